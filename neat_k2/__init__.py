@@ -1,0 +1,1 @@
+"""K2 Graph genomes, measures and pictures for neat-python."""

@@ -1,0 +1,1 @@
+"""K2 genes, the Z-order substrate and variation. Nothing here knows neat-python."""

@@ -1,0 +1,226 @@
+"""The genes of a K2 Graph, held as one sparse table."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from neat_k2.errors import GenomeError, LimitError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+# The table's columns. WEIGHT is a link's weight, or else the cell's constant; STEP is its mutation
+# step size; DORMANT is the constant that lies under a link.
+NODE, ELEMENT, CHILD, WEIGHT, STEP, DORMANT = range(6)
+COLUMNS = 6
+NO_CHILD = -1
+FIRST_ROOT = 1
+MAX_NODE_ID = 2**31 - 1
+MAX_ADJACENCY_SIDE = 8192
+
+
+class LinkGene(NamedTuple):
+    """A link from one cell of `parent` to the node `child`."""
+
+    parent: int
+    child: int
+    element: int
+    weight: float
+    innovation: int
+    step: float
+
+
+class Genes:
+    """Node and link genes: a table row for each cell that is linked or not 0.
+
+    Rows are sorted by node id, then element. Genomes share tables, so nothing writes to one.
+    """
+
+    __slots__ = ("k", "root", "table")
+
+    def __init__(self, k: int, table: Floats, root: int = FIRST_ROOT) -> None:
+        self.k = k
+        self.table = table
+        self.root = root
+
+    @classmethod
+    def from_matrices(
+        cls,
+        k: int,
+        nodes: Mapping[int, ArrayLike],
+        links: Iterable[Sequence[float]],
+        step: float,
+    ) -> Genes:
+        """Build checked genes from `{id: matrix}` and `(parent, child, element, weight)` rows."""
+        matrices = {_node_id(name): _matrix(name, matrix, k) for name, matrix in nodes.items()}
+        if not matrices:
+            raise GenomeError("A genome needs at least one node gene: pass {id: k×k matrix}.")
+        rows = {
+            (node, element): [node, element, NO_CHILD, matrix[element], step, 0.0]
+            for node, matrix in matrices.items()
+            for element in np.flatnonzero(matrix).tolist()
+        }
+        for link in links:
+            parent, child, element, weight = _link(link, matrices, k)
+            if (parent, element) in rows and rows[parent, element][CHILD] != NO_CHILD:
+                raise GenomeError(
+                    f"Element {element} of node {parent} has two links; a cell holds at most one."
+                )
+            dormant = matrices[parent][element]
+            rows[parent, element] = [parent, element, child, weight, step, dormant]
+        table = np.array([rows[cell] for cell in sorted(rows)], float).reshape(-1, COLUMNS)
+        genes = cls(k, table, min(matrices))
+        genes.check(matrices)
+        return genes
+
+    def check(self, node_ids: Iterable[int] = ()) -> None:
+        """Raise GenomeError unless the table is a well-formed, acyclic and connected graph."""
+        table = self.table
+        if table.ndim != 2 or table.shape[1] != COLUMNS or not np.isfinite(table).all():
+            raise GenomeError(f"Genes must be finite numbers, in rows of {COLUMNS}.")
+        names = table[:, :WEIGHT]
+        highest = (MAX_NODE_ID, self.k**2 - 1, MAX_NODE_ID)
+        if ((names != np.floor(names)) | (names < (0, 0, NO_CHILD)) | (names > highest)).any():
+            raise GenomeError(f"A node id or element is out of range for k = {self.k}.")
+        if (np.diff(names[:, NODE] * self.k**2 + names[:, ELEMENT]) < 0).any():
+            raise GenomeError("The cells are not sorted by node and element.")
+        heights = self.heights()
+        children = set(table[:, CHILD].tolist())
+        if self.root != min(heights):
+            raise GenomeError(f"The root, node {self.root}, must have the lowest id.")
+        for node in sorted({*node_ids, *heights}):
+            if node != self.root and node not in children:
+                raise GenomeError(
+                    f"Node {node} cannot be reached from the root, node {self.root}. "
+                    "Link a cell to it, or leave it out."
+                )
+
+    @property
+    def node_ids(self) -> list[int]:
+        """The ids of the node genes, root first."""
+        children = self.table[:, CHILD]
+        return sorted({self.root, *children[children != NO_CHILD].astype(int).tolist()})
+
+    def matrices(self) -> dict[int, Floats]:
+        """Each node's k×k constants, dormant ones included."""
+        linked = self.table[:, CHILD] != NO_CHILD
+        return self._spread(np.where(linked, self.table[:, DORMANT], self.table[:, WEIGHT]))
+
+    def steps(self) -> dict[int, Floats]:
+        """Each node's k×k mutation step sizes; 0 where a cell is empty."""
+        return self._spread(self.table[:, STEP])
+
+    def links(self) -> list[LinkGene]:
+        """The link genes, by parent and element."""
+        links = []
+        for row in self.table[self.table[:, CHILD] != NO_CHILD].tolist():
+            parent, element, child = int(row[NODE]), int(row[ELEMENT]), int(row[CHILD])
+            # The same link has the same number in every genome and run, with no counter to save.
+            cell = parent * self.k**2 + element
+            innovation = (cell + child) * (cell + child + 1) // 2 + child
+            links.append(LinkGene(parent, child, element, row[WEIGHT], innovation, row[STEP]))
+        return links
+
+    def heights(self) -> dict[int, int]:
+        """The number of nodes on the longest path down from each node; children come first."""
+        children: dict[int, set[int]] = {self.root: set()}
+        for parent, child in self.table[:, (NODE, CHILD)].astype(int).tolist():
+            below = children.setdefault(parent, set())
+            if child != NO_CHILD:
+                below.add(child)
+        heights: dict[int, int] = {}
+        try:
+            for node in TopologicalSorter(children).static_order():
+                heights[node] = 1 + max((heights[c] for c in children.get(node, ())), default=0)
+        except CycleError as error:
+            cycle = " -> ".join(map(str, reversed(error.args[1])))
+            raise GenomeError(f"The links form a cycle, {cycle}. Remove one of them.") from None
+        return heights
+
+    @property
+    def depth(self) -> int:
+        """The number of nodes on the longest path from the root."""
+        return self.heights()[self.root]
+
+    def adjacency(self, depth: int | None = None) -> Floats:
+        """The dense k^depth × k^depth matrix; row is source, column is target."""
+        least = self.depth
+        depth = least if depth is None else depth
+        if depth < least:
+            raise GenomeError(f"These genes are {least} deep: pass a depth of {least} or more.")
+        if depth * math.log2(self.k) > math.log2(MAX_ADJACENCY_SIDE):
+            raise LimitError(
+                f"The adjacency matrix would have {self.k}^{depth} rows; the limit is "
+                f"{MAX_ADJACENCY_SIDE:,}. Network.create runs a genome without it."
+            )
+        # Level by level from the leaves, so that a shared node is expanded once.
+        levels = [{self.root}]
+        for _ in range(depth - 1):
+            rows = self.table[np.isin(self.table[:, NODE], list(levels[-1]))]
+            levels.append(set(rows[:, CHILD].astype(int).tolist()) - {NO_CHILD})
+        expanded: dict[int, Floats] = {}
+        for height, nodes in enumerate(reversed(levels)):
+            expanded = {node: self._expand(node, self.k**height, expanded) for node in nodes}
+        return expanded[self.root]
+
+    def _expand(self, node: int, side: int, children: dict[int, Floats]) -> Floats:
+        blocks = np.zeros((self.k, side, self.k, side))
+        first, last = np.searchsorted(self.table[:, NODE], (node, node + 1))
+        for _, element, child, weight, *_ in self.table[first:last].tolist():
+            row, column = divmod(int(element), self.k)
+            blocks[row, :, column] += weight * (1 / side if child == NO_CHILD else children[child])
+        return blocks.reshape(self.k * side, -1)
+
+    def _spread(self, values: Floats) -> dict[int, Floats]:
+        ids = self.node_ids
+        cells = np.zeros((len(ids), self.k**2))
+        nodes = np.searchsorted(ids, self.table[:, NODE])
+        np.add.at(cells, (nodes, self.table[:, ELEMENT].astype(int)), values)
+        return dict(zip(ids, cells.reshape(-1, self.k, self.k), strict=True))
+
+
+def _node_id(name: object) -> int:
+    try:
+        node = int(name) if isinstance(name, str) else operator.index(name)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        node = -1
+    if not 0 <= node <= MAX_NODE_ID:
+        raise GenomeError(f"The node id {name!r} is not a whole number from 0 to {MAX_NODE_ID}.")
+    return node
+
+
+def _matrix(name: object, matrix: ArrayLike, k: int) -> Floats:
+    try:
+        cells = np.array(matrix, float)
+    except (TypeError, ValueError):
+        raise GenomeError(f"Node {name} is not a {k}×{k} matrix of numbers.") from None
+    if cells.shape != (k, k):
+        raise GenomeError(
+            f"Node {name} has shape {cells.shape}, but the config's k is {k}. "
+            f"Pass a {k}×{k} matrix, or set k in the config."
+        )
+    if not np.isfinite(cells).all():
+        raise GenomeError(f"Node {name} holds NaN or infinity; constants must be finite.")
+    return cells.ravel()
+
+
+def _link(link: Sequence[float], nodes: Mapping[int, Floats], k: int) -> tuple[int, int, int, float]:
+    try:
+        parent, child, element, weight = map(float, link[:4])
+    except (TypeError, ValueError):
+        raise GenomeError(f"The link {link!r} is not (parent, child, element, weight).") from None
+    for node in (parent, child):
+        if node not in nodes:
+            raise GenomeError(f"The link {link!r} names node {node:g}, which is not in the genes.")
+    if not (element.is_integer() and 0 <= element < k * k):
+        raise GenomeError(f"The link {link!r} needs an element from 0 to {k * k - 1}.")
+    if not math.isfinite(weight):
+        raise GenomeError(f"The link {link!r} needs a finite weight.")
+    return int(parent), int(child), int(element), weight

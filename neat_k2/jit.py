@@ -1,0 +1,46 @@
+"""Compile kernels with numba, importing it only when the first one is called."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache the machine code on disk."""
+    import numba
+
+    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call; without a Python wrapper it compiles sooner."""
+    import numba
+
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+class _LazyModule:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    @functools.cached_property
+    def _module(self) -> ModuleType:
+        import importlib
+
+        return importlib.import_module(self._name)
+
+    def __getattr__(self, attribute: str) -> Any:
+        value = getattr(self._module, attribute)
+        setattr(self, attribute, value)  # later look-ups cost no more than a module's
+        return value
+
+
+def lazy_module(name: str) -> Any:
+    """Stand in for a module of kernels until one of them is used."""
+    return _LazyModule(name)

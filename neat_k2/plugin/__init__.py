@@ -1,0 +1,1 @@
+"""What neat-python calls: genomes, config, reproduction, reporters and the evaluator."""
