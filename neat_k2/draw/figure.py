@@ -1,0 +1,105 @@
+"""Matplotlib figures in the house style. They need no display, and show themselves in Jupyter."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.animation import FuncAnimation
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from neat_k2.draw import style
+
+# For the scripts that DejaVu Sans lacks, on Linux, Windows and macOS.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Noto Sans Devanagari"),
+    *("Noto Sans Thai", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI"),
+    *("Leelawadee UI", "Hiragino Sans", "Arial Unicode MS"),
+)
+_SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
+
+
+@functools.cache
+def _settings() -> dict[Any, Any]:
+    installed = set(font_manager.get_font_names())
+    fallbacks = [font for font in _FALLBACK_FONTS if font in installed]
+    return {
+        "font.family": ["DejaVu Sans", *fallbacks, "sans-serif"],
+        "font.size": 9,
+        "text.color": style.INK,
+        "text.usetex": False,
+        "axes.titlesize": 10,
+        "axes.titlelocation": "left",
+        "axes.edgecolor": style.MUTED,
+        "axes.labelcolor": style.INK,
+        "axes.linewidth": 0.6,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": cycler(color=style.SERIES),
+        "figure.titlesize": 11,
+        "grid.color": "#e6e6e6",
+        "legend.frameon": False,
+        "legend.fontsize": 8,
+        "xtick.labelsize": 8,
+        "ytick.labelsize": 8,
+        "xtick.color": style.MUTED,
+        "ytick.color": style.MUTED,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "neat-k2",
+        "animation.embed_limit": 1024,  # MB; past it matplotlib drops frames
+    }
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Draw in the house style within this block, or within a function under `@styled()`."""
+    with _SETTINGS_LOCK, matplotlib.rc_context(_settings()):
+        yield
+
+
+class _Sheet(Figure):
+    """A figure that pyplot does not hold, so it opens no window and is freed like any object."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with styled():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+    def _share_display(self) -> None:
+        for axes in self.axes:
+            vars(axes)["_repr_png_"] = self._repr_png_
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure of this size in inches, with constrained layout."""
+    figure = _Sheet(figsize=(width, height), dpi=100, layout="constrained", facecolor="white")
+    FigureCanvasAgg(figure)
+    figure.add_axobserver(lambda _: figure._share_display())
+    return figure
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float, **options: Any) -> Axes:
+    """The caller's axes, or else the only axes of a new figure."""
+    axes: Axes = new_figure(width, height).add_subplot(**options) if ax is None else ax
+    return axes
+
+
+class Animation(FuncAnimation):
+    """A `FuncAnimation` that plays in Jupyter."""
+
+    def _repr_html_(self) -> str:
+        with styled():
+            return self.to_jshtml()
