@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import io
+import re
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -24,6 +25,11 @@ _FALLBACK_FONTS = (
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Noto Sans Devanagari"),
     *("Noto Sans Thai", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI"),
     *("Leelawadee UI", "Hiragino Sans", "Arial Unicode MS"),
+)
+_ICONS = (
+    *(("minus", "−"), ("plus", "+"), ("fast-backward", "|◂◂"), ("step-backward", "|◂")),
+    *(("play", "►"), ("play.fa-flip-horizontal", "◄"), ("pause", "||")),
+    *(("step-forward", "▸|"), ("fast-forward", "▸▸|")),
 )
 _SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
 
@@ -101,5 +107,15 @@ class Animation(FuncAnimation):
     """A `FuncAnimation` that plays in Jupyter."""
 
     def _repr_html_(self) -> str:
-        with styled():
-            return self.to_jshtml()
+        return player(self)
+
+
+def player(animation: matplotlib.animation.Animation) -> str:
+    """Matplotlib's HTML player, with plain characters for the icons that it would download."""
+    with styled():
+        page = animation.to_jshtml()
+    icons = "".join(
+        f'.anim-buttons .fa-{name}::before{{content:"{icon}"}}' for name, icon in _ICONS
+    )
+    plain = ".anim-buttons .fa{font-style:normal}"
+    return re.sub("<link[^>]*>", f"<style>{plain}{icons}</style>", page, count=1)

@@ -13,7 +13,7 @@ from matplotlib.animation import Animation
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from neat_k2.draw.figure import styled
+from neat_k2.draw.figure import player, styled
 from neat_k2.errors import DrawError
 
 PNG_DPI = 160
@@ -84,7 +84,7 @@ def _render_animation(animation: Animation, format: str) -> bytes:
     with styled():
         if format == "html":
             head = '<!doctype html>\n<meta charset="utf-8">\n<title>neat-k2</title>\n'
-            return (head + animation.to_jshtml()).encode()
+            return (head + player(animation)).encode()
         with tempfile.TemporaryDirectory() as folder:
             movie = Path(folder, "animation.gif")
             animation.save(movie, writer="pillow")

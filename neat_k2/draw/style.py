@@ -91,6 +91,11 @@ def dot_text(text: object) -> str:
     return "\\n".join(html.escape(line, quote=False).replace('"', "&quot;") for line in lines)
 
 
+def dot_tooltip(text: object) -> str:
+    """Text for a DOT tooltip, whose backslashes Graphviz reads twice. Line breaks are kept."""
+    return dot_text(str(text).replace("\\", "\\\\"))
+
+
 def html_text(text: object) -> str:
     """Text for use within an HTML-like DOT label. Never empty, which Graphviz refuses."""
     escaped = html.escape(printable(text)).replace("&#x27;", "'").replace("]", "&#93;")

@@ -1,0 +1,159 @@
+"""What the network pictures draw: any genome's named neurons and weighted connections."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neat_k2.draw import style
+from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.errors import DrawError, LimitError
+from neat_k2.network.wiring import Neuron, Wiring, wiring
+
+NodeNames = Mapping[int, object] | None
+MAX_NAME_LENGTH = 32
+_MAX_HIDDEN_LAYERS = 1000
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Neurons by key, and connections as parallel arrays."""
+
+    inputs: list[int]
+    hidden: list[int]
+    outputs: list[int]
+    neurons: Mapping[int, Neuron]
+    sources: Ints
+    targets: Ints
+    weights: Floats
+    steps: Floats
+    whole: Wiring
+
+    @property
+    def keys(self) -> list[int]:
+        return [*self.inputs, *self.hidden, *self.outputs]
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(zip(self.sources.tolist(), self.targets.tolist(), strict=True))
+
+    def roles(self) -> dict[int, str]:
+        groups = {"input": self.inputs, "hidden": self.hidden, "output": self.outputs}
+        return {key: role for role, keys in groups.items() for key in keys}
+
+    def only(self, kept: NDArray[Any]) -> Diagram:
+        """The same with these connections alone, and the hidden neurons that they touch."""
+        sources, targets = self.sources[kept], self.targets[kept]
+        touched = {*sources.tolist(), *targets.tolist()}
+        return replace(
+            self,
+            hidden=[key for key in self.hidden if key in touched],
+            sources=sources,
+            targets=targets,
+            weights=self.weights[kept],
+            steps=self.steps[kept],
+        )
+
+    def strongest(self, count: int, cut: float = 0.0) -> Diagram:
+        """At most `count` connections, none of them weaker than `cut` × the strongest."""
+        strength = np.abs(self.weights)
+        order = np.argsort(-strength, kind="stable")[:count]
+        kept = np.sort(order[~(strength[order] < cut * largest(strength))])
+        return self if len(kept) == len(strength) else self.only(kept)
+
+    def without_idle_pins(self, most: int) -> Diagram:
+        """Drop the unconnected inputs, or outputs, where there are more than `most` in all."""
+        touched = {*self.sources.tolist(), *self.targets.tolist()}
+        inputs, outputs = (
+            keys if len(keys) <= most else [key for key in keys if key in touched]
+            for keys in (self.inputs, self.outputs)
+        )
+        return replace(self, inputs=inputs, outputs=outputs)
+
+
+def diagram_of(genome: Any, config: Any) -> Diagram | None:
+    """The diagram of any genome; None for a K2 network with too many connections to list."""
+    if not hasattr(config, "genome_config") or not hasattr(genome, "fitness"):
+        raise DrawError(
+            "Pass a genome and then its neat.Config, "
+            f"not a {type(genome).__name__} and a {type(config).__name__}."
+        )
+    try:
+        whole = wiring(genome, config)
+    except LimitError:
+        if not hasattr(genome, "genes"):
+            raise
+        return None
+    outputs = list(whole.output_keys)
+    return Diagram(
+        inputs=list(whole.input_keys),
+        hidden=sorted(set(whole.nodes) - set(outputs)),
+        outputs=outputs,
+        neurons=whole.nodes,
+        sources=np.asarray(whole.sources, np.int64),
+        targets=np.asarray(whole.targets, np.int64),
+        weights=np.asarray(whole.weights, float),
+        steps=np.asarray(whole.steps, float),
+        whole=whole,
+    )
+
+
+def name_of(key: int, node_names: NodeNames) -> str:
+    """The user's name for a pin, or else 'in 0' or 'out 0' by its place in the row."""
+    if node_names and key in node_names:
+        name = style.printable(node_names[key])
+        return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
+    return f"in {-key - 1}" if key < 0 else f"out {key}"
+
+
+def names_of(
+    pins: Iterable[int], hidden: Iterable[int], genome: Any, node_names: NodeNames
+) -> dict[int, str]:
+    """A name for each neuron. K2's hidden keys are long, so those neurons are counted instead."""
+    names = {key: name_of(key, node_names) for key in pins}
+    for place, key in enumerate(sorted(hidden), 1):
+        default = f"h{place if hasattr(genome, 'genes') else key}"
+        names[key] = name_of(key, node_names) if key in (node_names or ()) else default
+    return names
+
+
+def title_of(genome: Any) -> str:
+    """'Genome 12, fitness 3.9', as far as either is known."""
+    title = f"Genome {genome.key}" if genome.key is not None and genome.key >= 0 else "Network"
+    return (
+        title if genome.fitness is None else f"{title}, fitness {style.number(genome.fitness, 4)}"
+    )
+
+
+def largest(values: Iterable[float] | Floats) -> float:
+    """The largest finite magnitude, to scale by; 1 if there is none."""
+    sizes = np.abs(values if isinstance(values, np.ndarray) else np.array(list(values), float))
+    return float(sizes[np.isfinite(sizes)].max(initial=0.0)) or 1.0
+
+
+def share(value: float, limit: float) -> float:
+    """A magnitude as a part of the limit, from 0 to 1 even if it has overflowed."""
+    return min(abs(value) / limit, 1.0) if math.isfinite(value) else 1.0
+
+
+def hidden_layers(hidden: list[int], sources: Ints, targets: Ints) -> dict[int, int]:
+    """Each hidden neuron's layer, from 1: the longest path to it, with cycles opened."""
+    keys = np.array(sorted(hidden), np.int64)
+    inner = np.isin(sources, keys) & np.isin(targets, keys) & (sources != targets)
+    tails, heads = np.searchsorted(keys, sources[inner]), np.searchsorted(keys, targets[inner])
+    layers = np.zeros(len(keys), int)
+    for layer in range(1, _MAX_HIDDEN_LAYERS + 1):
+        waiting = layers == 0
+        if not waiting.any():
+            break
+        unmet = np.bincount(heads, minlength=len(keys))
+        ready = waiting & (unmet == unmet[waiting].min())
+        layers[waiting if layer == _MAX_HIDDEN_LAYERS else ready] = layer
+        pending = ~ready[tails] & ~ready[heads]
+        tails, heads = tails[pending], heads[pending]
+    return dict(zip(keys.tolist(), layers.tolist(), strict=True))

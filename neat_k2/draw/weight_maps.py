@@ -1,0 +1,171 @@
+"""A network's weights as heat maps: the picture that stays readable at any size."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.image import AxesImage
+
+from neat_k2.draw import style
+from neat_k2.draw.diagram import (
+    Diagram,
+    NodeNames,
+    diagram_of,
+    largest,
+    name_of,
+    names_of,
+    title_of,
+)
+from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.layers import Layer, as_image, layers_of, pin_shape, receptive_field, shrink
+from neat_k2.encoding.genes import Floats
+from neat_k2.errors import DrawError
+
+MAX_FIELDS = 16
+_MAX_TICKS = 32
+_MAP_SIDE = 600
+
+
+@styled()
+def weights(
+    genome: Any,
+    config: Any,
+    *,
+    node_names: NodeNames = None,
+    input_shape: tuple[int, ...] | None = None,
+) -> Figure:
+    """The weight matrix, layer by layer; for image inputs, also what each output sees.
+
+    `input_shape` gives the image's shape where the config does not, as for stock genomes.
+    """
+    diagram = diagram_of(genome, config)
+    shape = checked_shape(input_shape, config)
+    layers = layers_of(genome, config, diagram)
+    names = {} if diagram is None else _names(diagram, genome, node_names)
+    targets = layers.groups[1:]
+    sources = [g for g in layers.groups if g.role == "input" or layers.between([g], targets).nnz]
+    blocks = [
+        [shrink(layers.between([s], [t]).T, _MAP_SIDE // 2, _MAP_SIDE) for s in sources]
+        for t in targets
+    ]
+    widths, heights = ([_extent(group) for group in side] for side in (sources, targets))
+    width = min(9.0, 2.4 + 1.5 * sum(widths))
+    height = min(6.0, 1.3 + 0.9 * sum(heights))
+    fields = _fields(genome, config, diagram, shape, names, node_names) if shape else {}
+    rows = math.ceil(len(fields) / 8)
+    figure = new_figure(max(width, 7.0 if fields else 4.0), height + 1.3 * rows + 0.3 * bool(rows))
+    figure.suptitle(title_of(genome), x=0.01, ha="left")
+    top: FigureBase = figure
+    if fields:
+        top, bottom = figure.subfigures(2, height_ratios=[height, 1.3 * rows + 0.3])
+        _draw_fields(bottom, fields, rows)
+
+    grid = top.subplots(
+        len(targets), len(sources), squeeze=False, width_ratios=widths, height_ratios=heights
+    )
+    limit = colour_limit(np.concatenate([block.ravel() for row in blocks for block in row]))
+    for (row, column), ax in np.ndenumerate(grid):
+        source, target = sources[column], targets[row]
+        image = show_signed(ax, blocks[row][column], limit, aspect="auto")
+        image.set_extent((-0.5, len(source.places) - 0.5, len(target.places) - 0.5, -0.5))
+        if row == len(targets) - 1:
+            _label(ax.xaxis, "from", source, names, config)
+        if column == 0:
+            _label(ax.yaxis, "to", target, names, config)
+    label = "weight"
+    if layers.pool > 1:
+        label = f"mean weight of {layers.pool:,} × {layers.pool:,}"
+    elif (
+        any(len(g.places) > _MAP_SIDE for g in sources) or len(targets[-1].places) > _MAP_SIDE // 2
+    ):
+        label = "strongest weight in each pixel"
+    top.colorbar(image, ax=grid, label=label, extend="both", aspect=7 * height)
+    return figure
+
+
+def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...] | None:
+    """The inputs' shape as an image: the caller's, or else the config's."""
+    if shape is None:
+        return pin_shape(config, "input")
+    count = config.genome_config.num_inputs
+    if len(shape) < 2 or min(shape) < 1 or math.prod(shape) != count:
+        raise DrawError(
+            f"The input shape {'×'.join(map(str, shape))} does not fit: give two or more sides "
+            f"whose product is the number of inputs, {count:,}."
+        )
+    return tuple(shape)
+
+
+def colour_limit(values: Floats) -> float:
+    """The end of a colour scale that a few outliers do not wash out."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return float(np.quantile(sizes, 0.99)) if len(sizes) > 200 else largest(sizes)
+
+
+def show_signed(
+    ax: Axes, values: Floats, limit: float, aspect: Literal["auto", "equal"] = "equal"
+) -> AxesImage:
+    """Draw a framed heat map with no ticks, white at 0."""
+    image = ax.imshow(
+        values, style.SIGN_MAP, vmin=-limit, vmax=limit, aspect=aspect, interpolation="none"
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=style.FAINT)
+    return image
+
+
+def _names(diagram: Diagram, genome: Any, node_names: NodeNames) -> dict[int, str]:
+    return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, genome, node_names)
+
+
+def _extent(group: Layer) -> float:
+    return float(np.clip(len(group.places) ** 0.5 / 2, 0.5, 4))
+
+
+def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: Any) -> None:
+    across = word == "from"
+    in_z_order = group.role != "hidden" and pin_shape(config, group.role) is not None
+    joint = "\n" if len(group.places) < 16 else " "
+    axis.set_label_text(f"{word}{joint}{group.title}" + ", in Z-order" * in_z_order)
+    if 0 < len(group.keys) <= (_MAX_TICKS if across else _MAX_TICKS * 3 // 4):
+        labels = [style.plot_text(names[key]) for key in group.keys]
+        axis.set_ticks(range(len(labels)), labels, rotation=90 * across, fontsize=7)
+    elif group.keys and group.role != "hidden" and not in_z_order:
+        axis.set_ticks(np.linspace(0, len(group.keys) - 1, 5).round())
+
+
+def _fields(
+    genome: Any,
+    config: Any,
+    diagram: Diagram | None,
+    shape: tuple[int, ...],
+    names: dict[int, str],
+    node_names: NodeNames,
+) -> dict[int, tuple[str, Floats]]:
+    count = config.genome_config.num_outputs
+    keys = np.unique(np.linspace(0, count - 1, min(count, MAX_FIELDS)).round()).astype(int).tolist()
+    if diagram is not None:
+        keys += diagram.hidden[: MAX_FIELDS - len(keys)]
+    return {
+        key: (
+            names.get(key) or name_of(key, node_names),
+            as_image(receptive_field(genome, config, diagram, key), shape),
+        )
+        for key in keys
+    }
+
+
+def _draw_fields(figure: FigureBase, fields: dict[int, tuple[str, Floats]], rows: int) -> None:
+    figure.suptitle("Direct weights from the input image to a neuron", x=0.01, ha="left", size=9)
+    grid = figure.subplots(rows, math.ceil(len(fields) / rows), squeeze=False)
+    limit = colour_limit(np.concatenate([field.ravel() for _, field in fields.values()]))
+    for ax, (name, field) in zip(grid.flat, fields.values(), strict=False):
+        image = show_signed(ax, field, limit)
+        ax.set_title(style.plot_text(name), fontsize=8, pad=3)
+    for ax in grid.flat[len(fields) :]:
+        ax.set_axis_off()
+    figure.colorbar(image, ax=grid, label="weight", extend="both", aspect=9 * rows)
