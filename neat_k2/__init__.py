@@ -1,3 +1,13 @@
 """K2 Graph genomes, measures and pictures for neat-python."""
 
 from neat_k2 import draw as draw
+from neat_k2.measures import GenerationRecord as GenerationRecord
+from neat_k2.measures import center as center
+from neat_k2.measures import cluster_centers as cluster_centers
+from neat_k2.measures import difference as difference
+from neat_k2.measures import diversity as diversity
+from neat_k2.measures import heading as heading
+from neat_k2.measures import inertia as inertia
+from neat_k2.measures import leap as leap
+from neat_k2.measures import volatility as volatility
+from neat_k2.plugin.reporter import EvolutionReporter as EvolutionReporter

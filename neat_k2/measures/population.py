@@ -1,0 +1,109 @@
+"""The measures of genomes, written once over weight space."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from neat_k2.encoding.genes import Floats
+from neat_k2.errors import GenomeError
+from neat_k2.measures.direct import DirectSample
+from neat_k2.measures.space import Sample
+
+Genomes = Iterable[Any] | Mapping[Any, Any]
+"""Genomes, a `{key: genome}` dict, or the `(key, genome)` pairs that a fitness function gets."""
+Align = Literal["key", "rank"]
+
+
+def difference(
+    a: Any, b: Any, config: Any, *, squared: bool = False, align: Align = "key"
+) -> float:
+    """The Euclidean distance between two networks' weights.
+
+    The hidden nodes of direct genomes line up by key, or by order of key with `align="rank"`.
+    """
+    first, second = (sample([genome], config, align).points for genome in (a, b))
+    square = float(first.squared_distances(second)[0])
+    return square if squared else math.sqrt(square)
+
+
+def center(genomes: Genomes, config: Any, *, align: Align = "key") -> Any:
+    """The mean of the networks, as a genome of their kind that can be run, drawn and compared."""
+    return sample(genomes, config, align).center()
+
+
+def diversity(
+    genomes: Genomes, config: Any, normalized: bool = False, *, align: Align = "key"
+) -> float:
+    """The sum of the networks' distances to their center; `normalized` gives the mean."""
+    distances = np.sqrt(_squares_to_center(genomes, config, align))
+    return float(distances.mean() if normalized else distances.sum())
+
+
+def inertia(genomes: Genomes, config: Any, *, align: Align = "key") -> float:
+    """The sum of the networks' squared distances to their center."""
+    return float(_squares_to_center(genomes, config, align).sum())
+
+
+def leap(before: Genomes, after: Genomes, config: Any, *, align: Align = "key") -> float:
+    """The distance between the centers of two generations."""
+    start, end = (sample(genomes, config, align).points.mean() for genomes in (before, after))
+    return math.sqrt(end.squared_distances(start)[0])
+
+
+def heading(
+    first: Genomes, second: Genomes, third: Genomes, config: Any, *, align: Align = "key"
+) -> float | None:
+    """The cosine between the two leaps of three generations; None if either leap is 0."""
+    a, b, c = (sample(genomes, config, align).points.mean() for genomes in (first, second, third))
+    return cosine(*(float(p.squared_distances(q)[0]) for p, q in ((b, a), (c, b), (c, a))))
+
+
+def volatility(genome: Any, config: Any) -> float:
+    """The sum of a genome's mutation standard deviations, one for each mutable weight."""
+    return sample([genome], config).mean_volatility()
+
+
+def cosine(first: float, second: float, both: float) -> float | None:
+    """The cosine between two moves, from the squared length of each and of the two together."""
+    lengths = math.sqrt(first) * math.sqrt(second)
+    if not 0 < lengths < math.inf:
+        return None
+    return max(-1.0, min(1.0, (both - first - second) / (2 * lengths)))
+
+
+def listed(genomes: Genomes) -> list[Any]:
+    """The genomes as a list that is not empty."""
+    if not isinstance(genomes, Iterable):
+        raise GenomeError(
+            f"Expected several genomes, not a {type(genomes).__name__}. "
+            "Pass a list of genomes, or a population's `.population`."
+        )
+    members = list(genomes.values() if isinstance(genomes, Mapping) else genomes)
+    if not members:
+        raise GenomeError("There are no genomes to measure; pass at least one.")
+    return [genome for _, genome in members] if isinstance(members[0], tuple) else members
+
+
+def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
+    """Read genomes of any one kind, which must be the config's."""
+    if align not in ("key", "rank"):
+        raise ValueError(f'align must be "key" or "rank", not {align!r}.')
+    members = listed(genomes)
+    genome_config = getattr(config, "genome_config", config)
+    is_k2 = hasattr(genome_config, "substrate")
+    for genome in {type(genome): genome for genome in members}.values():
+        if hasattr(genome, "genes") != is_k2 or not (is_k2 or hasattr(genome, "connections")):
+            raise GenomeError(
+                f"A {type(genome).__name__} cannot be measured with a config for "
+                f"{'K2' if is_k2 else 'direct'} genomes. Pass genomes of one kind, and their config."
+            )
+    return DirectSample(members, genome_config, align == "rank")
+
+
+def _squares_to_center(genomes: Genomes, config: Any, align: Align) -> Floats:
+    points = sample(genomes, config, align).points
+    return points.squared_distances(points.mean())

@@ -1,0 +1,182 @@
+"""Follow a population from one generation to the next."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from neat.math_util import stat_functions
+
+from neat_k2.measures import reading
+from neat_k2.measures.fitness import direction, merit
+from neat_k2.measures.population import Genomes, cosine, sample
+from neat_k2.measures.record import GenerationRecord
+from neat_k2.measures.space import Points, Sample
+
+
+class Tracker:
+    """Measures the generations of a run in turn.
+
+    Trackers that watch one population share their work. A tracker pickles as a new one.
+    """
+
+    def __init__(self) -> None:
+        self._record: GenerationRecord | None = None
+        self._sample: Sample | None = None
+        self._center: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    @property
+    def center(self) -> Any:
+        """The center of the last generation measured, or None. It is built on first use."""
+        if self._center is None and self._sample is not None:
+            self._center = self._sample.center()
+        return self._center
+
+    def measure(
+        self, generation: int, population: Mapping[int, Any], species_set: Any, config: Any
+    ) -> GenerationRecord:
+        """Measure an evaluated generation. Measuring one again replaces it."""
+        trail = _TRAILS.setdefault(species_set, _Trail())
+        fitnesses = np.array([genome.fitness for genome in population.values()], float)
+        state = (generation, list(population), fitnesses.tobytes())
+        if trail.state != state or trail.recent[-1] is self._record:
+            trail.extend(generation, population, fitnesses, species_set, config)
+            trail.state = state
+        self._record, self._sample, self._center = trail.recent[-1], trail.sample, None
+        return self._record
+
+    def resume(
+        self,
+        species_set: Any,
+        config: Any,
+        records: Iterable[GenerationRecord],
+        populations: Mapping[int, Genomes],
+    ) -> None:
+        """Recall a restored run's past, so that leap, heading and reading carry on unbroken.
+
+        `records` are those of all earlier generations; `populations` holds the last two, by number.
+        """
+        trail = _TRAILS[species_set] = _Trail()
+        for record in records:
+            trail.note(record, direction(config))
+        for generation, genomes in populations.items():
+            trail.centers[generation] = sample(genomes, config).points.mean()
+
+
+class _Trail:
+    """As much of one population's past as its next record depends on."""
+
+    def __init__(self) -> None:
+        self.state: object = None
+        self.sample: Sample | None = None
+        self.recent: deque[GenerationRecord] = deque(maxlen=reading.WINDOW)
+        self.centers: dict[int, Points] = {}
+        self.best = -math.inf
+        self.improved: int | None = None
+        self.peak_diversity = 0.0
+
+    def extend(
+        self,
+        generation: int,
+        population: Mapping[int, Any],
+        fitnesses: Any,
+        species_set: Any,
+        config: Any,
+    ) -> None:
+        self.sample = members = sample(population, config)
+        sign = direction(config)
+        with np.errstate(all="ignore"):
+            mean = members.points.mean()
+            squares = members.points.squared_distances(mean)
+            leap, heading = self._move_to(generation, mean)
+            figures = _fitness_figures(list(population), fitnesses, sign)
+        diversity = float(np.sqrt(squares).sum())
+        mean_nodes, mean_weights = members.mean_size()
+        species = species_set.species
+        record = GenerationRecord(
+            generation=generation,
+            population_size=len(population),
+            **figures,
+            diversity=diversity,
+            normalized_diversity=diversity / len(population),
+            inertia=float(squares.sum()),
+            leap=leap,
+            heading=heading,
+            volatility=members.mean_volatility(),
+            fixed_volatility=members.fixed_volatility,
+            mean_nodes=mean_nodes,
+            mean_weights=mean_weights,
+            dead_share=members.count_dead() / len(population),
+            species_sizes={key: len(s.members) for key, s in species.items()},
+            species_stagnation={key: _idle(s, generation, config) for key, s in species.items()},
+        )
+        idle = self.note(record, sign)
+        words = reading.read(self.recent, idle, self.peak_diversity, config)
+        self.recent[-1] = dataclasses.replace(record, reading=words)
+
+    def note(self, record: GenerationRecord, sign: float) -> int:
+        """Remember a record, and return the generations since the best fitness improved."""
+        if self.recent and self.recent[-1].generation == record.generation:
+            self.recent.pop()
+        if self.recent and self.recent[-1].generation != record.generation - 1:
+            self.recent.clear()
+        self.recent.append(record)
+        best = merit(record.best_fitness, sign)
+        if self.improved is None or best > self.best:
+            self.best, self.improved = best, record.generation
+        self.peak_diversity = max(self.peak_diversity, record.normalized_diversity)
+        return record.generation - self.improved
+
+    def _move_to(self, generation: int, mean: Points) -> tuple[float | None, float | None]:
+        last, earlier = (self.centers.get(generation - back) for back in (1, 2))
+        self.centers = {g: c for g, c in self.centers.items() if 0 < generation - g <= 2}
+        self.centers[generation] = mean
+        if last is None:
+            return None, None
+        step = float(mean.squared_distances(last)[0])
+        leaps = [r.leap for r in self.recent if r.generation == generation - 1 and r.leap]
+        if earlier is None or not leaps:
+            return math.sqrt(step), None
+        both = float(mean.squared_distances(earlier)[0])
+        return math.sqrt(step), cosine(leaps[0] * leaps[0], step, both)
+
+
+# Kept beside the species set rather than on it, because checkpoints pickle the species set.
+_TRAILS: WeakKeyDictionary[Any, _Trail] = WeakKeyDictionary()
+
+
+def _fitness_figures(keys: list[int], fitnesses: Any, sign: float) -> dict[str, Any]:
+    usable = np.isfinite(fitnesses)
+    finite = np.sort(fitnesses[usable])
+    names = ("best_key", "best_fitness", "mean_fitness", "median_fitness", "stdev_fitness")
+    values: list[Any] = [None] * len(names)
+    if len(finite):
+        best = int(np.where(usable, sign * fitnesses, -np.inf).argmax())
+        # Scaling by a power of two is exact, and keeps the sums of huge fitnesses finite.
+        scale = math.ldexp(1.0, math.frexp(max(-finite[0], finite[-1]))[1] - 1)
+        scaled = finite / scale
+        median = (scaled[len(finite) // 2] + scaled[(len(finite) - 1) // 2]) / 2
+        figures = (scaled.mean(), median, (scaled - median).std())
+        values = [keys[best], float(fitnesses[best]), *(float(x) * scale for x in figures)]
+    return {"non_finite": len(keys) - len(finite), **dict(zip(names, values, strict=True))}
+
+
+def _idle(species: Any, generation: int, config: Any) -> int:
+    """Count this generation too, which neat-python only does after the reporters have run."""
+    summarise = stat_functions.get(getattr(config.stagnation_config, "species_fitness_func", ""))
+    fitnesses = [g.fitness for g in species.members.values() if g.fitness is not None]
+    if summarise is not None and fitnesses:
+        sign, history = direction(config), species.fitness_history
+        # NaN compares false, so it neither counts as progress nor hides it.
+        now = sign * summarise(fitnesses)
+        if now == now and not any(sign * past >= now for past in reversed(history)):
+            return 0
+    return int(generation - species.last_improved)
