@@ -1,0 +1,48 @@
+"""The `neat-k2` command. Each module here is one subcommand, which it exports as `command`."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from neat_k2.errors import NeatK2Error
+
+# In the order that --help lists them.
+COMMANDS = ("demo", "info", "view", "report", "lineage", "network", "plot", "compare", "export")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `neat-k2 export ... | head` needs
+        except NeatK2Error as error:
+            raise click.ClickException(" ".join(str(error).splitlines())) from None
+        except OSError as error:
+            named = error.filename and error.strerror
+            message = f"{error.filename}: {error.strerror}." if named else str(error)
+            raise click.ClickException(message) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="neat-k2")
+def main() -> None:
+    """Look into neat-python runs recorded with neat_k2.record. Start with `neat-k2 demo`."""
+    # A legacy Windows code page cannot print every node name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,0 +1,120 @@
+"""Split the text of a config file into sections, as people type and save it."""
+
+from __future__ import annotations
+
+import configparser
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from neat_k2.errors import ConfigError
+from neat_k2.plugin.config_section import Section, clean
+from neat_k2.plugin.config_values import closest
+
+MAX_BYTES = 50_000_000
+_HEADER = re.compile(r"\[\s*(?P<header>[^\]]*?)\s*\]")
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    file = Path(path)
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        likely = closest(file.name, [other.name for other in file.parent.glob("*")])
+        hint = f"Did you mean {likely}?" if likely else "Check the path and the working folder."
+        raise ConfigError(f"There is no config file {file.absolute()}. {hint}") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read the config file {file}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise ConfigError(f"{file} is over {MAX_BYTES // 10**6} MB, too large for a config file.")
+    if b"\0" in data:
+        raise ConfigError(f"{file} is not UTF-8 text. If it is a config file, save it as UTF-8.")
+    # Keys and values are ASCII, so comments in another encoding do no harm.
+    return data.decode("utf-8-sig", errors="replace")
+
+
+class ConfigFile:
+    """The sections of one config, whatever the case of their names."""
+
+    def __init__(self, text: str, source: str, strict: bool) -> None:
+        self.source = source
+        self.strict = strict
+        self._lines = [_unindent(line) for line in re.split(r"\r\n?|\n", text.lstrip("\ufeff"))]
+        self._parser = configparser.ConfigParser(inline_comment_prefixes=("#", ";"))
+        self._parser.SECTCRE = _HEADER
+        try:
+            self._parser.read_file(self._lines, source)
+        except configparser.Error as error:
+            raise ConfigError(f"{source}, {self._explain(error)}") from None
+        self._names: dict[str, str] = {}
+        for name in self._parser.sections():
+            if (first := self._names.setdefault(name.lower(), name)) != name:
+                raise ConfigError(f"{source} has both [{first}] and [{name}]. Merge them.")
+
+    def __contains__(self, section: str) -> bool:
+        return section.lower() in self._names
+
+    def sections_with(self, key: str) -> list[str]:
+        return [name for name in self._parser.sections() if self._parser.has_option(name, key)]
+
+    def refuse_misspelt_sections(self, known: Collection[str]) -> None:
+        """Other sections are the user's own, unless they are nearly one that is missing."""
+        for name in self._names.values() if self.strict else ():
+            likely = closest(name, known, 0.86)
+            if likely and likely not in self:
+                raise ConfigError(
+                    f"{self.source}: there is no such section as [{name}]. Did you mean [{likely}]?"
+                )
+
+    def section(self, *layers: str) -> Section:
+        """The keys of these sections together; an earlier section's key wins."""
+        names = [self._names[layer.lower()] for layer in layers if layer in self]
+        section = Section(f"{self.source}, [{(names or layers)[0]}]", {}, self.strict)
+        for name in reversed(names):
+            lines = self._line_numbers(name)
+            for key in self._parser.options(name):
+                line = f" line {lines[key]}," if key in lines else ""
+                section.places[key] = f"{self.source},{line} [{name}]"
+                try:
+                    section[key] = self._parser.get(name, key)
+                except configparser.InterpolationError:
+                    text = clean(self._parser.get(name, key, raw=True))
+                    if "%" in text:
+                        problem = f"{text!r} has a stray %. Write 50% as 0.5."
+                        raise section.error(key, problem) from None
+                    section[key] = text
+        return section
+
+    def _line_numbers(self, section: str) -> dict[str, int]:
+        numbers, inside = {}, False
+        for number, line in enumerate(self._lines, 1):
+            if header := _HEADER.match(line):
+                inside = header["header"] == section
+            elif inside:
+                numbers[re.split("[=:]", line, maxsplit=1)[0].strip().lower()] = number
+        return numbers
+
+    def _explain(self, error: configparser.Error) -> str:
+        if isinstance(error, configparser.DuplicateOptionError):
+            place = f"line {error.lineno}, [{error.section}] {error.option}"
+            return f"{place}: this key is set twice. Remove one of the two lines."
+        if isinstance(error, configparser.DuplicateSectionError):
+            return f"line {error.lineno}: [{error.section}] appears twice. Merge the two."
+        if isinstance(error, configparser.MissingSectionHeaderError):
+            return (
+                f"line {error.lineno}: {error.line[:60]!r} comes before any section. "
+                "A config starts with [NEAT], and a comment with #."
+            )
+        assert isinstance(error, configparser.ParsingError)
+        number = error.errors[0][0]
+        return (
+            f"line {number}: cannot read {self._lines[number - 1][:60]!r}. "
+            "Write `key = value`, or start a comment with #."
+        )
+
+
+def _unindent(line: str) -> str:
+    """configparser would take an indented key or header for more of the value above it."""
+    return line.lstrip() if re.match(r"\s*(\w+\s*[=:]|\[\s*[A-Za-z])", line) else line
