@@ -10,4 +10,7 @@ from neat_k2.measures import heading as heading
 from neat_k2.measures import inertia as inertia
 from neat_k2.measures import leap as leap
 from neat_k2.measures import volatility as volatility
+from neat_k2.network import Network as Network
+from neat_k2.network import NetworkGroup as NetworkGroup
+from neat_k2.plugin.k2_genome import K2Genome as K2Genome
 from neat_k2.plugin.reporter import EvolutionReporter as EvolutionReporter

@@ -22,6 +22,7 @@ NODE, ELEMENT, CHILD, WEIGHT, STEP, DORMANT = range(6)
 COLUMNS = 6
 NO_CHILD = -1
 FIRST_ROOT = 1
+ID_SPAN = 10**9 + 8  # one more than a prime; new ids lie within this of the root's
 MAX_NODE_ID = 2**31 - 1
 MAX_ADJACENCY_SIDE = 8192
 
@@ -43,12 +44,17 @@ class Genes:
     Rows are sorted by node id, then element. Genomes share tables, so nothing writes to one.
     """
 
-    __slots__ = ("k", "root", "table")
+    __slots__ = ("connected_on", "k", "root", "table")
 
     def __init__(self, k: int, table: Floats, root: int = FIRST_ROOT) -> None:
         self.k = k
         self.table = table
         self.root = root
+        # The last substrate that these genes ran on, and whether an input reached an output there.
+        self.connected_on: tuple[object, bool] = (None, False)
+
+    def __reduce__(self) -> tuple[type[Genes], tuple[int, Floats, int]]:
+        return Genes, (self.k, self.table, self.root)
 
     @classmethod
     def from_matrices(
@@ -211,7 +217,9 @@ def _matrix(name: object, matrix: ArrayLike, k: int) -> Floats:
     return cells.ravel()
 
 
-def _link(link: Sequence[float], nodes: Mapping[int, Floats], k: int) -> tuple[int, int, int, float]:
+def _link(
+    link: Sequence[float], nodes: Mapping[int, Floats], k: int
+) -> tuple[int, int, int, float]:
     try:
         parent, child, element, weight = map(float, link[:4])
     except (TypeError, ValueError):
@@ -224,3 +232,8 @@ def _link(link: Sequence[float], nodes: Mapping[int, Floats], k: int) -> tuple[i
     if not math.isfinite(weight):
         raise GenomeError(f"The link {link!r} needs a finite weight.")
     return int(parent), int(child), int(element), weight
+
+
+def child_id(root: int, parent: int, element: int, k: int) -> int:
+    """The id for a new child of this cell: the same in every genome, so that crossover aligns it."""
+    return root + 1 + ((parent - root) * k * k + element) % (ID_SPAN - 1)

@@ -1,0 +1,159 @@
+"""Blueprints: the fixed structure of a kind of founder, from which each draws its own weights."""
+
+from __future__ import annotations
+
+import enum
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_k2.encoding import zorder
+from neat_k2.encoding.genes import FIRST_ROOT, NO_CHILD, Floats, Ints, child_id
+from neat_k2.encoding.layout import region_level
+from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
+from neat_k2.encoding.substrate import Substrate
+
+
+class Role(enum.IntEnum):
+    """How a founder fills a cell."""
+
+    SCAFFOLD = 0  # a link that only leads to others: weight 1
+    WEIGHT = 1
+    BIAS = 2
+    TAIL = 3  # a cell of a chain that many links share
+    TAP = 4  # one weight of a local filter
+
+
+class Blueprint(NamedTuple):
+    """Sorted cells as (node, element, child), with how to fill each.
+
+    Cells of one `tie` may start equal, and `scale` keeps a neuron's sum in its working range.
+    """
+
+    cells: Ints
+    roles: Ints
+    ties: Ints
+    scales: Floats
+
+
+class Draft:
+    """A blueprint in the making."""
+
+    def __init__(self, substrate: Substrate) -> None:
+        self._substrate = substrate
+        self._cells: dict[tuple[int, int], tuple[int, Role, int, float]] = {}
+        self._ids = {FIRST_ROOT}
+
+    def join(
+        self, sources: Ints, targets: Ints, level: int, role: Role, scale: float, name: int = 0
+    ) -> None:
+        """Give each pair of cells at `level` a weight; one shared chain tells sites apart below.
+
+        Chains of different `name` get different ids, so that crossover does not mix them.
+        """
+        if not len(sources) or not len(targets):
+            return
+        depth = max(int(sources[0, SOURCE_LEVEL]), int(targets[0, TARGET_LEVEL]))
+        level = min(max(level, int(sources[0, SOURCE_LEVEL]) if role == Role.BIAS else 1), depth)
+        tail = NO_CHILD
+        if role != Role.BIAS:
+            tail = self._chain(sources[:, CODE], targets[:, CODE], level + 1, depth, name)
+        shift = self._substrate.shift(level)
+        ends = [np.unique(sites[:, CODE] >> shift).tolist() for sites in (sources, targets)]
+        for source, target in itertools.product(*ends):
+            self._place(source, target, level, (tail, role, 0, scale))
+
+    def convolve(self, scale: float) -> None:
+        """Join each pixel to the outputs at and around its own place, with the same weights.
+
+        A node stands for the offset between a source block and a target block, so each level has
+        3^axes nodes whatever the size of the image.
+        """
+        substrate = self._substrate
+        top, bottom = region_level(substrate.bits), substrate.input_level
+        nodes: dict[tuple[int, tuple[int, ...]], int] = {}
+
+        def node_for(level: int, offset: tuple[int, ...]) -> int:
+            if (level, offset) not in nodes:
+                node = nodes[level, offset] = self._new_id(len(nodes) + 1, _FILTER_NAME)
+                places, sizes = _places(substrate, level)
+                for element, (source, target) in enumerate(itertools.product(places, places)):
+                    finer = tuple((sizes * offset + target - source).tolist())
+                    if max(map(abs, finer)) > 1:
+                        continue
+                    if level < bottom:
+                        cell = (node_for(level + 1, finer), Role.SCAFFOLD, 0, 1.0)
+                    else:
+                        tap = sum((step + 1) * 3**axis for axis, step in enumerate(finer))
+                        cell = (NO_CHILD, Role.TAP, tap, scale)
+                    self._cells[node, element] = cell
+            return nodes[level, offset]
+
+        centre = node_for(top + 1, (0,) * substrate.dimensions)
+        shift = substrate.shift(top)
+        source, target = substrate.input_codes[0] >> shift, substrate.output_codes[0] >> shift
+        self._place(int(source), int(target), top, (centre, Role.SCAFFOLD, 0, 1.0))
+
+    def finish(self) -> Blueprint:
+        """The blueprint, without nodes that nothing came to link to."""
+        by_node = {
+            node: [(*cell, *self._cells[cell]) for cell in cells]
+            for node, cells in itertools.groupby(sorted(self._cells), lambda cell: cell[0])
+        }
+        reached, waiting = {FIRST_ROOT}, [FIRST_ROOT]
+        for node in waiting:
+            children = {row[2] for row in by_node.get(node, ())} - reached - {NO_CHILD}
+            reached |= children
+            waiting += children
+        rows = [row for node in sorted(reached) for row in by_node.get(node, ())]
+        table = np.array(rows, float).reshape(-1, 6)
+        whole = table.astype(np.int64)
+        return Blueprint(whole[:, :3], whole[:, 3], whole[:, 4], table[:, 5])
+
+    def _chain(self, sources: Ints, targets: Ints, top: int, bottom: int, name: int) -> int:
+        k, child = self._substrate.k, NO_CHILD
+        for level in range(bottom, top - 1, -1):
+            node, shift = self._new_id(level, name), self._substrate.shift(level)
+            rows, columns = (np.unique(c >> shift & k - 1).tolist() for c in (sources, targets))
+            for row, column in itertools.product(rows, columns):
+                element = row * k + column
+                self._cells[node, element] = (child, Role.TAIL, element, 1 / math.sqrt(len(rows)))
+            child = node
+        return child
+
+    def _place(
+        self, source: int, target: int, level: int, cell: tuple[int, Role, int, float]
+    ) -> None:
+        k, bits, node = self._substrate.k, self._substrate.bits, FIRST_ROOT
+        for shift in range((level - 1) * bits, 0, -bits):
+            element = (source >> shift & k - 1) * k + (target >> shift & k - 1)
+            if (node, element) not in self._cells:
+                child = self._unused(child_id(FIRST_ROOT, node, element, k))
+                self._cells[node, element] = (child, Role.SCAFFOLD, 0, 1.0)
+            node = self._cells[node, element][0]
+            if node == NO_CHILD:
+                return
+        self._cells.setdefault((node, (source & k - 1) * k + (target & k - 1)), cell)
+
+    def _new_id(self, number: int, name: int) -> int:
+        return self._unused(_NAME_SPAN * (name + 1) + number)
+
+    def _unused(self, node: int) -> int:
+        while node in self._ids:
+            node += 1
+        self._ids.add(node)
+        return node
+
+
+_NAME_SPAN = 1000
+_FILTER_NAME = 999
+
+
+def _places(substrate: Substrate, level: int) -> tuple[Ints, Ints]:
+    """Where each of a block's k parts lies on the grid of this level, and the grid's size."""
+    start, stop = (level - 1) * substrate.bits, level * substrate.bits
+    sizes = 1 << np.array(zorder.axis_bits(substrate.dimensions, start, stop), np.int64)
+    grid = np.indices(tuple(sizes), np.int64).reshape(len(sizes), -1).T
+    return grid[np.argsort(zorder.interleave(grid, start, stop))], sizes

@@ -1,0 +1,80 @@
+"""The graph of a gene table, as the arrays that other kernels walk."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, Floats, Ints
+from neat_k2.jit import helper
+
+LEVEL, SOURCE, TARGET, PARENTS = range(4)  # the columns of a survey
+
+
+@helper
+def first_row(table: Floats, count: int, node: float, element: float) -> int:
+    """The first of the table's `count` rows that is not before this cell."""
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle, NODE] < node or (
+            table[middle, NODE] == node and table[middle, ELEMENT] < element
+        ):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@helper
+def number_nodes(table: Floats, count: int) -> tuple[int, Ints, Ints]:
+    """Number the nodes that have rows, from 0 for the root.
+
+    Returns how many there are, and each row's node and child. The child is -1 for a constant, and
+    the number of nodes for an empty child.
+    """
+    owners = np.empty(count, np.int64)
+    children = np.empty(count, np.int64)
+    nodes = 0
+    for row in range(count):
+        if row == 0 or table[row, NODE] != table[row - 1, NODE]:
+            nodes += 1
+        owners[row] = nodes - 1
+    for row in range(count):
+        child = table[row, CHILD]
+        children[row] = -1
+        if child >= 0:
+            found = first_row(table, count, child, 0.0)
+            children[row] = (
+                owners[found] if found < count and table[found, NODE] == child else nodes
+            )
+    return nodes, owners, children
+
+
+@helper
+def survey(table: Floats, count: int, bits: int) -> Ints:
+    """For each row: the level of its cell (0 if the root cannot reach it), its source and target
+    blocks on one longest path from the root, and how many links share its node."""
+    nodes, owners, children = number_nodes(table, count)
+    places = np.zeros((nodes + 1, 4), np.int64)
+    places[0, LEVEL] = 1
+    rows = np.empty((count, 4), np.int64)
+    changed = True
+    while changed:
+        changed = False
+        for node in range(nodes + 1):
+            places[node, PARENTS] = 0
+        for row in range(count):
+            node, child, element = owners[row], children[row], int(table[row, ELEMENT])
+            level = rows[row, LEVEL] = places[node, LEVEL]
+            rows[row, SOURCE] = places[node, SOURCE] << bits | element >> bits
+            rows[row, TARGET] = places[node, TARGET] << bits | element & (1 << bits) - 1
+            if child >= 0 and level > 0:
+                places[child, PARENTS] += 1
+                if places[child, LEVEL] <= level:
+                    places[child, LEVEL] = level + 1
+                    places[child, SOURCE] = rows[row, SOURCE]
+                    places[child, TARGET] = rows[row, TARGET]
+                    changed = changed or child < node
+    for row in range(count):
+        rows[row, PARENTS] = places[owners[row], PARENTS]
+    return rows

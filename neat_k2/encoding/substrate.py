@@ -1,0 +1,116 @@
+"""The substrate: where the pins sit among the Z-ordered neurons."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from neat_k2.encoding import zorder
+from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.encoding.zorder import CODE_BITS
+from neat_k2.errors import LimitError, SettingError
+
+__all__ = ["CODE_BITS", "Substrate"]
+
+MAX_LISTED_NEURONS = 2**24
+
+
+class Substrate:
+    """Pins at fixed locations, and the levels at which the neurons tell them apart."""
+
+    def __init__(
+        self,
+        k: int,
+        input_locations: Floats,
+        bias_location: Floats,
+        output_locations: Floats,
+        feed_forward: bool = True,
+        input_shape: tuple[int, ...] | None = None,
+        output_shape: tuple[int, ...] | None = None,
+    ) -> None:
+        self.k = k
+        self.bits = k.bit_length() - 1
+        self.deepest_level = CODE_BITS // self.bits
+        self.feed_forward = feed_forward
+        self.input_shape = input_shape
+        self.output_shape = output_shape
+        self.input_locations = input_locations
+        self.bias_location = bias_location
+        self.output_locations = output_locations
+        self.num_inputs, self.dimensions = input_locations.shape
+        self.num_outputs = len(output_locations)
+        # The arguments of `lay_out` that give these same pins, when it was their maker.
+        self.recipe: dict[str, Any] | None = None
+
+        codes = zorder.encode(np.vstack([input_locations, bias_location, output_locations]))
+        levels = self._levels_alone(codes)
+        bias = self.num_inputs
+        self.input_codes: Ints = codes[:bias]
+        self.bias_code = int(codes[bias])
+        self.output_codes: Ints = codes[bias + 1 :]
+        self.input_level = int(levels[:bias].max())
+        self.bias_level = int(levels[bias])
+        self.output_level = int(levels[bias + 1 :].max())
+        self.pin_level = int(levels.max())
+
+        # A row (code, level, index) for each input and then the bias, sorted by code.
+        order = np.argsort(codes[: bias + 1])
+        driven_levels = np.where(order == bias, self.bias_level, self.input_level)
+        self.driven: Ints = np.column_stack([codes[order], driven_levels, order]).astype(np.int64)
+
+    def depth_for(self, genome_depth: int) -> int:
+        """The depth of the network that a genome this deep makes here."""
+        return max(genome_depth, self.input_level, self.bias_level)
+
+    def shift(self, level: int) -> int:
+        """How far to shift a code to the right to leave the index of its cell at `level`."""
+        return CODE_BITS - level * self.bits
+
+    def centres(self, level: int) -> Floats:
+        """The location of every neuron at `level`, in index order."""
+        if self.k**level > MAX_LISTED_NEURONS:
+            raise LimitError(
+                f"Level {level} has {self.k}^{level} neurons; at most {MAX_LISTED_NEURONS:,} "
+                "can be listed. Ask for a shallower level."
+            )
+        codes = np.arange(self.k**level, dtype=np.int64) << self.shift(level)
+        return zorder.centres(codes, level * self.bits, self.dimensions)
+
+    def _levels_alone(self, codes: Ints) -> Ints:
+        """The least level at which each pin's cell holds no other pin."""
+        order = np.argsort(codes, kind="stable")
+        differing = codes[order[1:]] ^ codes[order[:-1]]
+        parting = np.ones(len(differing), np.int64)
+        for level in range(1, self.deepest_level + 1):
+            together = differing >> self.shift(level) == 0
+            if not together.any():
+                break
+            parting += together
+        else:
+            pair = int(np.argmax(together))
+            raise self._collision(int(order[pair]), int(order[pair + 1]))
+        levels = np.empty(len(codes), np.int64)
+        levels[order] = np.maximum(np.append(parting, 1), np.append(1, parting))
+        return levels
+
+    def _collision(self, first: int, second: int) -> SettingError:
+        def describe(pin: int) -> tuple[str, str]:
+            if pin < self.num_inputs:
+                return "input_locations", f"input {pin + 1}"
+            if pin == self.num_inputs:
+                return "bias_location", "the bias"
+            return "output_locations", f"output {pin - self.num_inputs}"
+
+        (_, one), (key, other) = describe(min(first, second)), describe(max(first, second))
+        points = np.vstack([self.input_locations, self.bias_location, self.output_locations])
+        spot = ",".join(f"{coordinate:g}" for coordinate in points[first])
+        return SettingError(key, f"{one} and {other} are on one spot, {spot}. Move one of them.")
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # A recipe is a few numbers, where the locations of 100,000 pins are megabytes.
+        if self.recipe is None:
+            return super().__reduce_ex__(protocol)
+        from neat_k2.encoding.layout import from_recipe
+
+        return from_recipe, (self.recipe,)

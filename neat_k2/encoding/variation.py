@@ -1,0 +1,103 @@
+"""Founding, mutation, crossover and distance, for one config."""
+
+from __future__ import annotations
+
+import functools
+from typing import Protocol
+
+import numpy as np
+
+from neat_k2.encoding.founding import Founder
+from neat_k2.encoding.genes import CHILD, NODE, WEIGHT, Floats, Genes
+from neat_k2.encoding.rules import pack_rules
+from neat_k2.encoding.settings import Settings
+from neat_k2.encoding.sites import Sites
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import SettingError
+from neat_k2.jit import lazy_module
+
+MAX_SPARE_HIDDEN = 32
+KNOB = dict(kin=0.6, share=0.4, line=0.2, each=0.0, boost=1.0, dd=3.0, dw=3.0)
+_mutation = lazy_module("neat_k2.encoding.mutation_kernel")
+_pairing = lazy_module("neat_k2.encoding.pairing_kernel")
+
+
+class RandomBits(Protocol):
+    """The `random` module, or a `random.Random`."""
+
+    def getrandbits(self, count: int, /) -> int: ...
+
+
+class Variation:
+    """Makes new genes. Every result is a valid graph, and no parent is ever changed."""
+
+    def __init__(self, settings: Settings, substrate: Substrate) -> None:
+        _check(settings, substrate)
+        self.settings = settings
+        self.substrate = substrate
+        self._sites = Sites(substrate, settings.num_hidden, settings.max_depth)
+        # Room for each neuron to divide into about sixteen.
+        room = max(1, 4 // substrate.bits)
+        default = min(self._sites.read_level + room, substrate.deepest_level)
+        self.max_depth = settings.max_depth or default
+        self._knobs = np.array(list(KNOB.values()), float)
+
+    def found(self, rng: RandomBits) -> Genes:
+        """The genes of a founder."""
+        genes = self._founder.found(np.random.default_rng(rng.getrandbits(63)))
+        return Genes(genes.k, _without_zeros(genes.table, genes.root), genes.root)
+
+    def mutate(self, genes: Genes, rng: RandomBits) -> Genes:
+        """A mutated copy."""
+        seed = rng.getrandbits(63)
+        table = _mutation.mutate(genes.table, genes.root, self._sites.table, self._rules, seed)
+        return Genes(genes.k, table, genes.root)
+
+    def cross(self, fitter: Genes, mate: Genes, rng: RandomBits) -> Genes:
+        """A child with the fitter parent's structure."""
+        if fitter is mate:
+            return fitter
+        table = _pairing.cross(fitter.table, mate.table, self._knobs, rng.getrandbits(63))
+        return Genes(fitter.k, table, fitter.root)
+
+    def distance(self, first: Genes, second: Genes) -> float:
+        """The speciation distance, scaled for the usual threshold of 3."""
+        disjoint: float
+        apart: float
+        disjoint, apart = _pairing.compare(first.table, second.table)
+        settings = self.settings
+        return (
+            KNOB["dd"] * settings.compatibility_disjoint_coefficient * disjoint
+            + KNOB["dw"] * settings.compatibility_weight_coefficient * apart
+        )
+
+    @functools.cached_property
+    def _founder(self) -> Founder:
+        return Founder(self.settings, self.substrate, self._sites)
+
+    @functools.cached_property
+    def _rules(self) -> Floats:
+        scale = self._founder.weight_scale
+        return pack_rules(self.settings, self.substrate, self._sites, self.max_depth, scale)
+
+
+def _without_zeros(table: Floats, root: int) -> Floats:
+    kept = table[:, WEIGHT] != 0
+    while not kept.all():
+        table = table[kept]
+        kept = np.isin(table[:, NODE], np.append(table[:, CHILD], root))
+    return table
+
+
+def _check(settings: Settings, substrate: Substrate) -> None:
+    deepest = substrate.deepest_level
+    if settings.max_depth is not None and not 1 <= settings.max_depth <= deepest:
+        raise SettingError(
+            "max_depth",
+            f"{settings.max_depth} is out of range. With k = {substrate.k}, use 1 to {deepest}, "
+            "or leave the key out.",
+        )
+    if not 0 <= settings.spare_hidden <= MAX_SPARE_HIDDEN:
+        raise SettingError("spare_hidden", f"use a value from 0 to {MAX_SPARE_HIDDEN}.")
+    if not 0 <= settings.step_adaptation <= 10:
+        raise SettingError("step_adaptation", "use a value from 0 (fixed step sizes) to 10.")

@@ -1,0 +1,51 @@
+"""The codes of the functions that a program's operations apply."""
+
+ACTIVATIONS = (
+    "identity",
+    "sigmoid",
+    "tanh",
+    "sin",
+    "gauss",
+    "relu",
+    "elu",
+    "lelu",
+    "selu",
+    "softplus",
+    "clamped",
+    "inv",
+    "log",
+    "exp",
+    "abs",
+    "hat",
+    "square",
+    "cube",
+)
+AGGREGATIONS = ("product", "max", "min", "maxabs", "median", "mean")
+CODES = {name: code for code, name in enumerate(ACTIVATIONS + AGGREGATIONS)}
+
+(
+    IDENTITY,
+    SIGMOID,
+    TANH,
+    SIN,
+    GAUSS,
+    RELU,
+    ELU,
+    LELU,
+    SELU,
+    SOFTPLUS,
+    CLAMPED,
+    INV,
+    LOG,
+    EXP,
+    ABS,
+    HAT,
+    SQUARE,
+    CUBE,
+    PRODUCT,
+    MAX,
+    MIN,
+    MAXABS,
+    MEDIAN,
+    MEAN,
+) = range(len(CODES))

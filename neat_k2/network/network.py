@@ -1,0 +1,180 @@
+"""The fast network of any genome."""
+
+from __future__ import annotations
+
+import functools
+import struct
+from typing import Any
+
+import neat
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_k2.encoding.genes import Floats
+from neat_k2.errors import GenomeError, InputError
+from neat_k2.jit import lazy_module
+from neat_k2.network.direct_program import ACTIVATION_CODES, compile_direct, feeding_outputs
+from neat_k2.network.k2_program import compile_genes, genes_connect, substrate_of
+from neat_k2.network.program import Program
+from neat_k2.network.view import NeatView
+
+_run = lazy_module("neat_k2.network.run_kernel")
+
+
+class Network:
+    """A compiled network, feed-forward or recurrent as the config says.
+
+        net = neat_k2.Network.create(genome, config)
+        outputs = net.activate([0.0, 1.0])
+        table = net.activate_batch([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+    It runs K2 genomes and neat-python's own, and stands in for `neat.nn.FeedForwardNetwork` and
+    `neat.nn.RecurrentNetwork`.
+    """
+
+    def __init__(
+        self, program: Program, num_inputs: int, num_outputs: int, feed_forward: bool
+    ) -> None:
+        self.program = program
+        self.num_inputs = num_inputs
+        self.num_outputs = num_outputs
+        self.feed_forward = feed_forward
+        self._values = values = np.zeros(num_inputs + 1 + len(program.operations))
+        values[num_inputs] = 1.0
+        self._arguments = (*program, values)
+        self._outputs = values[-num_outputs:]
+        self._pack = _packer(num_inputs)
+
+    @staticmethod
+    def create(genome: Any, config: Any) -> Network:
+        """Compile a genome, with the pins where this config puts them."""
+        try:
+            settings = config.genome_config
+            genes = getattr(genome, "genes", None)
+            if genes is None:
+                program = compile_direct(genome, settings)
+                pins = len(settings.input_keys), len(settings.output_keys)
+            else:
+                substrate = substrate_of(config)
+                code = ACTIVATION_CODES.get(settings.activation_defs.get(genome.activation))
+                pins = substrate.num_inputs, substrate.num_outputs
+                if code is None:
+                    genome, program = NeatView(genes, substrate, genome.activation), None
+                else:
+                    program = compile_genes(genes, substrate, code)[0]
+        except AttributeError as error:
+            raise GenomeError(
+                f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
+            ) from error
+        if program is None:
+            return _PythonNetwork(genome, config)
+        return Network(program, *pins, settings.feed_forward)
+
+    def activate(self, inputs: ArrayLike) -> list[float]:
+        """The outputs for one row of inputs. An image is read in row-major order."""
+        values = self._values
+        if type(inputs) is np.ndarray:
+            plain = inputs.shape == (self.num_inputs,) and inputs.dtype.kind == "f"
+            values[: self.num_inputs] = inputs if plain else self._row(inputs)
+        else:
+            try:
+                self._pack(values, 0, *inputs)  # type: ignore[misc]
+            except (struct.error, TypeError):
+                values[: self.num_inputs] = self._row(inputs)
+        _run.step(*self._arguments)
+        outputs: list[float] = self._outputs.tolist()
+        return outputs
+
+    def activate_batch(self, rows: ArrayLike) -> Floats:
+        """The outputs for many rows, as if each were passed to `activate` in turn."""
+        inputs = as_rows(rows, self.num_inputs)
+        outputs = np.empty((len(inputs), self.num_outputs))
+        if not (self.feed_forward and _run.run_in_lanes(*self.program, inputs, outputs)):
+            _run.step_rows(*self._arguments, inputs, outputs)
+        return outputs
+
+    def reset(self) -> None:
+        """Forget a recurrent network's state."""
+        self._values[self.num_inputs + 1 :] = 0.0
+
+    def _row(self, inputs: ArrayLike) -> Floats:
+        row = _as_numbers(inputs).ravel()
+        if len(row) != self.num_inputs:
+            raise InputError(
+                f"Expected {self.num_inputs} inputs, got {len(row)}. Pass as many as num_inputs "
+                "in the config, or use activate_batch for several rows."
+            )
+        return row
+
+    def __reduce__(self) -> Any:
+        settings = (self.program, self.num_inputs, self.num_outputs, self.feed_forward)
+        return Network, settings, self._values
+
+    def __setstate__(self, values: Floats) -> None:
+        self._values[:] = values
+
+
+class _PythonNetwork(Network):
+    """neat-python's own network, for genomes that use a function written by the user."""
+
+    def __init__(self, genome: Any, config: Any) -> None:
+        settings = config.genome_config
+        self.num_inputs, self.num_outputs = len(settings.input_keys), len(settings.output_keys)
+        self.feed_forward = settings.feed_forward
+        kind = neat.nn.FeedForwardNetwork if self.feed_forward else neat.nn.RecurrentNetwork
+        self._network = kind.create(genome, config)
+
+    def activate(self, inputs: ArrayLike) -> list[float]:
+        return list(self._network.activate(self._row(inputs).tolist()))
+
+    def activate_batch(self, rows: ArrayLike) -> Floats:
+        outputs = [self._network.activate(row) for row in as_rows(rows, self.num_inputs).tolist()]
+        return np.array(outputs, float).reshape(-1, self.num_outputs)
+
+    def reset(self) -> None:
+        if not self.feed_forward:
+            self._network.reset()
+
+    def __reduce__(self) -> Any:
+        return object.__new__, (_PythonNetwork,), vars(self)
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state)
+
+
+def is_connected(genome: Any, config: Any) -> bool:
+    """Whether any input reaches any output."""
+    if hasattr(genome, "genes"):
+        return genes_connect(genome.genes, substrate_of(config))
+    incoming = feeding_outputs(genome, getattr(config, "genome_config", config))
+    return any(source < 0 for edges in incoming.values() for source, _ in edges)
+
+
+def as_rows(rows: ArrayLike, width: int) -> Floats:
+    """Rows of inputs as the one kind of array for which the kernels are compiled."""
+    table = _as_numbers(rows)
+    if table.ndim == 2 and table.shape[1] == width:
+        return table
+    if table.ndim == 0 or table.size != len(table) * width:
+        raise InputError(
+            f"Expected rows of {width} inputs, got an array of shape {table.shape}. "
+            "Pass a list of rows, each as long as num_inputs in the config."
+        )
+    return table.reshape(len(table), width)
+
+
+def _as_numbers(inputs: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(inputs)
+        if array.dtype.kind == "O":  # float() refuses None, which numpy would turn into NaN
+            array = np.array([float(item) for item in array.flat]).reshape(array.shape)
+        array = array.astype(float, order="C", casting="same_kind", copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Inputs must be numbers, in rows of equal length: {error}") from None
+    return array if array.flags.writeable else array.copy()
+
+
+@functools.lru_cache
+def _packer(count: int) -> Any:
+    """struct copies a list into an array three times as fast as numpy, and checks its length."""
+    return struct.Struct(f"{count}d").pack_into

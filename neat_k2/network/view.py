@@ -1,0 +1,93 @@
+"""A K2 network as the node and connection genes that neat-python's own code reads."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import repeat
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import GenomeError, LimitError
+from neat_k2.jit import lazy_module
+from neat_k2.network.functions import IDENTITY
+from neat_k2.network.k2_program import compile_genes
+
+MAX_CONNECTIONS = 2_000_000
+_kernel = lazy_module("neat_k2.network.flatten_kernel")
+
+
+class _Lacking(GenomeError, AttributeError):
+    pass
+
+
+def _lacks(what: str, needed_by: str) -> Any:
+    def refuse(_: object) -> None:
+        raise _Lacking(
+            f"K2 genomes have no {what}, which {needed_by} needs. Use neat.nn.RecurrentNetwork or "
+            "neat_k2.Network, or keep the stock genome for this task."
+        )
+
+    return property(refuse)
+
+
+class Neuron(NamedTuple):
+    """A node of a network, with the attributes of neat-python's node gene."""
+
+    key: int
+    bias: float
+    response: float
+    activation: str
+    aggregation: str
+
+    time_constant = _lacks("time constants", "neat.ctrnn")  # type: ignore[misc]
+    a = _lacks("spiking parameters", "neat.iznn")  # type: ignore[misc]
+
+
+class Connection(NamedTuple):
+    """An edge of a network, with the attributes of neat-python's connection gene."""
+
+    key: tuple[int, int]
+    weight: float
+    enabled: bool
+
+
+def flatten(genes: Genes, substrate: Substrate) -> tuple[Ints, Floats, Ints, Ints, Floats]:
+    """The keys and biases of the neurons that reach an output, then their connections."""
+    program, names = compile_genes(genes, substrate, IDENTITY)
+    capacity = len(program.sources)
+    while True:
+        count, keys, biases, sources, targets, weights = _kernel.flatten(
+            *program, names, substrate.num_inputs, substrate.num_outputs, capacity
+        )
+        if 0 <= count <= MAX_CONNECTIONS:
+            return keys, biases, sources, targets, weights
+        if capacity >= MAX_CONNECTIONS:
+            raise LimitError(
+                f"This network has over {MAX_CONNECTIONS:,} connections, too many to list one by "
+                "one. Run it with neat_k2.Network.create(genome, config)."
+            )
+        capacity = min(16 * capacity, MAX_CONNECTIONS)
+
+
+class NeatView:
+    """Read-only `nodes` and `connections`, with which `neat.nn` gives the K2 network's outputs."""
+
+    def __init__(self, genes: Genes, substrate: Substrate, activation: str) -> None:
+        keys, biases, sources, targets, weights = (a.tolist() for a in flatten(genes, substrate))
+        if not substrate.feed_forward:
+            # RecurrentNetwork never updates a node with no incoming connection; K2 does.
+            idle = sorted(set(keys).difference(targets))
+            sources, targets, weights = sources + idle, targets + idle, weights + [0.0] * len(idle)
+        # tuple.__new__ through map builds named tuples without running any Python code.
+        make = tuple.__new__
+        neurons = zip(keys, biases, repeat(1.0), repeat(activation), repeat("sum"))
+        pairs = list(zip(sources, targets, strict=True))
+        edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
+        self.nodes: Mapping[int, Neuron] = MappingProxyType(
+            dict(zip(keys, map(make, repeat(Neuron), neurons), strict=True))
+        )
+        self.connections: Mapping[tuple[int, int], Connection] = MappingProxyType(
+            dict(zip(pairs, edges, strict=True))
+        )

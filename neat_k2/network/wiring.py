@@ -1,0 +1,95 @@
+"""Any genome's network as a plain weighted graph, for pictures and comparisons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
+from neat_k2.network.k2_program import substrate_of
+from neat_k2.network.network import Network
+from neat_k2.network.view import NeatView, Neuron, flatten
+
+__all__ = ["Neuron", "Wiring", "wiring"]
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Neurons and enabled connections under neat-python's keys: inputs from -1, outputs from 0.
+
+    `steps` holds each weight's mutation standard deviation. For K2 that is the step of the cell
+    that sets the weight, scaled by the links above it.
+    """
+
+    input_keys: list[int]
+    output_keys: list[int]
+    nodes: dict[int, Neuron]
+    sources: Ints
+    targets: Ints
+    weights: Floats
+    steps: Floats
+    feed_forward: bool
+    _genome: Any
+    _genome_config: Any
+
+    def trace(self, rows: Iterable[Sequence[float]]) -> list[dict[int, float]]:
+        """The value of every input and neuron, for each row of inputs in turn."""
+        genome, settings = self._genome, self._genome_config
+        if hasattr(genome, "genes"):
+            genome = NeatView(genome.genes, settings.substrate, genome.activation)
+        every_node_an_output = SimpleNamespace(
+            input_keys=self.input_keys,
+            output_keys=list(self.nodes),
+            feed_forward=self.feed_forward,
+            activation_defs=settings.activation_defs,
+            aggregation_function_defs=settings.aggregation_function_defs,
+        )
+        network = Network.create(genome, SimpleNamespace(genome_config=every_node_an_output))
+        keys = [*self.input_keys, *self.nodes]
+        return [
+            dict(zip(keys, [*map(float, np.ravel(row)), *network.activate(row)], strict=True))
+            for row in rows
+        ]
+
+
+def wiring(genome: Any, config: Any) -> Wiring:
+    """The graph of a genome. For K2 it holds the distinguishable neurons that reach an output."""
+    settings = getattr(config, "genome_config", config)
+    if hasattr(genome, "genes"):
+        substrate = substrate_of(config)
+        keys, biases, sources, targets, weights = flatten(genome.genes, substrate)
+        nodes = {
+            key: Neuron(key, bias, 1.0, genome.activation, "sum")
+            for key, bias in zip(keys.tolist(), biases.tolist(), strict=True)
+        }
+        steps = flatten(_steps_as_weights(genome.genes), substrate)[-1]
+    else:
+        nodes = {
+            key: Neuron(
+                key,
+                getattr(gene, "bias", 0.0),
+                getattr(gene, "response", 1.0),
+                getattr(gene, "activation", ""),
+                getattr(gene, "aggregation", "sum"),
+            )
+            for key, gene in genome.nodes.items()
+        }
+        enabled = [gene for gene in genome.connections.values() if gene.enabled]
+        sources, targets = np.array([gene.key for gene in enabled], np.int64).reshape(-1, 2).T
+        weights = np.array([gene.weight for gene in enabled], float)
+        fixed = getattr(settings, "weight_mutate_power", 0.0)
+        steps = np.array([getattr(gene, "step", fixed) for gene in enabled], float)
+    pins = list(settings.input_keys), list(settings.output_keys)
+    graph = nodes, sources, targets, weights, steps
+    return Wiring(*pins, *graph, settings.feed_forward, genome, settings)
+
+
+def _steps_as_weights(genes: Genes) -> Genes:
+    table = genes.table.copy()
+    constant = table[:, CHILD] == NO_CHILD
+    table[:, WEIGHT] = np.where(constant, table[:, STEP], np.abs(table[:, WEIGHT]))
+    return Genes(genes.k, table, genes.root)

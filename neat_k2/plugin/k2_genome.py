@@ -1,0 +1,177 @@
+"""The K2 Graph as a neat-python genome."""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_k2.encoding.describe import describe
+from neat_k2.encoding.genes import COLUMNS, Floats, Genes, LinkGene
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import GenomeError, LimitError
+from neat_k2.network.k2_program import substrate_of
+from neat_k2.network.view import Connection, NeatView, Neuron
+from neat_k2.plugin.config_k2 import K2GenomeConfig
+
+PICKLE_FORMAT = 1
+# neat.nn reads one genome at a time, and a view can be a hundred times the size of its genes.
+_view = functools.lru_cache(maxsize=4)(NeatView)
+
+
+class K2Genome:
+    """A genome whose node genes are k×k matrices, joined by links from their cells.
+
+        config = neat_k2.load_config("config-feedforward")
+        winner = neat.Population(config).run(eval_genomes, 300)
+        net = neat.nn.FeedForwardNetwork.create(winner, config)  # or neat_k2.Network.create
+
+    The encoding is Stefano Palmieri's K2 Graph.
+    """
+
+    genes: Genes
+    activation: str
+    substrate: Substrate
+
+    def __init__(self, key: Any) -> None:
+        self.key = key
+        self.fitness: float | None = None
+
+    @classmethod
+    def parse_config(cls, param_dict: dict[str, str]) -> K2GenomeConfig:
+        return K2GenomeConfig(param_dict)
+
+    @classmethod
+    def write_config(cls, f: TextIO, config: K2GenomeConfig) -> None:
+        config.save(f)
+
+    @classmethod
+    def assemble(cls, key: Any, genes: Genes, activation: str, substrate: Substrate) -> K2Genome:
+        """A genome from finished parts."""
+        genome = cls(key)
+        genome.genes, genome.activation, genome.substrate = genes, activation, substrate
+        return genome
+
+    @classmethod
+    def from_genes(
+        cls,
+        nodes: Mapping[int, ArrayLike],
+        links: Iterable[Sequence[float]],
+        config: Any,
+        key: Any = 0,
+    ) -> K2Genome:
+        """A genome from `{id: k×k matrix}` and `[(parent, child, element, weight)]`."""
+        substrate, settings = substrate_of(config), getattr(config, "genome_config", config)
+        genes = Genes.from_matrices(substrate.k, nodes, links, settings.weight_mutate_power)
+        if genes.depth > substrate.deepest_level:
+            raise LimitError(
+                f"These genes are {genes.depth} deep; with k = {substrate.k} the limit is "
+                f"{substrate.deepest_level}. Shorten the longest chain of links."
+            )
+        named = settings.activation_default.lower() not in ("none", "random")
+        activation = settings.activation_default if named else settings.activation_options[0]
+        return cls.assemble(key, genes, activation, substrate)
+
+    def configure_new(self, config: K2GenomeConfig) -> None:
+        self.substrate = config.substrate
+        self.genes = config.variation.found(random)
+        self.activation = config.activation_default
+        if self.activation.lower() in ("none", "random"):
+            self.activation = random.choice(config.activation_options)
+
+    def configure_crossover(
+        self,
+        genome1: K2Genome,
+        genome2: K2Genome,
+        config: K2GenomeConfig,
+        fitness_criterion: str = "max",
+    ) -> None:
+        first, second = genome1.fitness or 0.0, genome2.fitness or 0.0
+        better = first < second if fitness_criterion == "min" else first > second
+        fitter, mate = (genome1, genome2) if better or second != second else (genome2, genome1)
+        variation = config.variation
+        self.genes = variation.cross(fitter.genes, mate.genes, random)
+        self.activation = fitter.activation
+        self.substrate = variation.substrate
+
+    def mutate(self, config: K2GenomeConfig) -> None:
+        self.genes = config.variation.mutate(self.genes, random)
+        if config.activation_mutate_rate and random.random() < config.activation_mutate_rate:
+            self.activation = random.choice(config.activation_options)
+
+    def distance(self, other: K2Genome, config: K2GenomeConfig) -> float:
+        """The distance that speciation compares with `compatibility_threshold`."""
+        distance = config.variation.distance(self.genes, other.genes)
+        if self.activation != other.activation:
+            distance += config.compatibility_weight_coefficient
+        return distance
+
+    def size(self) -> tuple[int, int]:
+        """The numbers of node genes and of mutable weights (constants and links)."""
+        return len(self.genes.node_ids), len(self.genes.table)
+
+    @property
+    def node_genes(self) -> dict[int, Floats]:
+        """A copy of each node's k×k constants, by id."""
+        return self.genes.matrices()
+
+    @property
+    def link_genes(self) -> list[LinkGene]:
+        """The links, each with `parent`, `child`, `element`, `weight`, `innovation` and `step`."""
+        return self.genes.links()
+
+    @property
+    def depth(self) -> int:
+        """The number of nodes on the longest path from the root."""
+        return self.genes.depth
+
+    def adjacency(self, depth: int | None = None) -> Floats:
+        """The dense matrix at the genome's depth, or a greater one; row is source."""
+        return self.genes.adjacency(depth)
+
+    @property
+    def nodes(self) -> Mapping[int, Neuron]:
+        """The network's neurons, read-only, as neat-python's own code expects them."""
+        return _view(self.genes, self.substrate, self.activation).nodes
+
+    @property
+    def connections(self) -> Mapping[tuple[int, int], Connection]:
+        """The network's connections, read-only, as neat-python's own code expects them."""
+        return _view(self.genes, self.substrate, self.activation).connections
+
+    def get_pruned_copy(self, genome_config: K2GenomeConfig) -> K2Genome:
+        """A copy; `nodes` and `connections` already hold only what reaches an output."""
+        return self.assemble(None, self.genes, self.activation, genome_config.substrate)
+
+    def __str__(self) -> str:
+        nodes, weights = self.size()
+        return (
+            f"Key: {self.key}\nFitness: {self.fitness}\nActivation: {self.activation}\n"
+            f"Genes: k = {self.genes.k}, depth {self.depth}, {nodes} node(s), {weights} weight(s)\n"
+            f"{describe(self.genes)}"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        if "genes" in state:
+            # Plain bytes open under any version of numpy.
+            cells = self.genes.table.astype("<f8", copy=False).tobytes()
+            state["genes"] = (self.genes.k, cells, self.genes.root)
+        return {"format": PICKLE_FORMAT, "attributes": state}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format"] > PICKLE_FORMAT:
+            raise GenomeError(
+                f"This genome was saved in format {state['format']}, and this neat-k2 reads up to "
+                f"format {PICKLE_FORMAT}. Upgrade neat-k2."
+            )
+        vars(self).update(state["attributes"])
+        if "genes" in state["attributes"]:
+            k, cells, root = state["attributes"]["genes"]
+            self.genes = Genes(
+                k, np.frombuffer(cells, "<f8").astype(float).reshape(-1, COLUMNS), root
+            )
