@@ -1,0 +1,79 @@
+"""Who competes: each contestant turns the base config and a task's settings into a population."""
+
+from __future__ import annotations
+
+import random
+import tempfile
+from collections.abc import Mapping
+from configparser import ConfigParser
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import neat
+
+import neat_k2
+from benchmarks.ablations import ABLATIONS
+from benchmarks.old_neat import old_neat
+
+Settings = Mapping[str, object]
+
+BASE_CONFIG = Path(__file__).with_name("base.ini")
+PEER_HIDDEN = 4  # about as many hidden neurons as K2's founders have
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A genome class and a reproduction, on the installed neat-python or on 0.92."""
+
+    title: str
+    genome: str = "K2Genome"
+    reproduction: str = "DefaultReproduction"
+    old: bool = False
+    settings: Settings = field(default_factory=dict)
+
+    @property
+    def host(self) -> Any:
+        """The `neat` package that evolves this contestant."""
+        return old_neat() if self.old else neat
+
+    def config(self, settings: Settings) -> Any:
+        """The base config with these keys changed; `Section.key` names a new key's section."""
+        parser = ConfigParser()
+        text = BASE_CONFIG.read_text(encoding="utf-8")
+        parser.read_string(text.replace("DefaultReproduction", self.reproduction))
+        homes = {key: section for section in parser.sections() for key in parser[section]}
+        for name, value in {**settings, **self.settings}.items():
+            section, _, key = name.rpartition(".")
+            parser[section or homes.get(key, "DefaultGenome")][key] = str(value)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "config.ini")
+            with path.open("w", encoding="utf-8") as file:
+                parser.write(file)
+            if self.genome != "DefaultGenome":
+                return neat_k2.load_config(path, getattr(neat_k2, self.genome))
+            host = self.host
+            parts = host.DefaultReproduction, host.DefaultSpeciesSet, host.DefaultStagnation
+            return host.Config(host.DefaultGenome, *parts, str(path))
+
+    def population(self, settings: Settings, seed: int) -> Any:
+        """A new population, with `random` seeded for its whole run."""
+        config = self.config(settings)
+        random.seed(seed)
+        return self.host.Population(config)
+
+
+_HIDDEN = {"num_hidden": PEER_HIDDEN}
+CONTESTANTS = {
+    "k2": Contestant("K2"),
+    "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),
+    "adaptive": Contestant("AdaptiveGenome", "AdaptiveGenome"),
+    "neat": Contestant("neat-python 2.0.0", "DefaultGenome"),
+    "neat-hidden": Contestant(f"2.0.0, {PEER_HIDDEN} hidden", "DefaultGenome", settings=_HIDDEN),
+    "neat-0.92": Contestant("neat-python 0.92", "DefaultGenome", old=True),
+    "neat-0.92-hidden": Contestant(
+        f"0.92, {PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
+    ),
+    **{name: Contestant(name, settings=changes) for name, changes in ABLATIONS.items()},
+}
+OURS = ("k2", "k2-reproduction")

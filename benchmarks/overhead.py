@@ -1,0 +1,42 @@
+"""What `EvolutionReporter` and `record` add to a generation, for each size and kind of genome."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.contestants import CONTESTANTS
+from benchmarks.timing import Line, duration, race, ratio
+from benchmarks.workload import LARGEST, QUICK, SIZES, Evolution, Size, usual_fitness
+
+KINDS = ("k2", "neat", "adaptive")
+
+
+def measure(quick: bool) -> list[Line]:
+    if quick:
+        return [_line(name, QUICK, rounds=1) for name in KINDS]
+    return [
+        _line(name, size, rounds=5 if name == "k2" or size.inputs < 64 else 3)
+        for name in KINDS
+        for size in (*SIZES, LARGEST)
+    ]
+
+
+def _line(name: str, size: Size, rounds: int) -> Line:
+    # Quadratic crossover would hide any overhead there, and only feed-forward genomes have it.
+    feed_forward = name == "k2" or size != LARGEST
+    evaluate = usual_fitness(name, size, feed_forward)
+    bare, watched = (Evolution(name, size, evaluate, feed_forward=feed_forward) for _ in range(2))
+    with tempfile.TemporaryDirectory() as folder:
+        watched.watch(Path(folder, "run.k2run"))
+        samples = race({"bare": bare.warm_up(), "watched": watched.warm_up()}, rounds)
+    median, text = ratio(samples["watched"], samples["bare"])
+    target = 1.1 if (name, size.inputs) == ("neat", 64) else 2
+    return {
+        "genome": CONTESTANTS[name].genome,
+        "size": str(size) + ("" if feed_forward else ", recurrent"),
+        "bare": duration(samples["bare"]),
+        "watched": duration(samples["watched"]),
+        "ratio": text,
+        "rounds": rounds,
+        "target": f"≤ {target}×",
+        "met": median <= target,
+    }

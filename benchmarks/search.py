@@ -1,0 +1,56 @@
+"""Run one contestant on one search row with one seed."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from benchmarks.contestants import CONTESTANTS, Settings
+from benchmarks.search_rows import SEARCH_ROWS
+from examples.tasks.task import Genomes
+
+Run = dict[str, Any]
+
+
+def search(row: str, name: str, generations: int, overrides: Settings, seed: int) -> Run:
+    """Evolve until solved or out of budget. Every genome of every generation is one evaluation."""
+    contestant = CONTESTANTS[name]
+    task = SEARCH_ROWS[row].task(seed)
+    settings = {**task.settings, **overrides}
+    started = time.process_time()
+    population = contestant.population(settings, seed)
+    # Network runs 0.92's genomes too, given the installed version's form of the same config.
+    config = CONTESTANTS["neat"].config(settings) if contestant.old else population.config
+    sizes: list[int] = []
+
+    def evaluate(genomes: Genomes, _: Any) -> None:
+        sizes.append(len(genomes))
+        task.evaluate(genomes, config)
+
+    try:
+        population.run(evaluate, generations)
+    except contestant.host.CompleteExtinctionException:
+        pass
+    except RuntimeError as error:
+        # neat-python gives up when species outnumber the places. That run ends unsolved.
+        if "Configuration conflict" not in str(error):
+            raise
+    seconds = time.process_time() - started
+
+    best = population.best_genome
+    scores = task.report(best, config)
+    if contestant.genome == "K2Genome":
+        for size, larger in task.enlargements().items():
+            report = larger.report(best, contestant.config({**larger.settings, **overrides}))
+            scores |= {f"{key} at {size}": value for key, value in report.items()}
+    return {
+        "seed": seed,
+        "solved": bool(best.fitness >= config.fitness_threshold),
+        "generations": len(sizes),
+        "evaluations": sum(sizes),
+        "fitness": best.fitness,
+        "scores": scores,
+        "weights": best.size()[1],
+        "species": len(population.species.species),
+        "seconds": round(seconds, 3),
+    }

@@ -1,0 +1,33 @@
+"""A K2 genome whose few shared nodes describe a dense matrix between two images."""
+
+from typing import Any
+
+import numpy as np
+
+import neat_k2
+from benchmarks.contestants import CONTESTANTS
+
+K = 4
+INPUTS_TO_OUTPUTS = 3  # the root cell from the first quarter of the neurons to the last
+
+
+def image_settings(side: int) -> dict[str, object]:
+    """Config keys for a square image of inputs and another of outputs."""
+    shape = f"{side} {side}"
+    pins = {"num_inputs": side**2, "num_outputs": side**2}
+    return {**pins, "input_shape": shape, "output_shape": shape}
+
+
+def dense_genome(side: int) -> tuple[Any, Any]:
+    """A genome and its config; each level has two nodes, whose every cell links to the next two."""
+    linear = {"activation_default": "identity", "activation_options": "identity"}
+    config = CONTESTANTS["k2"].config({**image_settings(side), **linear})
+    random = np.random.default_rng(0)
+    levels = [[2], *([2 * level + 1, 2 * level + 2] for level in range(1, side.bit_length() - 1))]
+    nodes = {node: random.normal(0, 0.5, (K, K)) for level in levels for node in level}
+    links = [(1, 2, INPUTS_TO_OUTPUTS, 1.0)]
+    for parents, children in zip(levels, levels[1:], strict=False):
+        for parent in parents:
+            chosen = random.permutation(np.resize(children, K * K)).tolist()
+            links += [(parent, c, cell, random.normal(0, 0.5)) for cell, c in enumerate(chosen)]
+    return neat_k2.K2Genome.from_genes({1: np.zeros((K, K)), **nodes}, links, config), config

@@ -1,0 +1,128 @@
+"""Turn the results into Markdown, between the markers of docs/benchmarks.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
+from benchmarks.contestants import CONTESTANTS, OURS
+from benchmarks.measured_rows import MEASURED_ROWS
+from benchmarks.results import Results
+from benchmarks.search_rows import SEARCH_ROWS
+from benchmarks.standing import TO_SOLUTION, Standing
+
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+MARKED = re.compile(r"(<!-- begin (\S+) -->\n).*?(<!-- end \2 -->)", re.DOTALL)
+VERDICTS = {True: "met", False: "**missed**", None: ""}
+NOT_RUN = "Not measured yet."
+
+
+def rewrite(page: Path, results: Results) -> None:
+    """Replace what lies between each `<!-- begin NAME -->` and `<!-- end NAME -->`."""
+    blocks = {
+        "search": _search_sections(results, held_out=False),
+        "held-out": _search_sections(results, held_out=True),
+        "ablations": _ablation_table(results),
+        "software": _software(results),
+        **{row: _measured_section(results, row) for row in MEASURED_ROWS},
+    }
+    text = MARKED.sub(lambda m: f"{m[1]}{blocks[m[2]]}\n{m[3]}", page.read_text(encoding="utf-8"))
+    page.write_text(text, encoding="utf-8")
+
+
+def measured_table(lines: Sequence[Mapping[str, Any]]) -> str:
+    """A column for each key that the lines use, with `met` last and in words."""
+    keys = list(dict.fromkeys(key for line in lines for key in line))
+    keys.sort(key=lambda key: (key == "met", key == "target"))
+    header = ["" if key == "met" else key[0].upper() + key[1:] for key in keys]
+    return _table(header, [[_cell(key, line.get(key)) for key in keys] for line in lines])
+
+
+def _cell(key: str, value: Any) -> str:
+    if key == "met":
+        return VERDICTS[value]
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def _measured_section(results: Results, row: str) -> str:
+    entry = results["measured"].get(row)
+    table = measured_table(entry["lines"]) if entry else NOT_RUN
+    return f"{_command(row)}\n\n{table}"
+
+
+def _standings(results: Results, row: str) -> dict[str, Standing]:
+    entries = results["search"].get(row, {})
+    return {
+        name: Standing(SEARCH_ROWS[row], entries[name]["generations"], entries[name]["runs"])
+        for name in CONTESTANTS
+        if name in entries
+    }
+
+
+def _search_sections(results: Results, held_out: bool) -> str:
+    rows = [name for name, row in SEARCH_ROWS.items() if row.held_out == held_out]
+    return "\n\n".join(_search_section(name, _standings(results, name)) for name in rows)
+
+
+def _search_section(name: str, standings: Mapping[str, Standing]) -> str:
+    row, k2 = SEARCH_ROWS[name], standings.get("k2")
+    facts = [_command(name)]
+    if row.target:
+        verdict = VERDICTS[k2 and k2.meets_target(standings.get("neat"))]
+        facts.append(f"Target: {row.target.text}{f'; {verdict}' if verdict else ''}.")
+    lines = [
+        [
+            CONTESTANTS[who].title,
+            f"{standing.text()} ({standing.text(0.25)} to {standing.text(0.75)})",
+            str(standing.solved) if standing.solved or row.figure in TO_SOLUTION else "",
+            _budget(standing),
+            k2.advantage(standing) if k2 and who not in OURS else "",
+            standing.others(),
+        ]
+        for who, standing in standings.items()
+        if who not in ABLATIONS
+    ]
+    header = ["", row.figure.capitalize(), "Solved", "Seeds × generations", "K2's lead", "Also"]
+    table = _table(header, lines) if lines else NOT_RUN
+    return f"### {row.title}\n\n{' '.join([*facts, row.note]).strip()}\n\n{table}"
+
+
+def _budget(standing: Standing) -> str:
+    budget, seeds, first = standing.row.budget, len(standing.runs), standing.runs[0]["seed"]
+    shortened = standing.generations < budget.generations or seeds < budget.seeds
+    remarks = " (shortened)" * shortened + f" (from seed {first})" * bool(first)
+    return f"{seeds} × {standing.generations}{remarks}"
+
+
+def _ablation_table(results: Results) -> str:
+    columns = [_standings(results, row) for row in ABLATION_ROWS]
+    header = ["", *(f"{SEARCH_ROWS[r].title}: {SEARCH_ROWS[r].figure}" for r in ABLATION_ROWS)]
+    lines = []
+    for name in ("k2", *ABLATIONS):
+        keys = ", ".join(f"`{key} = {value}`" for key, value in CONTESTANTS[name].settings.items())
+        cells = [
+            f"{s.text()}; {s.solved}/{len(s.runs)} solved" if (s := column.get(name)) else "not run"
+            for column in columns
+        ]
+        lines.append([keys or "The defaults", *cells])
+    return f"{_command('ablations')}\n\n{_table(header, lines)}"
+
+
+def _software(results: Results) -> str:
+    entries = [entry for row in results["search"].values() for entry in row.values()]
+    entries += results["measured"].values()
+    return f"Software: {'; '.join(sorted({entry['software'] for entry in entries}))}."
+
+
+def _command(row: str) -> str:
+    return f"`python -m benchmarks {row}`."
+
+
+def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    rows = [header, ["---"] * len(header), *lines]
+    return "\n".join("| " + " | ".join(row) + " |" for row in rows)
