@@ -12,5 +12,7 @@ from neat_k2.measures import leap as leap
 from neat_k2.measures import volatility as volatility
 from neat_k2.network import Network as Network
 from neat_k2.network import NetworkGroup as NetworkGroup
+from neat_k2.plugin.config import load_config as load_config
+from neat_k2.plugin.evaluator import Evaluator as Evaluator
 from neat_k2.plugin.k2_genome import K2Genome as K2Genome
 from neat_k2.plugin.reporter import EvolutionReporter as EvolutionReporter

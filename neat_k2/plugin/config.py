@@ -197,5 +197,7 @@ def _parse(cls: Any, section: Section) -> Any:
         raise section.error(error.key, error.problem) from None
     except ConfigError:
         raise
+    except KeyError as error:
+        raise section.error(str(error.args[0]), "this key is missing. Add it.") from error
     except (RuntimeError, UnknownConfigItemError) as error:
         raise ConfigError(f"{section.place} {' '.join(str(error).split())}") from error
