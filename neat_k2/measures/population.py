@@ -11,6 +11,7 @@ import numpy as np
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
+from neat_k2.measures.k2 import K2Sample
 from neat_k2.measures.space import Sample
 
 Genomes = Iterable[Any] | Mapping[Any, Any]
@@ -99,8 +100,10 @@ def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
         if hasattr(genome, "genes") != is_k2 or not (is_k2 or hasattr(genome, "connections")):
             raise GenomeError(
                 f"A {type(genome).__name__} cannot be measured with a config for "
-                f"{'K2' if is_k2 else 'direct'} genomes. Pass genomes of one kind, and their config."
+                f"{'K2' if is_k2 else 'direct'} genomes. Pass one kind of genome, and its config."
             )
+    if is_k2:
+        return K2Sample(members, genome_config.substrate)
     return DirectSample(members, genome_config, align == "rank")
 
 

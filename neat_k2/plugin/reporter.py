@@ -40,7 +40,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
 
     def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
         record = self._tracker.measure(self._generation, population, species, config)
-        # A second `run()` after a solution repeats that generation, and a restore goes further back.
+        # A second `run()` after a solution repeats that generation; a restore goes further back.
         while self.history and self.history[-1].generation >= record.generation:
             self.history.pop()
         self.history.append(record)

@@ -1,0 +1,123 @@
+"""The mean of K2 genomes, as genes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from neat_k2.encoding.genes import (
+    CHILD,
+    COLUMNS,
+    ELEMENT,
+    FIRST_ROOT,
+    NO_CHILD,
+    NODE,
+    STEP,
+    WEIGHT,
+    Floats,
+    Genes,
+    Ints,
+)
+
+SMALL_TREE = 20_000
+MAX_MERGED_ROWS = 2_000_000
+
+
+def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
+    """Genes whose expressed matrix is the mean of the members'.
+
+    They are an ordinary tree where that is small. Otherwise the root repeats each linked cell, once
+    for each member, and the repeats add up.
+    """
+    copies = Counter(genes.table.tobytes() for genes in members)
+    distinct = {genes.table.tobytes(): genes for genes in members}
+    if len(distinct) == 1:
+        return members[0]
+    shares = [copies[contents] / len(members) for contents in distinct]
+    k = members[0].k
+    table = _side_by_side(list(distinct.values()), shares)
+    in_root = table[:, NODE] == FIRST_ROOT
+    constants = table[in_root & (table[:, CHILD] == NO_CHILD)]
+    table = np.concatenate(
+        (_summed(constants, k)[0], table[~in_root | (table[:, CHILD] != NO_CHILD)])
+    )
+    table = table[np.lexsort((table[:, ELEMENT], table[:, NODE]))]
+    cells = _cells(table, k)
+    tree = None if np.diff(cells).all() else _as_tree(table, k, feed_forward)
+    return Genes(k, table if tree is None else tree)
+
+
+def _side_by_side(members: Sequence[Genes], shares: Sequence[float]) -> Floats:
+    """The members' scaled root rows under one root, and their other nodes renumbered."""
+    tables, used = [], FIRST_ROOT
+    for genes, share in zip(members, shares, strict=True):
+        table = genes.table.copy()
+        in_root, linked = table[:, NODE] == genes.root, table[:, CHILD] != NO_CHILD
+        nested = np.unique(table[linked, CHILD])
+        table[:, NODE] = np.where(
+            in_root, FIRST_ROOT, used + 1 + np.searchsorted(nested, table[:, NODE])
+        )
+        table[linked, CHILD] = used + 1 + np.searchsorted(nested, table[linked, CHILD])
+        table[in_root, WEIGHT] *= share
+        tables.append(table)
+        used += len(nested)
+    return np.concatenate(tables)
+
+
+def _cells(rows: Floats, k: int) -> Ints:
+    return (rows[:, NODE] * k * k + rows[:, ELEMENT]).astype(np.int64)
+
+
+def _summed(rows: Floats, k: int) -> tuple[Floats, Ints]:
+    """A constant for each distinct cell, with the mean step size, and where each row went."""
+    cells, places = np.unique(_cells(rows, k), return_inverse=True)
+    summed = np.zeros((len(cells), COLUMNS))
+    summed[:, NODE], summed[:, ELEMENT] = np.divmod(cells, k * k)
+    summed[:, CHILD] = NO_CHILD
+    summed[:, WEIGHT] = np.bincount(places, rows[:, WEIGHT])
+    summed[:, STEP] = np.bincount(places, rows[:, STEP]) / np.bincount(places)
+    return summed, places
+
+
+def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
+    """The same matrix with no cell repeated, or None if that is large or would not be exact."""
+    # A constant beside a link is split: it becomes a link to a last node, which is filled with 1/k.
+    uniform = np.zeros((k * k, COLUMNS))
+    uniform[:, NODE] = uniform_id = table[:, (NODE, CHILD)].max() + 1
+    uniform[:, ELEMENT], uniform[:, CHILD] = np.arange(k * k), NO_CHILD
+    uniform[:, WEIGHT], uniform[:, STEP] = 1 / k, table[:, STEP].mean()
+    genes = np.concatenate((table, uniform))
+    nodes = genes[:, NODE].copy()
+
+    room, work = max(len(table), SMALL_TREE), MAX_MERGED_ROWS
+    rows = table[table[:, NODE] == FIRST_ROOT]
+    on_diagonal = np.array([False, feed_forward])  # by node id
+    levels = []
+    while len(rows):
+        cells, places = _summed(rows, k)
+        is_link = rows[:, CHILD] != NO_CHILD
+        linked = np.bincount(places, is_link) > 0
+        diagonal = on_diagonal[cells[:, NODE].astype(int)] & (cells[:, ELEMENT] % (k + 1) == 0)
+        if ((linked & diagonal)[places] & ~is_link).any():
+            return None  # splitting a cell on the diagonal would wake weights that do not count
+        cells[linked, CHILD] = len(on_diagonal) + np.arange(linked.sum())
+        cells[linked, WEIGHT] = 1.0
+        on_diagonal = np.append(on_diagonal, diagonal[linked])
+        levels.append(cells)
+
+        descends = linked[places]
+        parents, targets = rows[descends], cells[places[descends], CHILD]
+        children = np.where(is_link[descends], parents[:, CHILD], uniform_id)
+        first = np.searchsorted(nodes, children)
+        lengths = np.searchsorted(nodes, children, "right") - first
+        room, work = room - len(cells), work - lengths.sum()
+        if min(room - linked.sum(), work) < 0:
+            return None
+        rows = genes[
+            np.repeat(first - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        ]
+        rows[:, NODE] = np.repeat(targets, lengths)
+        rows[:, WEIGHT] *= np.repeat(parents[:, WEIGHT], lengths)
+    return np.concatenate(levels)

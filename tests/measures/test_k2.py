@@ -1,0 +1,187 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+
+from neat_k2 import Network, center, difference, diversity, heading, inertia, leap, volatility
+from neat_k2.encoding.genes import ELEMENT, NODE, WEIGHT, Genes
+from neat_k2.encoding.layout import lay_out
+from neat_k2.errors import GenomeError
+from neat_k2.measures import weight_map
+from neat_k2.measures.population import sample
+from neat_k2.plugin.k2_genome import K2Genome
+from tests import reference
+from tests.support import FIXTURES, make_config
+
+CASES = json.loads((FIXTURES / "k2-cases.json").read_text(encoding="utf-8"))["networks"]
+
+
+class LaidOut:
+    """As much of a genome config as measuring needs."""
+
+    def __init__(self, substrate):
+        self.substrate = substrate
+
+
+def genome_of(genes, substrate):
+    return K2Genome.assemble(1, genes, "tanh", substrate)
+
+
+def random_population(seed, size):
+    """Genomes, their config, and each one's expressed matrix as a row."""
+    rng = np.random.default_rng(seed)
+    k, depth = [(2, 3), (2, 5), (4, 2), (4, 3), (8, 2)][seed % 5]
+    substrate = reference.random_substrate(rng, k, depth)
+    genes = [reference.random_genes(rng, k, int(rng.integers(1, depth + 1))) for _ in range(size)]
+    rows = np.array([reference.expressed(each, substrate, depth).ravel() for each in genes])
+    return [genome_of(each, substrate) for each in genes], LaidOut(substrate), rows
+
+
+def chain(rng, depth, substrate):
+    """A Kronecker product from the inputs' root cell to the outputs', and its factors."""
+    factors = rng.normal(size=(depth - 1, 4, 4)) / 4
+    links = [(1, 2, 3, 1.0)]
+    for node, factor in enumerate(factors[:-1], 2):
+        links += [(node, node + 1, element, w) for element, w in enumerate(factor.ravel())]
+    nodes = {node: np.zeros((4, 4)) for node in range(1, depth)} | {depth: factors[-1]}
+    return genome_of(Genes.from_matrices(4, nodes, links, 0.2), substrate), factors
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_worked_examples(case):
+    inputs, outputs = (tuple(map(tuple, case[f"{side}_locations"])) for side in ("input", "output"))
+    substrate = lay_out(
+        len(inputs),
+        len(outputs),
+        case["feed_forward"],
+        k=case["k"],
+        input_locations=inputs,
+        output_locations=outputs,
+        bias_location=tuple(case["bias_location"]),
+    )
+    a, b = (
+        genome_of(Genes.from_matrices(case["k"], each["nodes"], each["links"], 0.5), substrate)
+        for each in (case, case["other"])
+    )
+    expected = case["other"]["difference"]
+    assert difference(a, b, LaidOut(substrate)) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_difference_is_the_frobenius_distance_at_every_common_depth(seed):
+    (a, b), config, _ = random_population(seed, 2)
+    least = config.substrate.depth_for(max(a.depth, b.depth))
+    for depth in (least, least + 1):
+        first, second = (reference.expressed(g.genes, config.substrate, depth) for g in (a, b))
+        assert difference(a, b, config) == pytest.approx(np.linalg.norm(first - second), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("size", [3, 45])
+def test_population_measures_match_dense_matrices(seed, size):
+    genomes, config, rows = random_population(seed, size)
+    distances = np.linalg.norm(rows - rows.mean(axis=0), axis=1)
+    assert diversity(genomes, config) == pytest.approx(distances.sum(), rel=1e-9)
+    assert inertia(genomes, config) == pytest.approx((distances**2).sum(), rel=1e-9)
+
+    thirds = [genomes[i::3] for i in range(3)]
+    first, second = np.diff([rows[i::3].mean(axis=0) for i in range(3)], axis=0)
+    assert leap(*thirds[:2], config) == pytest.approx(np.linalg.norm(first), abs=1e-9)
+    if lengths := np.linalg.norm(first) * np.linalg.norm(second):
+        assert heading(*thirds, config) == pytest.approx(first @ second / lengths, abs=1e-9)
+
+    pairs = ((rows[:, None] - rows) ** 2).sum(axis=2)
+    assert sample(genomes, config).points.pairwise() == pytest.approx(pairs, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_center_is_the_mean_matrix(seed):
+    genomes, config, rows = random_population(seed, 2 + seed % 6)
+    middle = center(genomes + genomes[:1], config)
+    middle.genes.check()
+    distances = np.linalg.norm(rows - np.vstack([rows, rows[:1]]).mean(axis=0), axis=1)
+    assert [difference(g, middle, config) for g in genomes] == pytest.approx(distances, abs=1e-7)
+    again = center([middle, center(genomes + genomes[:1], config)], config)
+    assert difference(again, middle, config) == 0
+    line = weight_map([middle, genomes[0]], config, 1)
+    assert np.ptp(line) == pytest.approx(distances[0], abs=1e-7)
+
+
+def test_a_small_center_is_ordinary_genes():
+    rng = np.random.default_rng(0)
+    substrate = reference.random_substrate(rng, 4, 3, feed_forward=False)
+    genes = [reference.random_genes(rng, 4, depth) for depth in (1, 2, 3, 3)]
+    middle = center([genome_of(each, substrate) for each in genes], LaidOut(substrate)).genes
+    assert len(np.unique(middle.table[:, (NODE, ELEMENT)], axis=0)) == len(middle.table)
+    assert middle.adjacency(3) == pytest.approx(np.mean([g.adjacency(3) for g in genes], axis=0))
+
+
+@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("size", [1, 3, 40])
+def test_clones_measure_exactly_zero(seed, size):
+    (genome,), config, _ = random_population(seed, 1)
+    clones = [pickle.loads(pickle.dumps(genome)) for _ in range(size)]
+    assert difference(genome, clones[0], config) == 0
+    assert diversity(clones, config) == 0
+    assert leap(clones, clones + clones[:1], config) == 0
+    assert difference(genome, center(clones, config), config) == 0
+    assert not weight_map(clones, config).any()
+
+
+def test_a_tiny_change_deep_in_the_genes_is_not_lost():
+    config = make_config(num_inputs=64, num_outputs=64)
+    genome, factors = chain(np.random.default_rng(0), 5, config.genome_config.substrate)
+    table = genome.genes.table.copy()
+    table[-1, WEIGHT] += 1e-10
+    nudged = genome_of(Genes(4, table), genome.substrate)
+    expected = 1e-10 * np.prod(np.linalg.norm(factors[:-1], axis=(1, 2)))
+    assert difference(genome, nudged, config) == pytest.approx(expected, rel=1e-4, abs=0)
+
+
+def test_matrices_too_large_to_expand():
+    side = (256, 256)
+    config = make_config(
+        num_inputs=256**2,
+        num_outputs=256**2,
+        input_shape=side,
+        output_shape=side,
+        activation_default="identity",
+    )
+    rng, substrate = np.random.default_rng(0), config.genome_config.substrate
+    genomes, factors = zip(*(chain(rng, 9, substrate) for _ in range(3)), strict=True)
+    products = np.einsum("alij,blij->abl", factors, factors).prod(axis=2)
+    expected = np.sqrt(products.diagonal() - 2 * products.mean(axis=1) + products.mean())
+    assert diversity(genomes, config) == pytest.approx(expected.sum(), rel=1e-9)
+
+    for genome in genomes:
+        genome.activation = "identity"
+    middle, image = center(genomes, config), rng.normal(size=256**2)
+    assert [difference(g, middle, config) for g in genomes] == pytest.approx(expected, rel=1e-9)
+    outputs = [Network.create(genome, config).activate(image) for genome in genomes]
+    found = Network.create(middle, config).activate(image)
+    assert np.allclose(found, np.mean(outputs, axis=0), rtol=0, atol=1e-12)
+
+
+def test_empty_genomes():
+    config = make_config()
+    substrate = config.genome_config.substrate
+    empty = [genome_of(Genes(substrate.k, np.empty((0, 6))), substrate) for _ in range(3)]
+    assert diversity(empty, config) == volatility(empty[0], config) == 0
+    assert center(empty, config).size() == (1, 0)
+    assert sample(empty, config).count_dead() == 3
+    assert sample(empty, config).mean_size() == (1, 0)
+    assert not weight_map(empty, config).any()
+
+
+def test_sizes_and_volatility():
+    genomes, config, _ = random_population(3, 20)
+    sizes = np.mean([genome.size() for genome in genomes], axis=0)
+    assert sample(genomes, config).mean_size() == pytest.approx(sizes)
+    assert volatility(genomes[0], config) == 0.5 * genomes[0].size()[1]
+
+
+def test_another_k_is_refused():
+    genomes, _, _ = random_population(0, 2)
+    with pytest.raises(GenomeError, match="k = 2, but the config lays out k = 16"):
+        diversity(genomes, make_config())
