@@ -13,6 +13,14 @@ from typing import Any
 # Public name: its module. No module may share a public name, which importing it would replace.
 _MODULES = {
     "save": "saving",
+    "network": "network_graph",
+    "weights": "weight_maps",
+    "activity": "activity_animation",
+    "report_card": "scorecard",
+    "changes": "change_graph",
+    "genes": "gene_graph",
+    "adjacency": "adjacency_matrix",
+    "substrate": "substrate_space",
 }
 
 __all__ = sorted(_MODULES)

@@ -106,8 +106,7 @@ def diagram_of(genome: Any, config: Any) -> Diagram | None:
 def name_of(key: int, node_names: NodeNames) -> str:
     """The user's name for a pin, or else 'in 0' or 'out 0' by its place in the row."""
     if node_names and key in node_names:
-        name = style.printable(node_names[key])
-        return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
+        return style.shortened(node_names[key], MAX_NAME_LENGTH)
     return f"in {-key - 1}" if key < 0 else f"out {key}"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import Diagram, hidden_layers
+from neat_k2.draw.diagram import Diagram, hidden_layers, largest
 from neat_k2.draw.pooling import finest_level, forward_only, pooled
-from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import CODE_BITS
+from neat_k2.errors import DrawError
 
 MAX_HIDDEN_GROUPS = 2
 _POOLED_SIDE = 256
@@ -28,6 +30,7 @@ class Layer:
     title: str
     places: Ints
     keys: list[int]  # one for each place; empty where neurons are pooled
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
     """Group a diagram's neurons or, when there is none, pool the K2 genes."""
     substrate = config.genome_config.substrate if hasattr(genome, "genes") else None
     if diagram is None:
-        return _from_genes(genome.genes, substrate)
+        return pooled_layers(genome.genes, substrate)
     inputs, outputs = diagram.inputs, diagram.outputs
     if substrate is not None:  # Z-order keeps neighbours together, as the genes do
         inputs = _in_z_order(inputs, substrate.input_codes, substrate.input_shape)
@@ -65,7 +68,9 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
     ]
     groups, start = [], 0
     for role, keys in parts:
-        groups.append(Layer(role, _title(role, len(keys)), start + np.arange(len(keys)), keys))
+        notes = () if role == "input" else _neuron_notes([diagram.neurons[key] for key in keys])
+        places = start + np.arange(len(keys))
+        groups.append(Layer(role, _title(role, len(keys)), places, keys, notes))
         start += len(keys)
     listed = np.array([key for _, keys in parts for key in keys])
     order = np.argsort(listed)
@@ -76,20 +81,16 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
     return Layers(groups, sparse.csr_array((diagram.weights, (rows, columns)), (start, start)))
 
 
-def shrink(matrix: sparse.csr_array | Floats, height: int, width: int) -> Floats:
-    """A dense matrix within this size. A pooled entry keeps its value of largest magnitude."""
-    entries = sparse.coo_array(matrix)
-    tall, wide = entries.shape
-    height, width = min(tall, height), min(wide, width)
-    places = (
-        entries.row.astype(np.int64) * height // tall,
-        entries.col.astype(np.int64) * width // wide,
-    )
-    high, low = np.zeros((2, height, width))
-    with np.errstate(invalid="ignore"):
-        np.maximum.at(high, places, entries.data)
-        np.minimum.at(low, places, entries.data)
-    return np.where(high >= -low, high, low)
+def shrink(matrix: Any, height: int, width: int) -> Floats:
+    """A dense matrix within this size, by the means of blocks whose sides are powers of two."""
+
+    def averaging(count: int, most: int) -> sparse.csr_array:
+        blocks = np.arange(count) >> ((count - 1) // most).bit_length()
+        return sparse.csr_array((1 / np.bincount(blocks)[blocks], (blocks, np.arange(count))))
+
+    rows, columns = map(averaging, matrix.shape, (height, width))
+    small: Floats = (rows @ sparse.csr_array(matrix) @ columns.T).toarray()
+    return small
 
 
 def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int) -> Floats:
@@ -113,6 +114,25 @@ def pin_shape(config: Any, role: str) -> tuple[int, ...] | None:
     """The shape that the config gives the inputs or outputs, if it is that of an image."""
     shape = getattr(getattr(config.genome_config, "substrate", None), f"{role}_shape", None)
     return shape if shape is not None and len(shape) > 1 else None
+
+
+def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...] | None:
+    """The inputs' shape as an image: the caller's, or else the config's."""
+    if shape is None:
+        return pin_shape(config, "input")
+    count = config.genome_config.num_inputs
+    if len(shape) < 2 or min(shape) < 1 or math.prod(shape) != count:
+        raise DrawError(
+            f"The input shape {'×'.join(map(str, shape))} does not fit: give two or more sides "
+            f"whose product is the number of inputs, {count:,}."
+        )
+    return tuple(shape)
+
+
+def colour_limit(values: Floats) -> float:
+    """The end of a colour scale that a few outliers do not wash out."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return float(np.quantile(sizes, 0.99)) if len(sizes) > 200 else largest(sizes)
 
 
 def as_image(values: Floats, shape: tuple[int, ...] | None) -> Floats:
@@ -140,29 +160,50 @@ def _title(role: str, count: int) -> str:
     return f"{count:,} hidden" if role == "hidden" else style.counted(count, role)
 
 
-def _from_genes(genes: Any, substrate: Any) -> Layers:
-    depth = substrate.depth_for(genes.depth)
+def _neuron_notes(neurons: list[Any]) -> tuple[str, ...]:
+    activations = Counter(neuron.activation for neuron in neurons).most_common(3)
+    biases = [neuron.bias for neuron in neurons]
+    span = dict.fromkeys(style.number(bias, 2) for bias in (min(biases), max(biases)))
+    return ", ".join(name for name, _ in activations), f"bias {' to '.join(span)}"
+
+
+def expressed(genes: Genes, substrate: Any, level: int) -> tuple[Floats, Ints]:
+    """The pooled weights that count and reach an output, and the hidden cells on their way."""
+    inputs, outputs = _pin_cells(substrate, level)
+    span = genes.k ** max(level - substrate.bias_level, 0)
+    bias = cells_at(substrate.bias_code, level, substrate) // span * span + np.arange(span)
+    span = genes.k ** max(level - substrate.input_level, 0)
+    driven = np.union1d(inputs[:, None] // span * span + np.arange(span), bias)
+    matrix = pooled(genes, level)
+    free = np.setdiff1d(np.arange(len(matrix)), driven)
+    if substrate.feed_forward:
+        matrix[free] = pooled(forward_only(genes), level)[free]
+    live = outputs
+    while len(grown := np.union1d(live, free[matrix[free][:, live].any(axis=1)])) > len(live):
+        live = grown
+    matrix[:, np.setdiff1d(np.arange(len(matrix)), live)] = 0
+    return matrix, np.setdiff1d(live, outputs)
+
+
+def pooled_layers(genes: Genes, substrate: Any, minus: Genes | None = None) -> Layers:
+    """The layers of a K2 network of any size, or of its difference from another."""
+    depth = substrate.depth_for(max(genes.depth, (minus or genes).depth))
     level = min(depth, finest_level(genes.k, _POOLED_SIDE))
     pool = genes.k ** (depth - level)
-    inputs, bias, outputs = (
-        np.unique(cells_at(codes, level, substrate))
-        for codes in (substrate.input_codes, substrate.bias_code, substrate.output_codes)
-    )
-    matrix = pooled(genes, level)
-    if substrate.feed_forward:
-        free = np.setdiff1d(np.arange(len(matrix)), inputs)
-        matrix[free] = pooled(forward_only(genes), level)[free]
-    span = genes.k ** max(level - substrate.bias_level, 0)
-    driven = np.union1d(inputs, bias // span * span + np.arange(span))
-    matrix[:, np.setdiff1d(driven, outputs)] = 0
-    spare = np.setdiff1d(np.arange(len(matrix)), np.union1d(driven, outputs))
-    live = outputs
-    while len(grown := np.union1d(live, spare[matrix[spare][:, live].any(axis=1)])) > len(live):
-        live = grown
-    hidden = np.setdiff1d(live, outputs)
+    inputs, outputs = _pin_cells(substrate, level)
+    matrix, hidden = expressed(genes, substrate, level)
+    if minus is not None:
+        other, other_hidden = expressed(minus, substrate, level)
+        matrix = np.where(np.isclose(matrix, other, rtol=1e-9, atol=0), 0, matrix - other)
+        hidden = np.union1d(hidden, other_hidden)
     groups = [
         Layer("input", _title("input", substrate.num_inputs), inputs, []),
         Layer("hidden", f"up to {_title('hidden', len(hidden) * pool)}", hidden, []),
         Layer("output", _title("output", substrate.num_outputs), outputs, []),
     ]
     return Layers([g for g in groups if len(g.places)], sparse.csr_array(matrix / pool), pool)
+
+
+def _pin_cells(substrate: Any, level: int) -> list[Ints]:
+    pins = substrate.input_codes, substrate.output_codes
+    return [np.unique(cells_at(codes, level, substrate)) for codes in pins]

@@ -11,8 +11,15 @@ from matplotlib.axes import Axes
 from neat_k2.draw import network_layout, style
 from neat_k2.draw.diagram import Diagram, NodeNames, diagram_of, largest, name_of
 from neat_k2.draw.figure import styled
-from neat_k2.draw.layers import as_image, layers_of, pin_shape, receptive_field, shrink
-from neat_k2.draw.weight_maps import colour_limit, show_signed
+from neat_k2.draw.layers import (
+    as_image,
+    colour_limit,
+    layers_of,
+    pin_shape,
+    receptive_field,
+    shrink,
+)
+from neat_k2.draw.weight_maps import show_signed
 from neat_k2.errors import DrawError
 
 CUT = 0.06  # of a network's strongest weight

@@ -85,6 +85,12 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(" ", str(text))
 
 
+def shortened(text: object, length: int) -> str:
+    """Printable text, cut with an ellipsis if it is longer than this."""
+    whole = printable(text)
+    return whole if len(whole) <= length else whole[: length - 1] + "…"
+
+
 def dot_text(text: object) -> str:
     """Text for a plain DOT label. Line breaks are kept."""
     lines = (printable(line).replace("\\", "\\\\") for line in str(text).split("\n"))

@@ -15,15 +15,22 @@ from neat_k2.draw.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
-    largest,
     name_of,
     names_of,
     title_of,
 )
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.layers import Layer, as_image, layers_of, pin_shape, receptive_field, shrink
+from neat_k2.draw.layers import (
+    Layer,
+    as_image,
+    checked_shape,
+    colour_limit,
+    layers_of,
+    pin_shape,
+    receptive_field,
+    shrink,
+)
 from neat_k2.encoding.genes import Floats
-from neat_k2.errors import DrawError
 
 MAX_FIELDS = 16
 _MAX_TICKS = 32
@@ -82,28 +89,9 @@ def weights(
     elif (
         any(len(g.places) > _MAP_SIDE for g in sources) or len(targets[-1].places) > _MAP_SIDE // 2
     ):
-        label = "strongest weight in each pixel"
+        label = "mean weight in each pixel"
     top.colorbar(image, ax=grid, label=label, extend="both", aspect=7 * height)
     return figure
-
-
-def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...] | None:
-    """The inputs' shape as an image: the caller's, or else the config's."""
-    if shape is None:
-        return pin_shape(config, "input")
-    count = config.genome_config.num_inputs
-    if len(shape) < 2 or min(shape) < 1 or math.prod(shape) != count:
-        raise DrawError(
-            f"The input shape {'×'.join(map(str, shape))} does not fit: give two or more sides "
-            f"whose product is the number of inputs, {count:,}."
-        )
-    return tuple(shape)
-
-
-def colour_limit(values: Floats) -> float:
-    """The end of a colour scale that a few outliers do not wash out."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.quantile(sizes, 0.99)) if len(sizes) > 200 else largest(sizes)
 
 
 def show_signed(

@@ -1,0 +1,144 @@
+"""A K2 genome's multigraph: each node gene a heat map, each link leaving its own cell."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from neat_k2.draw import labels, style
+from neat_k2.draw.diagram import NodeNames, largest, share, title_of
+from neat_k2.draw.graph import Graph, new_graph
+from neat_k2.draw.root_cells import k2_genes, k2_substrate, root_cell_names
+from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
+from neat_k2.errors import DrawError
+
+MOST_NODES = 200
+_MAX_SIDE = 64
+_CELLS_PER_NODE = 200
+_LINKS_PER_NODE = 12
+_MAX_FIGURES = 260
+
+
+def genes(
+    genome: Any, config: Any = None, *, node_names: NodeNames = None, max_nodes: int = 20
+) -> Graph:
+    """The node and link genes, from the root down. Past `max_nodes`, the rest are counted."""
+    k2 = k2_genes(genome, "node and link genes")
+    if not 1 <= max_nodes <= MOST_NODES:
+        raise DrawError(f"max_nodes must be from 1 to {MOST_NODES}, not {max_nodes}.")
+    shown = _nearest_root(k2, max_nodes)
+    limit = largest(np.concatenate([rows[:, WEIGHT] for rows in shown.values()]))
+    with_figures = sum(map(len, shown.values())) <= _MAX_FIGURES
+    pins = root_cell_names(k2_substrate(genome, config), node_names)
+    graph = new_graph("genes", nodesep="0.25", ranksep="0.45", outputorder="nodesfirst")
+    graph.node_attr["shape"] = "plain"
+    graph.edge_attr.update(dir="both", arrowtail="dot", arrowsize="0.4", tailclip="false")
+    for node, rows in shown.items():
+        is_root = node == k2.root
+        label, ports = _matrix(node, rows, k2.k, limit, with_figures, pins if is_root else {})
+        graph.node(str(node), label, tooltip=f"node {node}")
+        folded: Counter[int] = Counter()
+        for row in rows[rows[:, CHILD] != NO_CHILD]:
+            element, child, weight = int(row[ELEMENT]), int(row[CHILD]), row[WEIGHT]
+            if child not in shown:
+                folded[child] += 1
+                continue
+            graph.edge(
+                f"{node}:e{element}:c" if element in ports else str(node),
+                str(child),
+                color=f"{style.INK}90",
+                penwidth=f"{0.5 + 1.2 * share(weight, limit):.2f}",
+                tooltip=f"node {node}, element {element} → node {child}: {style.number(weight)}",
+            )
+        if folded:
+            links = style.counted(folded.total(), "link")
+            words = f"{links} to {style.counted(len(folded), 'more node')}"
+            graph.node(f"below{node}", f"<{labels.text(words, 8, style.MUTED)}>")
+            graph.edge(str(node), f"below{node}", style="dotted", dir="none", tailclip="true")
+
+    total = len(k2.node_ids)
+    link_count = int((k2.table[:, CHILD] != NO_CHILD).sum())
+    notes = [
+        f"k = {k2.k}, depth {k2.depth}; {style.counted(total, 'node gene')}, "
+        f"{style.counted(link_count, 'link gene')}. Row is source, column is target.",
+        "A framed cell is a link, coloured by its weight." if link_count else "",
+        "Empty rows and columns are left out." if k2.k > 8 else "",
+        f"Left out: {style.counted(total - len(shown), 'deeper node')}." * (total > len(shown)),
+    ]
+    scale = labels.scale_key(limit, "constant or link weight" if link_count else "constant")
+    graph.graph_attr["label"] = labels.legend(title_of(genome), [scale], notes)
+    return graph
+
+
+def _nearest_root(genes: Genes, max_nodes: int) -> dict[int, Floats]:
+    """The rows of the first nodes met breadth first, while the picture has room for them."""
+    shown: dict[int, Floats] = {}
+    queue, met = [genes.root], {genes.root}
+    cells = links = 0
+    for node in queue:
+        rows = genes.table[genes.table[:, NODE] == node]
+        cells += min(genes.k**2, len(rows) ** 2)
+        links += sum(int((above[:, CHILD] == node).sum()) for above in shown.values())
+        crowded = cells > _CELLS_PER_NODE * max_nodes or links > _LINKS_PER_NODE * max_nodes
+        if shown and (len(shown) == max_nodes or crowded):
+            break
+        shown[node] = rows
+        children = dict.fromkeys(rows[rows[:, CHILD] != NO_CHILD, CHILD].astype(int).tolist())
+        queue += [child for child in children if child not in met]
+        met.update(children)
+    return shown
+
+
+def _matrix(
+    node: int, rows: Floats, k: int, limit: float, with_figures: bool, pins: dict[int, str]
+) -> tuple[str, set[int]]:
+    """A node's label, and the elements that it has ports for."""
+    elements = rows[:, ELEMENT].astype(int)
+    values = np.bincount(elements, rows[:, WEIGHT], k * k).reshape(k, k)
+    linked = set(elements[rows[:, CHILD] != NO_CHILD].tolist())
+    lines, columns = (_in_use(used, k) for used in np.divmod(elements, k))
+    headed = bool(pins) or k > 8
+
+    def heading(index: int, **look: str) -> list[str]:
+        name = labels.text(
+            f" {pins.get(index, index)} ", 8, style.INK if index in pins else style.MUTED
+        )
+        return [labels.cell(name, border=0, **look)] if headed else []
+
+    body, ports = [], set()
+    if headed:
+        body.append([labels.cell(border=0), *(part for c in columns for part in heading(c))])
+    for line in lines:
+        body.append(heading(line, align="right"))
+        for column in columns:
+            element, value = line * k + column, values[line, column]
+            fill = style.value_colour(value, limit)
+            look: dict[str, object] = {
+                "bgcolor": fill,
+                "color": "#e6e6e6",
+                "height": 14,
+                "width": 14,
+            }
+            figure = ""
+            if with_figures:
+                look.update(
+                    width=28, height=24 if linked else 16, valign="top" if linked else "middle"
+                )
+                if value:
+                    figure = labels.text(f"{value:.2f}".replace("-", "−"), 7, style.ink_on(fill))
+            if element in linked:
+                look.update(port=f"e{element}", color=style.INK)
+                ports.add(element)
+            body[-1].append(labels.cell(figure, **look))
+    name = labels.text(f"{'root' if pins else 'node'} {node}", 9, bold=bool(pins))
+    title = [labels.cell(name, border=0, colspan=len(columns) + headed)]
+    return f"<{labels.table([title, *body], cellborder=1)}>", ports
+
+
+def _in_use(used: Any, k: int) -> list[int]:
+    """Every row of a small matrix; of a large one, the fullest."""
+    if k <= 8:
+        return list(range(k))
+    return sorted(index for index, _ in Counter(used.tolist()).most_common(_MAX_SIDE)) or [0]

@@ -1,0 +1,45 @@
+"""What the K2 pictures share: the check for K2 genes, and names for the root's cells."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from neat_k2.draw import style
+from neat_k2.draw.diagram import NodeNames, name_of
+from neat_k2.draw.layers import cells_at
+from neat_k2.encoding.genes import Genes
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import DrawError
+
+
+def k2_genes(genome: Any, picture: str) -> Genes:
+    if not hasattr(genome, "genes"):
+        raise DrawError(
+            f"Only a K2 genome has {picture}, and this is a {type(genome).__name__}. "
+            "Draw its network or its weights instead."
+        )
+    genes: Genes = genome.genes
+    return genes
+
+
+def k2_substrate(genome: Any, config: Any) -> Substrate:
+    """The config's substrate, or else the one that the genome evolved on."""
+    holder = genome if config is None else getattr(config, "genome_config", None)
+    substrate = getattr(holder, "substrate", None)
+    if not isinstance(substrate, Substrate):
+        raise DrawError("Only K2 genomes have a substrate. Pass the neat.Config of a K2 run.")
+    return substrate
+
+
+def root_cell_names(substrate: Substrate, node_names: NodeNames) -> dict[int, str]:
+    """What each root cell holds, for the cells that hold pins."""
+    held: dict[int, list[str]] = {}
+    for role, codes in (("input", substrate.input_codes), ("output", substrate.output_codes)):
+        found = np.unique(cells_at(codes, 1, substrate), return_index=True, return_counts=True)
+        for cell, first, count in zip(*(column.tolist() for column in found), strict=True):
+            alone = name_of(-first - 1 if role == "input" else first, node_names)
+            held.setdefault(cell, []).append(alone if count == 1 else style.counted(count, role))
+    held.setdefault(int(cells_at(substrate.bias_code, 1, substrate)), []).append("bias")
+    return {cell: ", ".join(pins) for cell, pins in sorted(held.items())}

@@ -1,0 +1,160 @@
+"""The K2 substrate in space: its neurons, their Z-order curve and the pins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from mpl_toolkits.mplot3d.art3d import Line3DCollection
+
+from neat_k2.draw import style
+from neat_k2.draw.diagram import NodeNames, largest, name_of, title_of
+from neat_k2.draw.figure import axes_or_new, styled
+from neat_k2.draw.layers import expressed
+from neat_k2.draw.network_layout import MARKERS, paint
+from neat_k2.draw.pooling import finest_level
+from neat_k2.draw.root_cells import k2_genes, k2_substrate
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import DrawError
+
+MAX_NEURONS = 16384
+_USUAL_NEURONS = {1: 64, 2: 1024, 3: 64}
+_WIRED_CELLS = 256
+_MAX_WIRES = 80
+_MAX_NAMES = 24
+_PIN_LOOKS = {
+    "input": (MARKERS["input"], style.MUTED),
+    "bias": ("^", style.GAINED),
+    "output": (MARKERS["output"], style.HIGHLIGHT),
+}
+
+
+@styled()
+def substrate(
+    genome: Any,
+    config: Any = None,
+    ax: Axes | None = None,
+    *,
+    node_names: NodeNames = None,
+    level: int | None = None,
+) -> Axes:
+    """The neurons in space, the Z-order curve through them, the pins and the strongest weights.
+
+    `substrate(config)` draws the layout alone. `level` picks the k^level neurons to show.
+    Three dimensions or more give a 3-D picture of the first three.
+    """
+    if hasattr(genome, "genome_config"):
+        genome, config = None, genome
+    genes = None if genome is None else k2_genes(genome, "a substrate")
+    space = k2_substrate(genome, config)
+    solid = space.dimensions > 2
+    depth = space.pin_level if genes is None else space.depth_for(genes.depth)
+    if level is None:
+        level = min(depth, finest_level(space.k, _USUAL_NEURONS[min(space.dimensions, 3)]))
+    if not 1 <= level <= (deepest := finest_level(space.k, MAX_NEURONS)):
+        raise DrawError(
+            f"With k = {space.k}, the level to draw is from 1 to {deepest}: not {level}."
+        )
+    if ax is not None and solid != (ax.name == "3d"):
+        raise DrawError(f"This substrate needs axes with projection={'3d' if solid else None!r}.")
+    tall = 6.0 if space.dimensions > 1 else 2.8
+    ax = axes_or_new(ax, 5.8, tall, **({"projection": "3d"} if solid else {}))
+
+    neurons = _in_view(space.centres(level))
+    dot = float(np.clip(40 / len(neurons) ** 0.5, 0.6, 5))
+    handles = ax.plot(*neurons.T, color=style.FAINT, linewidth=0.7, zorder=1, label="Z-order curve")
+    handles += ax.plot(
+        *neurons.T, "o", color="#9a9a9a", markersize=dot, mew=0, zorder=1, label="neuron"
+    )
+    if genes is not None:
+        handles += _draw_wires(ax, genome, space, min(level, finest_level(space.k, _WIRED_CELLS)))
+    handles += _draw_pins(ax, space, node_names)
+
+    limits: dict[str, Any] = {}
+    for number, axis in enumerate("xyz"[: neurons.shape[1]]):
+        limits |= {
+            f"{axis}lim": (-1, 1),
+            f"{axis}ticks": (-1, 0, 1),
+            f"{axis}label": f"axis {number}",
+        }
+    ax.set(**limits)
+    if space.dimensions == 1:
+        ax.set(yticks=[], ylabel="", ylim=(-0.3, 0.6))
+    elif solid:
+        _tidy_box(ax)
+    else:
+        ax.set_aspect("equal")
+        ax.spines[:].set_visible(True)
+    heading = "Substrate" if genome is None else title_of(genome)
+    detail = f"k = {space.k}, level {level} of {max(depth, level)}: {len(neurons):,} neurons"
+    if space.dimensions > 3:
+        detail += f"; 3 of {space.dimensions} dimensions"
+    ax.set_title(f"{heading}\n{detail}")
+    below = -0.1 if space.dimensions > 1 else -0.3
+    ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, below), ncols=4)
+    return ax
+
+
+def _in_view(points: Floats) -> Floats:
+    """Points with two or three coordinates."""
+    return points[:, :3] if points.shape[1] > 1 else np.hstack([points, np.zeros_like(points)])
+
+
+def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D]:
+    places = space.input_locations, space.bias_location[None], space.output_locations
+    handles = []
+    for (role, (marker, colour)), located in zip(_PIN_LOOKS.items(), places, strict=True):
+        points = _in_view(located)
+        few = len(points) <= _MAX_NAMES
+        spacing = 300 / 2 ** (space.pin_level * space.bits / min(space.dimensions, 2))
+        size = 7 if len(points) == 1 else float(np.clip(0.55 * spacing, 0.8, 7))
+        look: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": ""}
+        edge = 0.6 if size > 4 else 0
+        many = len(points) > 2000
+        ax.plot(*points.T, ms=size, mec=style.INK, mew=edge, zorder=4, rasterized=many, **look)
+        name = role if role == "bias" else style.counted(len(points), role)
+        handles.append(Line2D([], [], label=name, **look))
+        for index, point in enumerate(points if few and role != "bias" and size > 6 else ()):
+            words = style.plot_text(name_of(-index - 1 if role == "input" else index, node_names))
+            text: Any = ax.text
+            text(*point, f"{words}\n", size=8, ha="center", va="bottom", linespacing=0.7, zorder=5)
+    return handles
+
+
+def _draw_wires(ax: Axes, genome: Any, space: Substrate, level: int) -> list[Line2D]:
+    matrix, _ = expressed(genome.genes, space, level)
+    order = np.argsort(-np.abs(matrix), axis=None, kind="stable")[:_MAX_WIRES]
+    sources, targets = np.unravel_index(order[matrix.flat[order] != 0], matrix.shape)
+    if not len(sources):
+        return []
+    centres = _in_view(space.centres(level))
+    start, end = centres[sources][:, None], centres[targets][:, None]
+    along = np.linspace(0, 1, 13)[:, None]
+    curves = start + (end - start) * along
+    bow = 0.5 * along * (1 - along) * (end - start)  # so that wires on one line stay apart
+    curves[..., 0] -= bow[..., 1]
+    curves[..., 1] += bow[..., 0] if space.dimensions > 1 else 2 * np.abs(bow[..., 0])
+    lines = (Line3DCollection if space.dimensions > 2 else LineCollection)(list(curves), zorder=2)
+    values = matrix[sources, targets]
+    paint(lines, values, largest(values), widest=2.2 if len(values) < 40 else 1.0)
+    ax.add_collection(lines, autolim=False)
+    count = np.count_nonzero(matrix)
+    handles = [
+        Line2D([], [], color=style.POSITIVE, label="positive weight"),
+        Line2D([], [], color=style.NEGATIVE, label="negative weight"),
+    ]
+    if count > len(values):
+        handles.append(Line2D([], [], linestyle="", label=f"strongest {len(values)} of {count:,}"))
+    return handles
+
+
+def _tidy_box(ax: Any) -> None:
+    ax.set_box_aspect((1, 1, 1), zoom=0.92)
+    ax.view_init(elev=18, azim=-66)
+    ax.computed_zorder = False
+    for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+        axis.set_pane_color("#fafafa")

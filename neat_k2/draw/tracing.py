@@ -1,0 +1,40 @@
+"""The values that a network's neurons take for the inputs that a picture was given."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_k2.draw.diagram import Diagram
+from neat_k2.errors import InputError, LimitError
+from neat_k2.network.network import Network
+
+MAX_FRAMES = 500
+
+
+def trace(
+    genome: Any, config: Any, diagram: Diagram | None, inputs: ArrayLike, last: bool = False
+) -> list[dict[int, float]]:
+    """Each neuron's value after each row; with no diagram, only the pins' values.
+
+    `last` says that only the final row will be drawn, so that there may be any number.
+    """
+    count = config.genome_config.num_inputs
+    try:
+        given = np.asarray(inputs, float)
+    except (TypeError, ValueError):
+        raise InputError(f"The inputs must be numbers, in rows of {count:,}.") from None
+    one_row = given.size == count
+    if not one_row and (given.ndim < 2 or not given.size or given[0].size != count):
+        found = given[0].size if given.ndim > 1 and given.size else given.size
+        raise InputError(f"This network takes rows of {count:,} inputs, but got {found:,}.")
+    rows = given.reshape(-1, count).tolist()
+    if len(rows) > MAX_FRAMES and not last:
+        raise LimitError(f"An animation takes up to {MAX_FRAMES} rows, not {len(rows):,}.")
+    if diagram is not None:
+        return diagram.whole.trace(rows)
+    network = Network.create(genome, config)
+    keys = [*config.genome_config.input_keys, *config.genome_config.output_keys]
+    return [dict(zip(keys, row + network.activate(row), strict=True)) for row in rows]
