@@ -4,7 +4,7 @@ from pathlib import Path
 
 import neat
 
-from neat_k2.plugin.config import load_config
+from neat_k2 import K2Genome, load_config
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -12,8 +12,8 @@ XOR_CONFIG = FIXTURES / "config-xor"
 XOR_CASES = [((0.0, 0.0), 0.0), ((0.0, 1.0), 1.0), ((1.0, 0.0), 1.0), ((1.0, 1.0), 0.0)]
 
 
-def make_config(genome=None, **keys):
-    """The XOR config with any keys of any section replaced; K2Genome unless told otherwise.
+def make_config(genome=K2Genome, **keys):
+    """The XOR config with any keys of any section replaced.
 
     make_config(neat.DefaultGenome, pop_size=20, seed=1)
     make_config(num_inputs=16, input_shape=(4, 4), reproduction=K2Reproduction)

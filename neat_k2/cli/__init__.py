@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from neat_k2.errors import NeatK2Error
+from neat_k2.plugin.config_values import closest
 
 # In the order that --help lists them.
 COMMANDS = ("demo", "info", "view", "report", "lineage", "network", "plot", "compare", "export")
@@ -25,6 +26,13 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         command.name = cmd_name
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and (likely := closest(args[0], COMMANDS)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {likely}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -15,13 +15,14 @@ from neat_k2.plugin import config_keys as keys
 from neat_k2.plugin.config_file import ConfigFile, read_text
 from neat_k2.plugin.config_section import Section, clean, defaults_of, texts_of
 from neat_k2.plugin.config_values import as_text
+from neat_k2.plugin.k2_genome import K2Genome
 
 _OUR_SECTIONS = ("K2Genome", "AdaptiveGenome", "K2Reproduction")
 
 
 def load_config(
     path: str | os.PathLike[str],
-    genome: Any = None,
+    genome: Any = K2Genome,
     *,
     reproduction: Any = None,
     species_set: Any = neat.DefaultSpeciesSet,
@@ -42,7 +43,7 @@ def load_config(
     return _build(file, genome, reproduction, species_set, stagnation, overrides)
 
 
-def config_from_text(text: str, genome: Any = None, source: str = "config") -> neat.Config:
+def config_from_text(text: str, genome: Any = K2Genome, source: str = "config") -> neat.Config:
     """Rebuild a config from what `config.save` wrote.
 
     It has run before, so nothing is mentioned, and the keys of the user's own classes are skipped.
@@ -59,10 +60,6 @@ def _build(
     stagnation: Any,
     overrides: Mapping[str, Any],
 ) -> neat.Config:
-    if genome is None:
-        from neat_k2.plugin.k2_genome import K2Genome
-
-        genome = K2Genome
     if reproduction is None:
         reproduction = neat.DefaultReproduction
         if "K2Reproduction" in file:
@@ -179,7 +176,7 @@ def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
 def _parse_genome(genome: Any, section: Section) -> Any:
     given = set(section)
     # K2GenomeConfig reads the text itself; stock classes need it tidy and complete.
-    if "K2Genome" not in _section_names(genome):
+    if not issubclass(genome, K2Genome):
         section.update({key: clean(text) for key, text in section.items()})
         found = section.read_genome(keys.STOCK_GENOME)
         section.update(texts_of(defaults_of(keys.STOCK_GENOME) | found))
