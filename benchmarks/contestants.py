@@ -64,12 +64,16 @@ class Contestant:
 
 
 _HIDDEN = {"num_hidden": PEER_HIDDEN}
+# Founders share no hidden node, so at 3.0 each is a species, and 2.0.0 refuses to breed so many.
+_HIDDEN_TOGETHER = {**_HIDDEN, "compatibility_threshold": 3.5}
 CONTESTANTS = {
     "k2": Contestant("K2"),
     "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),
     "adaptive": Contestant("AdaptiveGenome", "AdaptiveGenome"),
     "neat": Contestant("neat-python 2.0.0", "DefaultGenome"),
-    "neat-hidden": Contestant(f"2.0.0, {PEER_HIDDEN} hidden", "DefaultGenome", settings=_HIDDEN),
+    "neat-hidden": Contestant(
+        f"2.0.0, {PEER_HIDDEN} hidden", "DefaultGenome", settings=_HIDDEN_TOGETHER
+    ),
     "neat-0.92": Contestant("neat-python 0.92", "DefaultGenome", old=True),
     "neat-0.92-hidden": Contestant(
         f"0.92, {PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN

@@ -1,5 +1,6 @@
 """A K2 genome whose few shared nodes describe a dense matrix between two images."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def dense_genome(side: int) -> tuple[Any, Any]:
     levels = [[2], *([2 * level + 1, 2 * level + 2] for level in range(1, side.bit_length() - 1))]
     nodes = {node: random.normal(0, 0.5, (K, K)) for level in levels for node in level}
     links = [(1, 2, INPUTS_TO_OUTPUTS, 1.0)]
-    for parents, children in zip(levels, levels[1:], strict=False):
+    for parents, children in pairwise(levels):
         for parent in parents:
             chosen = random.permutation(np.resize(children, K * K)).tolist()
             links += [(parent, c, cell, random.normal(0, 0.5)) for cell, c in enumerate(chosen)]

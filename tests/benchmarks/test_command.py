@@ -1,0 +1,104 @@
+import json
+import shutil
+import sys
+
+import neat
+import pytest
+from click.testing import CliRunner
+
+from benchmarks import old_neat, results, tables
+from benchmarks.__main__ import main
+from benchmarks.ablations import ABLATIONS
+from benchmarks.contestants import CONTESTANTS
+from benchmarks.search import search
+from benchmarks.search_rows import SEARCH_ROWS
+
+# Tests download nothing: these run once the benchmarks have fetched their peer.
+needs_old_neat = pytest.mark.skipif(not old_neat.FOLDER.is_dir(), reason="0.92 is not fetched")
+
+
+@pytest.fixture
+def command(tmp_path):
+    shutil.copy(tables.PAGE, tmp_path / "page.md")
+
+    def invoke(words, exit_code=0):
+        files = ["--results", str(tmp_path / "results.json"), "--page", str(tmp_path / "page.md")]
+        result = CliRunner().invoke(main, [*words.split(), *files], catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result.output
+
+    return invoke
+
+
+@pytest.mark.parametrize("row", SEARCH_ROWS)
+def test_every_search_row_runs_and_counts_its_evaluations(row):
+    run = search(row, "k2", 2, {"pop_size": 20, "compatibility_threshold": 100}, seed=0)
+    assert run["evaluations"] == 20 * run["generations"] > 0
+    assert SEARCH_ROWS[row].figure in {*run, *run["scores"]}
+
+
+def test_a_seed_gives_one_run():
+    first, again, other = (search("xor", "neat", 3, {}, seed)["fitness"] for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_run_that_neat_python_abandons_is_unsolved():
+    run = search("multiplexer", "neat", 5, {"compatibility_threshold": 0}, seed=0)
+    assert (run["solved"], run["generations"]) == (False, 1)
+
+
+@pytest.mark.parametrize("name", ABLATIONS)
+def test_an_ablation_changes_keys_that_k2_has(name):
+    default, ablated = (CONTESTANTS[who].config({}).genome_config for who in ("k2", name))
+    assert any(getattr(default, key) != getattr(ablated, key) for key in ABLATIONS[name])
+
+
+def test_results_merge_and_the_page_keeps_its_prose(command, tmp_path):
+    command("xor --seeds 2 --generations 2 --contestants neat")
+    command("xor --seeds 1 --generations 1 --contestants k2")
+    saved = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))["search"]["xor"]
+    assert {name: len(entry["runs"]) for name, entry in saved.items()} == {"neat": 2, "k2": 1}
+    page, original = (p.read_text(encoding="utf-8") for p in (tmp_path / "page.md", tables.PAGE))
+    assert "| > 300 (> 300 to > 300) | 0 | 2 × 2 (shortened) |" in page
+    assert tables.MARKED.sub("", page) == tables.MARKED.sub("", original)
+
+
+def test_the_page_shows_the_saved_results(tmp_path):
+    page = tmp_path / "page.md"
+    shutil.copy(tables.PAGE, page)
+    tables.rewrite(page, results.load(results.RESULTS))
+    expected, published = (p.read_text(encoding="utf-8") for p in (page, tables.PAGE))
+    assert published == expected, "Run `python -m benchmarks --render`."
+
+
+@pytest.mark.parametrize("option", ["--quick", "--no-save", "--set pop_size=30"])
+def test_trials_save_nothing(command, tmp_path, option):
+    assert "solved" in command(f"xor --seeds 1 --generations 1 --contestants ours {option}")
+    assert not (tmp_path / "results.json").exists()
+
+
+@pytest.mark.parametrize("words", ["xro", "xor --contestants k3", "xor --set k"])
+def test_mistakes_are_named(command, words):
+    assert "Invalid value" in command(words, exit_code=2)
+
+
+@pytest.mark.parametrize(
+    ("row", "heading"),
+    [
+        ("overhead", "Watched"),
+        ("footprint", "loading neither"),
+        ("bloat", "Generation 2"),
+        pytest.param("generation", "Speed-up", marks=needs_old_neat),
+        pytest.param("activate", "Speed-up", marks=needs_old_neat),
+    ],
+)
+def test_measured_rows_run(command, row, heading):
+    assert heading in command(f"{row} --quick")
+
+
+@needs_old_neat
+def test_the_old_neat_leaves_the_installed_one_in_place():
+    old = old_neat.old_neat()
+    assert old.DefaultGenome is not neat.DefaultGenome
+    assert sys.modules["neat"] is neat
+    assert sys.modules["neat.genome"].DefaultGenome is neat.DefaultGenome
