@@ -1,0 +1,87 @@
+"""neat-k2 export"""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from neat_k2.errors import RunFileError
+
+_ENDINGS = {"measures": ".csv", "pedigree": ".csv", "genome": ".json"}
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("what", type=click.Choice(list(_ENDINGS)), required=False)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: print]"
+)
+@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+@click.option("--genome", type=int, help="The key of the genome to export.  [default: the best]")
+@click.option("--main-parents", is_flag=True, help="One ancestor each, for tools that need trees.")
+def command(
+    file: Path,
+    what: str | None,
+    output: Path | None,
+    run_id: int | None,
+    genome: int | None,
+    main_parents: bool,
+) -> None:
+    """Export measures or the pedigree as CSV, or a genome as JSON.
+
+    \b
+    neat-k2 export xor.k2run -o measures.csv
+    neat-k2 export xor.k2run pedigree -o pedigree.csv
+    neat-k2 export xor.k2run -o winner.json
+
+    The pedigree is in the ALife standard phylogeny format. neat_k2.load_genome reads the JSON.
+    """
+    from tqdm import tqdm
+
+    from neat_k2.history.export import write_measures, write_pedigree
+    from neat_k2.plugin.run import open_run
+    from neat_k2.plugin.run_json import genome_json
+
+    what = _choose(what, output, genome is not None, main_parents)
+    # By way of a temporary file, so that a failure leaves an earlier export as it was.
+    with open_run(file, run_id) as run, tempfile.TemporaryFile("w+", encoding="utf-8") as text:
+        if output and output.exists() and output.samefile(file):
+            raise RunFileError(f"{output} is the run file itself. Choose another name.")
+        best = run.best_key  # which refuses an empty run
+        if what == "genome":
+            text.write(
+                genome_json(run.best if genome in (None, best) else run.genome(genome), run.setup)
+            )
+        elif what == "measures":
+            write_measures(run, text)
+        else:
+            total = len(run.generations)
+            births = tqdm(run.births(), total=total, unit="generation", delay=1, disable=None)
+            write_pedigree(run, text, births, main_parents=main_parents)
+        text.seek(0)
+        if output is None:
+            shutil.copyfileobj(text, sys.stdout)
+            return
+        with output.open("w", encoding="utf-8") as destination:
+            shutil.copyfileobj(text, destination)
+    click.echo(f"Wrote the {what} to {output}")
+
+
+def _choose(what: str | None, output: Path | None, has_genome: bool, main_parents: bool) -> str:
+    ending = output.suffix.lower() if output else None
+    if what is None:
+        what = "genome" if has_genome or ending == ".json" else "measures"
+        what = "pedigree" if main_parents else what
+    if ending not in (None, _ENDINGS[what]):
+        raise RunFileError(
+            f"Cannot export the {what} to {output}: use a name that ends in {_ENDINGS[what]}."
+        )
+    if has_genome and what != "genome":
+        raise click.UsageError(f"--genome does not apply to the {what}.")
+    if main_parents and what != "pedigree":
+        raise click.UsageError(f"--main-parents does not apply to the {what}.")
+    return what

@@ -1,0 +1,94 @@
+"""neat-k2 info"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from neat_k2.plugin.run import Run
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+@click.option("--genome", type=int, help="Describe the genome with this key instead.")
+@click.option("--config", is_flag=True, help="Print the run's config file instead.")
+def command(file: Path, run_id: int | None, genome: int | None, config: bool) -> None:
+    """Summarise a run file."""
+    from neat_k2.plugin.run import open_run
+
+    with open_run(file, run_id) as run:
+        if config:
+            click.echo(run.setup.config, nl=False)
+            return
+        facts = list(_run_facts(run) if genome is None else _genome_facts(run, genome))
+        for name, text in facts:
+            click.echo(f"{name:<12} {text}")
+        if genome is None and len(run.runs) > 1:
+            click.echo("\n".join(["", *_catalog(run)]))
+
+
+def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
+    settings, classes = run.config.genome_config, run.setup.classes
+    (info,) = (each for each in run.catalog if each.id == run.id)
+    yield "File", f"{run.path} ({run.path.stat().st_size / 1e6:,.1f} MB)"
+    status = "running, or killed" if run.status == "running" else run.status
+    yield "Run", f"{run.id} of {len(run.runs)}: {status}"
+    yield "Started", f"{_when(info.started)}, last written {_when(info.updated)}"
+    yield "Classes", f"{classes['genome']}, {classes['reproduction']}"
+    flow = "feed-forward" if settings.feed_forward else "recurrent"
+    yield "Network", f"inputs {settings.num_inputs}, outputs {settings.num_outputs}, {flow}"
+    yield "Seed", "none noted" if run.seed is None else str(run.seed)
+    yield "Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    if not (records := run.generations):
+        yield "Generations", "none evaluated"
+        return
+    last = records[-1]
+    yield "Generations", f"{len(records):,} ({records[0].generation} to {last.generation})"
+    yield "Genomes", f"{run.genome_count:,}, {last.population_size:,} in the last generation"
+    yield "Species", f"{len(run.species):,}, {len(last.species_sizes):,} in the last generation"
+    best, born = run.best, run.info(run.best_key)
+    yield "Best", f"genome {best.key}, fitness {best.fitness:.6g}, born in generation {born.birth}"
+    yield from _size_and_scores(run, best.key)
+    if last.reading:
+        yield "Reading", last.reading
+
+
+def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
+    info = run.info(key)
+    yield "Genome", f"{key} of run {run.id}, species {info.species}"
+    yield "Lived", f"generations {info.birth} to {info.last_generation}"
+    yield "Fitness", f"{info.fitness:.6g}"
+    yield from _size_and_scores(run, key)
+    shares = sorted(info.shares.items(), key=lambda item: -item[1])
+    yield "Parents", ", ".join(f"{parent} ({share:.0%})" for parent, share in shares) or "none"
+    if info.main_parent is not None:
+        yield "Changes", f"from {info.main_parent}: {run.changes(key).summary()}"
+    yield "Children", f"{len(run.children(key)):,}"
+
+
+def _size_and_scores(run: Run, key: int) -> Iterator[tuple[str, str]]:
+    info = run.info(key)
+    yield "Size", f"nodes {info.nodes:,}, weights {info.weights:,}"
+    if scores := run.scores(key):
+        texts = {n: f"{v:.6g}" if isinstance(v, float) else v for n, v in scores.items()}
+        yield "Scores", ", ".join(f"{name} = {text}" for name, text in texts.items())
+
+
+def _catalog(run: Run) -> Iterator[str]:
+    yield "  Run  Started           Generations  Status"
+    for info in run.catalog:
+        mark = "*" if info.id == run.id else " "
+        line = f"{mark}{info.id:>4}  {_when(info.started)}  {info.generations:>11,}  {info.status}"
+        if info.parent is not None:
+            line += f", branched from run {info.parent} after generation {info.branched_after}"
+        yield line
+
+
+def _when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -1,0 +1,1 @@
+"""The run file: schema, writing, reading, pedigree queries and export."""

@@ -1,0 +1,120 @@
+"""Many columns of values in one blob: the bulk storage for genes.
+
+Weights are random bits, which compress poorly and slowly. So the savings come from narrow integers
+and run lengths, which numpy finds at the speed of memory.
+"""
+
+from __future__ import annotations
+
+import json
+import struct
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neat_k2.history.values import from_json, numeric_type, to_json
+
+Column = NDArray[Any] | list[Any]
+
+_PREFIX = struct.Struct("<QQ")  # the checksum, and the header's length
+_WORD = 8
+_INTEGER_TYPES = [(np.dtype(f"<i{size}"), 2 ** (8 * size - 1)) for size in (1, 2, 4, 8)]
+_SCALARS = {float: np.float64, int: np.int64, bool: np.bool_}
+_SHORTEST_FOR_RUNS = 64
+
+
+def pack(columns: Mapping[str, Column]) -> bytearray:
+    """Join columns: one-dimensional arrays of numbers, or lists of any plain values."""
+    arrays: list[NDArray[Any]] = []
+    header = json.dumps({name: _lay_out(column, arrays) for name, column in columns.items()})
+    parts: list[Any] = [bytes(_PREFIX.size)]
+    for part in (memoryview(header.encode()), *(array.data for array in arrays)):
+        parts += part, bytes(-part.nbytes % _WORD)
+    blob = bytearray().join(parts)
+    _PREFIX.pack_into(blob, 0, 0, len(header))
+    _PREFIX.pack_into(blob, 0, _checksum(blob), len(header))
+    return blob
+
+
+def unpack(blob: bytes) -> dict[str, Any]:
+    """The columns that `pack` was given; ValueError if the blob has changed since."""
+    checksum, length = _PREFIX.unpack_from(blob)
+    if checksum != _checksum(blob):
+        raise ValueError("a block of genes fails its checksum")
+    header = json.loads(blob[_PREFIX.size : _PREFIX.size + length])
+    reader = _Reader(blob, _PREFIX.size + length)
+    return {name: reader.column(*layout) for name, layout in header.items()}
+
+
+def _checksum(blob: bytes | bytearray) -> int:
+    return int(np.frombuffer(blob, "<u8", offset=_WORD).sum())
+
+
+def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
+    """Describe a column for the header, and add its numbers to `arrays`."""
+    if isinstance(column, np.ndarray):
+        return _lay_out_array(column, arrays)
+    types = set(map(type, column))
+    kind = types.pop() if len(types) == 1 else None
+    if kind is str:
+        words = {word: index for index, word in enumerate(dict.fromkeys(column))}
+        return ["words", list(words), _lay_out([words[word] for word in column], arrays)]
+    if kind is tuple and set(map(len, column)) == {2}:
+        flat = list(chain.from_iterable(column))
+        return ["pairs", _lay_out(flat[::2], arrays), _lay_out(flat[1::2], arrays)]
+    if kind in _SCALARS:
+        try:
+            return ["list", _lay_out_array(np.array(column, _SCALARS[kind]), arrays)]
+        except OverflowError:  # whole numbers past 64 bits, which JSON holds
+            pass
+    return ["json", to_json(column)]
+
+
+def _lay_out_array(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
+    values = np.ascontiguousarray(values)
+    if len(values) >= _SHORTEST_FOR_RUNS:
+        bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
+        starts = np.ones(len(bits) + 1, bool)
+        np.not_equal(bits[1:], bits[:-1], out=starts[1:-1])
+        if np.count_nonzero(starts) * 3 < len(values):
+            edges = starts.nonzero()[0]
+            lengths = edges[1:] - edges[:-1]
+            return ["runs", _store(values[edges[:-1]], arrays), _store(lengths, arrays)]
+    return _store(values, arrays)
+
+
+def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
+    dtype = values.dtype.newbyteorder("<")
+    if dtype.kind == "i":
+        largest = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
+        dtype = next(narrow for narrow, limit in _INTEGER_TYPES if largest < limit)
+    arrays.append(values.astype(dtype, copy=False))
+    return ["array", dtype.str, len(values)]
+
+
+class _Reader:
+    def __init__(self, blob: bytes, offset: int) -> None:
+        self._blob = blob
+        self._offset = offset
+
+    def column(self, layout: str, *parts: Any) -> Any:
+        if layout == "array":
+            self._offset += -self._offset % _WORD
+            values = np.frombuffer(self._blob, numeric_type(parts[0]), parts[1], self._offset)
+            self._offset += values.nbytes
+            return values
+        if layout == "json":
+            return from_json(parts[0])
+        if layout == "words":
+            return [parts[0][index] for index in self.column(*parts[1])]
+        inner = [self.column(*part) for part in parts]
+        if layout == "list":
+            return inner[0].tolist()
+        if layout == "pairs":
+            return list(zip(*inner, strict=True))
+        if layout == "runs":
+            return np.repeat(inner[0], inner[1])
+        raise ValueError(f"unknown column layout {layout!r}")

@@ -1,0 +1,201 @@
+"""The run file's schema, how it is opened, and what SQLite's errors mean for it."""
+
+from __future__ import annotations
+
+import sqlite3
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from neat_k2.errors import NeatK2Error, RunFileError
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"NTK2", "big")
+BUSY_SECONDS = 30
+_SMALLEST_DATABASE = 512  # SQLite would take a one-byte file for an empty database
+
+SCHEMA = """
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, parent INTEGER, parent_step INTEGER, steps INTEGER NOT NULL,
+    status TEXT NOT NULL, started REAL NOT NULL, updated REAL NOT NULL);
+CREATE TABLE setups (
+    run INTEGER, step INTEGER, setup TEXT NOT NULL, PRIMARY KEY (run, step)) WITHOUT ROWID;
+CREATE TABLE steps (
+    run INTEGER, step INTEGER, generation INTEGER NOT NULL, token TEXT NOT NULL,
+    best_key INTEGER NOT NULL, best_fitness REAL, births INTEGER NOT NULL,
+    measures TEXT NOT NULL, members BLOB NOT NULL, PRIMARY KEY (run, step));
+CREATE INDEX steps_by_generation ON steps (run, generation, step);
+CREATE TABLE genomes (
+    run INTEGER, key INTEGER, step INTEGER NOT NULL, generation INTEGER NOT NULL, species INTEGER,
+    fitness REAL, main_parent INTEGER, parents BLOB NOT NULL, nodes INTEGER NOT NULL,
+    weights INTEGER NOT NULL, block INTEGER NOT NULL, slot INTEGER NOT NULL,
+    PRIMARY KEY (run, key)) WITHOUT ROWID;
+CREATE TABLE survivals (
+    run INTEGER, key INTEGER, step INTEGER, generation INTEGER NOT NULL, species INTEGER,
+    fitness REAL, PRIMARY KEY (run, key, step)) WITHOUT ROWID;
+CREATE TABLE broods (
+    run INTEGER, key INTEGER, step INTEGER, children BLOB NOT NULL,
+    PRIMARY KEY (run, key, step)) WITHOUT ROWID;
+CREATE TABLE scores (
+    run INTEGER, key INTEGER, step INTEGER, scores TEXT NOT NULL,
+    PRIMARY KEY (run, key, step)) WITHOUT ROWID;
+CREATE TABLE species (
+    run INTEGER, key INTEGER, step INTEGER NOT NULL, parent INTEGER,
+    PRIMARY KEY (run, key)) WITHOUT ROWID;
+CREATE TABLE blocks (id INTEGER PRIMARY KEY, genes BLOB NOT NULL)
+"""
+
+
+def pack_keys(keys: list[int]) -> bytes:
+    """Genome keys as a blob."""
+    return struct.pack(f"<{len(keys)}q", *keys)
+
+
+def unpack_keys(blob: bytes) -> tuple[int, ...]:
+    """The keys that `pack_keys` was given."""
+    return struct.unpack(f"<{len(blob) // 8}q", blob)
+
+
+def pack_shares(shares: Mapping[int, float]) -> bytes:
+    """Parents' keys and then their shares, as a blob."""
+    return struct.pack(f"<{len(shares)}q{len(shares)}d", *shares, *shares.values())
+
+
+def unpack_shares(blob: bytes) -> dict[int, float]:
+    """The shares that `pack_shares` was given."""
+    count = len(blob) // 16
+    values = struct.unpack(f"<{count}q{count}d", blob)
+    return dict(zip(values[:count], values[count:], strict=True))
+
+
+def open_to_read(path: Path) -> sqlite3.Connection:
+    """Connect to an existing run file; the connection refuses every write."""
+    if not path.exists():
+        raise RunFileError(f"{path} does not exist. record(population, path) makes a run file.")
+    # Not mode=ro: the last connection to close folds the log into the file, and that one could not.
+    with _connection(path, "rw") as database:
+        database.execute("PRAGMA query_only = ON")
+        if _is_blank(database, path):
+            raise RunFileError(f"{path} is empty: no run was recorded in it.")
+    return database
+
+
+def open_to_write(path: Path, *, check: bool) -> sqlite3.Connection:
+    """Connect to a run file, making it if need be. `check` reads all of it for damage first."""
+    if not path.parent.is_dir():
+        raise RunFileError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    with _connection(path, "rwc") as database:
+        if _is_blank(database, path):
+            database.execute("PRAGMA page_size = 16384")
+            with transaction(database):
+                if _is_blank(database, path):  # another process may have got here first
+                    for statement in SCHEMA.split(";"):
+                        database.execute(statement)
+                    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        elif check and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise _damaged(path, "it fails SQLite's check")
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("PRAGMA synchronous = NORMAL")
+    return database
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """Write all of what follows, or none of it."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ones that name the file, the cause and the fix."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise _explanation(path, error) from error
+
+
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    """Report stored values that cannot be decoded as the damage that they are."""
+    try:
+        yield
+    except NeatK2Error:
+        raise
+    except (ValueError, TypeError, LookupError, RecursionError, struct.error) as error:
+        raise _damaged(path, error) from error
+
+
+@contextmanager
+def _connection(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    if path.is_dir():
+        raise RunFileError(f"{path} is a folder. Name a run file, such as {path / 'xor.k2run'}.")
+    if path.exists() and 0 < path.stat().st_size < _SMALLEST_DATABASE:
+        raise _foreign(path)
+    # An empty authority keeps a Windows network path, //server/share, in the URI's path.
+    location = path.resolve().as_uri().removeprefix("file:").removeprefix("///")
+    with explained(path):
+        database = sqlite3.connect(
+            f"file:///{location.replace('//', '/', 1)}?mode={mode}",
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
+        )
+        try:
+            yield database
+        except BaseException:
+            database.close()
+            raise
+
+
+def _is_blank(database: sqlite3.Connection, path: Path) -> bool:
+    """Whether the file holds nothing yet; if it does, it must be a run file that we can read."""
+    application, version, tables = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if not (application or version or tables):
+        return True
+    if application != APPLICATION_ID:
+        raise _foreign(path)
+    if version > FORMAT_VERSION:
+        raise RunFileError(
+            f"{path} has format version {version}, but this neat-k2 reads up to {FORMAT_VERSION}. "
+            "Upgrade neat-k2; the file is unchanged."
+        )
+    if version < 1:
+        raise _damaged(path, f"there is no format version {version}")
+    return False
+
+
+def _foreign(path: Path) -> RunFileError:
+    return RunFileError(f"{path} is not a neat-k2 run file. It is unchanged; check the path.")
+
+
+def _damaged(path: Path, cause: object) -> RunFileError:
+    return RunFileError(
+        f"{path} is damaged or cut short ({cause}). Use a backup, or record to a new file. "
+        f"A copy made during a run needs {path.name}-wal beside it."
+    )
+
+
+def _explanation(path: Path, error: sqlite3.Error) -> RunFileError:
+    text = str(error)  # error codes are not exposed before Python 3.11
+    if "not a database" in text:
+        return _foreign(path)
+    if "closed" in text:
+        return RunFileError(f"{path} has been closed. Open it again with open_run.")
+    if "full" in text or "I/O" in text:
+        return RunFileError(
+            f"Cannot use {path}: the disk is full or failing ({text}). "
+            "The generations recorded so far are safe. Free some space and run again."
+        )
+    if "locked" in text:
+        return RunFileError(f"{path} is locked by another program. Close that and try again.")
+    if "readonly" in text or "unable to open" in text:
+        return RunFileError(f"Cannot use {path} ({text}). Check its and its folder's permissions.")
+    return _damaged(path, text)

@@ -1,0 +1,71 @@
+"""The plain records that go into a run file and come out of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a run was started or resumed with."""
+
+    kind: str  # "k2", "direct", "adaptive" or "izhikevich"
+    classes: dict[str, str]  # the names of the config's classes, by role; never imported
+    config: str  # in neat-python's INI format
+    versions: dict[str, str]
+    seed: int | None
+    node_names: dict[int, str]
+    minimises: bool
+    functions: dict[str, list[str]]  # the names of the activations and aggregations
+
+
+class Bookmark(NamedTuple):
+    """A place in a run file. The random token tells it from the same place in another file."""
+
+    run: int
+    step: int
+    token: str
+
+
+class RunInfo(NamedTuple):
+    """One of a file's runs. A branch counts the generations that it shares with its parent."""
+
+    id: int
+    status: str
+    generations: int
+    parent: int | None
+    branched_after: int | None  # the last generation shared with the parent
+    started: float  # in seconds since 1970
+    updated: float
+
+
+class GenomeInfo(NamedTuple):
+    """What is known of a genome without its genes. Species and fitness are its latest."""
+
+    key: int
+    birth: int
+    last_generation: int
+    species: int | None
+    fitness: float
+    parents: tuple[int, ...]
+    shares: dict[int, float]
+    nodes: int
+    weights: int
+    main_parent: int | None
+
+
+class SpeciesInfo(NamedTuple):
+    """A species, the one that it split from, and its first and last generations."""
+
+    key: int
+    parent: int | None
+    first: int
+    last: int
+
+
+class Origin(NamedTuple):
+    """The genome in which a gene first appeared, and that genome's birth."""
+
+    key: int
+    generation: int

@@ -1,0 +1,85 @@
+"""Who descends from whom."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable
+
+from neat_k2.errors import RunFileError
+from neat_k2.history import database as files
+from neat_k2.history.reader import Reader
+
+
+class Pedigree(Reader):
+    """A run's family tree. No query here decodes any genes."""
+
+    def parents(self, key: int) -> tuple[int, ...]:
+        """A genome's distinct parents; none for a founder."""
+        return tuple(self.shares(key))
+
+    def shares(self, key: int) -> dict[int, float]:
+        """Each parent's part in a genome; they add up to 1."""
+        with files.decoding(self.path):
+            return files.unpack_shares(self._genomes("parents", [key])[key][0])
+
+    def children(self, key: int) -> tuple[int, ...]:
+        """A genome's children, in order of key."""
+        return tuple(sorted(self.descendants(key, 1)))
+
+    def ancestors(self, key: int, generations: int | None = None) -> set[int]:
+        """The parents, their parents and so on: all of them, or up to `generations` steps back."""
+        return self._relatives(key, generations, self._parents_of)
+
+    def descendants(self, key: int, generations: int | None = None) -> set[int]:
+        """The children, their children and so on: all of them, or up to `generations` steps on."""
+        return self._relatives(key, generations, self._children_of)
+
+    def main_line(self, key: int) -> list[int]:
+        """From a founder to `key`, always through the parent with the greatest share."""
+        line: dict[int, None] = {}
+        while key not in line:  # a founder stands in for its own parent
+            line[key] = None
+            (key,) = self._genomes("coalesce(main_parent, t.key)", [key])[key]
+        return list(reversed(line))
+
+    def common_ancestors(self, a: int, b: int) -> set[int]:
+        """The genomes from which both descend."""
+        return self.ancestors(a) & self.ancestors(b)
+
+    def latest_common_ancestor(self, a: int, b: int) -> int | None:
+        """The youngest genome that is, or is an ancestor of, both; None if they are unrelated."""
+        lines = {a: {a}, b: {b}}
+        waiting = [(-step, -key) for key, (step,) in self._genomes("step", lines).items()]
+        heapq.heapify(waiting)
+        while waiting:
+            key = -heapq.heappop(waiting)[1]
+            if lines[key] == {a, b}:
+                return key
+            for parent, (step,) in self._genomes("step", self.parents(key)).items():
+                if parent not in lines:
+                    heapq.heappush(waiting, (-step, -parent))
+                lines.setdefault(parent, set()).update(lines[key])
+        return None
+
+    def _relatives(
+        self, key: int, generations: int | None, nearest: Callable[[Iterable[int]], set[int]]
+    ) -> set[int]:
+        if generations is not None and generations < 0:
+            raise RunFileError(f"generations must be 0 or more, or None; got {generations}.")
+        frontier = set(self._genomes("step", [key]))
+        found: set[int] = set()
+        steps = 0
+        with files.decoding(self.path):
+            while frontier and (generations is None or steps < generations):
+                frontier = nearest(frontier) - found
+                found |= frontier
+                steps += 1
+        return found
+
+    def _parents_of(self, keys: Iterable[int]) -> set[int]:
+        rows = self._by_key("parents", "genomes", keys)
+        return {parent for (blob,) in rows for parent in files.unpack_shares(blob)}
+
+    def _children_of(self, keys: Iterable[int]) -> set[int]:
+        rows = self._by_key("children", "broods", keys)
+        return set(files.unpack_keys(b"".join(blob for (blob,) in rows)))

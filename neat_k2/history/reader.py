@@ -1,0 +1,290 @@
+"""Look up the stored facts of one run."""
+
+from __future__ import annotations
+
+import json
+import math
+import operator
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from neat_k2.errors import RunFileError
+from neat_k2.history import database as files
+from neat_k2.history.blocks import Block, GenomeData
+from neat_k2.history.facts import GenomeInfo, RunInfo, Setup, SpeciesInfo
+from neat_k2.history.values import from_json
+from neat_k2.measures.record import GenerationRecord
+
+AnyReader = TypeVar("AnyReader", bound="Reader")
+
+_CACHED_BLOCKS = 16
+
+
+class Reader:
+    """A run as it stood when it was opened or last refreshed. Threads may share one."""
+
+    id: int
+    """The run's number within its file, from 1."""
+    status: str
+    """"running" (or killed), "solved", "finished", "extinct", "interrupted" or "failed"."""
+    runs: list[int]
+    """The ids of all the runs in the file."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], run: int | None = None, *, last_step: int | None = None
+    ) -> None:
+        self.path = Path(path)
+        self._database = files.open_to_read(self.path)
+        self._lock = threading.RLock()
+        self._last_step = last_step
+        self._chain = ""
+        self._records: dict[int, GenerationRecord] = {}
+        self._steps_read = 0
+        self._blocks: dict[int, Block] = {}
+        try:
+            self.id = self._choose(run)
+            self.refresh()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self: AnyReader) -> AnyReader:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<run {self.id} of {self.path}, {self.status}>"
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, int) and bool(self.known([key]))
+
+    def close(self) -> None:
+        """Let go of the file."""
+        with self._lock:
+            self._database.close()
+
+    def refresh(self) -> bool:
+        """Catch up with a run in progress, and say whether it has changed."""
+        with self._lock, files.decoding(self.path):
+            rows = self._query("SELECT id, parent, parent_step, steps, status FROM runs")
+            runs = {row[0]: row[1:] for row in rows}
+            run, (*_, steps, status) = self.id, runs[self.id]
+            # A branch sees each run that it descends from up to the step where they parted.
+            links = [(run, self._last_step or steps)]
+            while runs[run][0] is not None:
+                run, step = runs.pop(run)[:2]
+                links.append((run, step))
+            chain = ", ".join(f"({run:d}, {step:d})" for run, step in links)
+            changed = chain != self._chain or status != self.status
+            self._chain, self.status, self.runs = chain, status, [row[0] for row in rows]
+            self.setup = self._setup()
+            return changed
+
+    @property
+    def catalog(self) -> list[RunInfo]:
+        """A summary of each run in the file."""
+        rows = self._query(
+            "SELECT id, status, coalesce((SELECT generation + 1 FROM steps s WHERE s.run = r.id"
+            " AND s.step = r.steps), 0), parent, (SELECT generation FROM steps s WHERE s.run ="
+            " r.parent AND s.step = r.parent_step), started, updated FROM runs r ORDER BY id"
+        )
+        return [RunInfo(*row) for row in rows]
+
+    @property
+    def node_names(self) -> dict[int, str]:
+        """The names given to `record` for inputs and outputs."""
+        return self.setup.node_names
+
+    @property
+    def generations(self) -> list[GenerationRecord]:
+        """The measures of each generation, in order; the latest, if it was evaluated again."""
+        with self._lock, files.decoding(self.path):
+            rows = self._select("step, measures", "steps", "step > ?", self._steps_read)
+            for step, measures in sorted(rows):
+                record = GenerationRecord(**from_json(measures))
+                self._records[record.generation], self._steps_read = record, step
+            return list(self._records.values())
+
+    @property
+    def genome_count(self) -> int:
+        """The number of genomes ever born in the run."""
+        return int(self._select("total(births)", "steps")[0][0])
+
+    @property
+    def best_key(self) -> int:
+        """The key of the first genome to get the run's best fitness."""
+        return self._best()[0]
+
+    @property
+    def species(self) -> dict[int, SpeciesInfo]:
+        """Every species that the run has had, by id."""
+        parents = dict(self._select("key, parent", "species"))
+        spans: dict[int, list[int]] = {}
+        for record in self.generations:
+            for key in record.species_sizes:
+                spans.setdefault(key, [record.generation] * 2)[1] = record.generation
+        return {key: SpeciesInfo(key, parents.get(key), *spans[key]) for key in sorted(spans)}
+
+    @property
+    def score_names(self) -> list[str]:
+        """The names of all the scores that were attached to genomes, sorted."""
+        names = self._select("DISTINCT j.key", "scores", join=", json_each(scores) j")
+        return sorted(name for (name,) in names)
+
+    def members(self, generation: int) -> list[int]:
+        """The keys of a generation's genomes, best first."""
+        rows = self._select("step, members", "steps", "generation = ?", _whole(generation))
+        if not rows:
+            first, last = self._select("min(generation), max(generation)", "steps")[0]
+            span = "none yet" if first is None else f"{first} to {last}"
+            raise RunFileError(f"{self._name} has no generation {generation!r}; it has {span}.")
+        with files.decoding(self.path):
+            return list(files.unpack_keys(max(rows)[1]))
+
+    def births(self) -> Iterator[list[GenomeInfo]]:
+        """Every genome once, a generation at a time, so that parents come before children."""
+        for step, blob in sorted(self._select("step, members", "steps")):
+            with files.decoding(self.path):
+                members = self._genomes("step", sorted(files.unpack_keys(blob)))
+            yield list(self.infos(key for key, born in members.items() if born == (step,)).values())
+
+    def known(self, keys: Iterable[int]) -> set[int]:
+        """Those of `keys` that name a genome of this run."""
+        return {key for (key,) in self._by_key("t.key", "genomes", keys)}
+
+    def info(self, key: int) -> GenomeInfo:
+        """A genome's birth, species, fitness, parents and size."""
+        return self.infos([key])[key]
+
+    def infos(self, keys: Iterable[int]) -> dict[int, GenomeInfo]:
+        """`info` for many genomes at once, by key, in the order given."""
+        keys = list(keys)
+        born = self._genomes(
+            "generation, species, fitness, parents, nodes, weights, main_parent", keys
+        )
+        # SQLite takes the other columns from the row that has the maximum.
+        latest = "t.key, generation, species, fitness, max(step)"
+        rows = self._by_key(latest, "survivals", keys, "GROUP BY t.key")
+        survived = {row[0]: row[1:4] for row in rows}
+        infos = {}
+        with files.decoding(self.path):
+            for key, row in born.items():
+                last, species, fitness = survived.get(key, row[:3])
+                shares = files.unpack_shares(row[3])
+                infos[key] = GenomeInfo(
+                    key, row[0], last, species, _number(fitness), tuple(shares), shares, *row[4:]
+                )
+        return infos
+
+    def evaluations(self, key: int) -> list[tuple[int, float]]:
+        """Every (generation, fitness) that a genome got, in order."""
+        columns = "step, generation, fitness"
+        rows = [*self._genomes(columns, [key]).values(), *self._by_key(columns, "survivals", [key])]
+        return [(generation, _number(fitness)) for _, generation, fitness in sorted(rows)]
+
+    def fitnesses(self, key: int) -> dict[int, float]:
+        """A genome's fitness in each generation that it lived."""
+        return dict(self.evaluations(key))
+
+    def scores(self, key: int) -> dict[str, Any]:
+        """The latest value of each named score that was attached to a genome."""
+        return self.scores_of(self._genomes("step", [key])).get(key, {})
+
+    def scores_of(self, keys: Iterable[int]) -> dict[int, dict[str, Any]]:
+        """`scores` for those of many genomes that have any, by key."""
+        scores: dict[int, dict[str, Any]] = {}
+        with files.decoding(self.path):
+            for key, text in self._by_key("t.key, scores", "scores", keys, "ORDER BY step"):
+                scores.setdefault(key, {}).update(from_json(text))
+        return scores
+
+    def _data(self, keys: Iterable[int]) -> dict[int, GenomeData]:
+        places = self._genomes("block, slot", keys)
+        with self._lock, files.decoding(self.path):
+            in_file_order = sorted(places.items(), key=operator.itemgetter(1))
+            data = {key: self._block(block).genome(slot) for key, (block, slot) in in_file_order}
+        return {key: data[key] for key in places}
+
+    def _block(self, number: int) -> Block:
+        block = self._blocks.pop(number, None)
+        if block is None:
+            block = Block(self._query("SELECT genes FROM blocks WHERE id = ?", number)[0][0])
+        self._blocks[number] = block
+        if len(self._blocks) > _CACHED_BLOCKS:
+            del self._blocks[next(iter(self._blocks))]
+        return block
+
+    def _best(self) -> tuple[int, float]:
+        order = "ASC" if self.setup.minimises else "DESC"
+        ranking = f"1 ORDER BY best_fitness IS NULL, best_fitness {order}, step LIMIT 1"
+        rows = self._select("best_key, best_fitness", "steps", ranking)
+        if not rows:
+            raise RunFileError(f"{self._name} has no genomes: no generation has been evaluated.")
+        return rows[0][0], _number(rows[0][1])
+
+    def _setup(self) -> Setup:
+        return Setup(**from_json(max(self._select("step, setup", "setups"))[1]))
+
+    def _choose(self, run: int | None) -> int:
+        # A script that was started again and stopped at once should not hide the last real run.
+        order = "steps > 0 OR status = 'running', updated, id"
+        ids: list[int] = [row[0] for row in self._query(f"SELECT id FROM runs ORDER BY {order}")]
+        if not ids:
+            raise RunFileError(f"{self.path} is empty: no run was recorded in it.")
+        if run is not None and run not in ids:
+            raise RunFileError(f"{self.path} has no run {run!r}; its runs are 1 to {max(ids)}.")
+        return ids[-1] if run is None else int(run)
+
+    @property
+    def _name(self) -> str:
+        return f"Run {self.id} of {self.path}"
+
+    def _genomes(self, columns: str, keys: Iterable[int]) -> dict[int, tuple[Any, ...]]:
+        """Columns of the genomes table by key, in the order given; every key must be there."""
+        keys = list(keys)
+        rows = {row[0]: row[1:] for row in self._by_key(f"t.key, {columns}", "genomes", keys)}
+        for key in keys:
+            if _whole(key) not in rows:
+                raise RunFileError(
+                    f"{self._name} has no genome {key!r}. "
+                    "`neat-k2 info` shows the best genome's key and the file's other runs."
+                )
+        return {int(key): rows[key] for key in keys}
+
+    def _by_key(self, columns: str, table: str, keys: Iterable[int], tail: str = "") -> list[Any]:
+        wanted = json.dumps(list(set(map(_whole, keys))))
+        return self._select(
+            columns, table, f"t.key IN (SELECT value FROM json_each(?)) {tail}", wanted
+        )
+
+    def _select(
+        self, columns: str, table: str, where: str = "1", *values: object, join: str = ""
+    ) -> list[Any]:
+        """Rows of a table that belong to this run, or to its parents from before it branched."""
+        return self._query(
+            f"WITH chain (link, last_step) AS (VALUES {self._chain}) SELECT {columns} FROM chain"
+            f" CROSS JOIN {table} t{join} WHERE t.run = link AND +t.step <= last_step AND {where}",
+            *values,
+        )
+
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        with self._lock, files.explained(self.path):
+            return self._database.execute(statement, values).fetchall()
+
+
+def _whole(number: Any) -> int | None:
+    """`number` as SQLite can hold it; None, which matches nothing, if it is no such number."""
+    try:
+        whole = operator.index(number)
+    except TypeError:
+        return None
+    return whole if whole.bit_length() < 64 else None
+
+
+def _number(fitness: float | None) -> float:
+    return math.nan if fitness is None else fitness  # SQLite stores NaN as NULL

@@ -1,0 +1,104 @@
+"""Read a recorded run, with neither the script nor the config file that made it."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import neat
+
+from neat_k2.errors import RunFileError
+from neat_k2.history.database import decoding
+from neat_k2.history.facts import Origin
+from neat_k2.history.origins import origins
+from neat_k2.history.pedigree import Pedigree
+from neat_k2.measures import center
+from neat_k2.measures.changes import Changes, Gene, changes
+from neat_k2.plugin.run_genomes import build_genome
+from neat_k2.plugin.run_setup import build_config
+
+
+def open_run(path: str | os.PathLike[str], run: int | None = None) -> Run:
+    """Open the run in a file that was written to last, or else the one whose id is `run`.
+
+        with neat_k2.open_run("xor.k2run") as run:
+            for key in run.main_line(run.best.key)[1:]:
+                print(key, run.info(key).fitness, run.changes(key).summary())
+
+    The run may still be in progress; `refresh` catches up with it. Nothing in the file is run.
+    """
+    return Run(path, run)
+
+
+class Run(Pedigree):
+    """A run's measures, family tree and genomes. A key that it lacks raises RunFileError."""
+
+    @functools.cached_property
+    def config(self) -> neat.Config:
+        """The run's latest config, with built-in classes in place of the user's own."""
+        with decoding(self.path):
+            return build_config(self.setup, f"the config in {self.path}")
+
+    @property
+    def seed(self) -> int | None:
+        """The config's seed, or the one given to `record`."""
+        return self.setup.seed
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The versions of Python and the packages that the run last used."""
+        return self.setup.versions
+
+    @property
+    def best(self) -> Any:
+        """The first genome to get the run's best fitness, with that fitness."""
+        key, fitness = self._best()
+        genome = self.genome(key)
+        genome.fitness = fitness
+        return genome
+
+    def genome(self, key: int) -> Any:
+        """A genome as it was when first evaluated, with its latest fitness and its scores."""
+        return self.genomes([key])[key]
+
+    def genomes(self, keys: Iterable[int]) -> dict[int, Any]:
+        """`genome` for many keys at once, by key, in the order given."""
+        infos = self.infos(keys)
+        with decoding(self.path):
+            data = self._data(infos)
+            genomes = {key: build_genome(key, data[key], self.config) for key in infos}
+        for key, genome in genomes.items():
+            genome.fitness = infos[key].fitness
+        for key, scores in self.scores_of(infos).items():
+            genomes[key].scores = scores
+        return genomes
+
+    def changes(self, key: int, parent: int | None = None) -> Changes:
+        """What changed to make a genome from its main parent, or from any other genome."""
+        parent = self.info(key).main_parent if parent is None else parent
+        if parent is None:
+            raise RunFileError(
+                f"Genome {key} is a founder and has no parent. Name a genome to compare it with."
+            )
+        return changes(self.genome(parent), self.genome(key), self.config)
+
+    def origins(self, key: int) -> dict[Gene, Origin]:
+        """For each of a genome's genes, the ancestor (or itself) in which it first appeared."""
+        return origins(self, key, self.genome)
+
+    def center(self, generation: int) -> Any:
+        """The mean of a generation's genomes in weight space, as a genome."""
+        return self._center(self.members(generation))
+
+    def tree_centers(self, keys: Iterable[int]) -> dict[int, Any]:
+        """The center of those of `keys` that were born in each generation, oldest first."""
+        born = defaultdict(list)
+        for key, info in self.infos(keys).items():
+            born[info.birth].append(key)
+        return {generation: self._center(born[generation]) for generation in sorted(born)}
+
+    def _center(self, keys: Iterable[int]) -> Any:
+        return center(list(self.genomes(sorted(keys)).values()), self.config)

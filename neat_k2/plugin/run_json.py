@@ -1,0 +1,99 @@
+"""One genome and its config as JSON, which unlike a pickle is safe to load from a stranger."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import neat
+import numpy as np
+
+from neat_k2.encoding.genes import COLUMNS, WEIGHT, Genes
+from neat_k2.errors import GenomeError, NeatK2Error
+from neat_k2.history.blocks import CELL_COLUMNS, GenomeData, genome_data
+from neat_k2.history.facts import Setup
+from neat_k2.history.values import from_json, tagged
+from neat_k2.plugin.run_genomes import build_genome, kind_of
+from neat_k2.plugin.run_setup import build_config, describe
+from neat_k2.plugin.scores import scores_of
+
+FORMAT = "neat-k2 genome"
+FORMAT_VERSION = 1
+
+
+def save_genome(genome: Any, config: neat.Config, path: str | os.PathLike[str]) -> None:
+    """Write a genome, its fitness, its scores and its config to a JSON file."""
+    Path(path).write_text(genome_json(genome, describe(config, {}, None)), "utf-8")
+
+
+def load_genome(
+    path: str | os.PathLike[str], config: neat.Config | None = None
+) -> tuple[Any, neat.Config]:
+    """Read what `save_genome` or `neat-k2 export` wrote: the genome, and a config to run it with.
+
+        genome, config = neat_k2.load_genome("winner.json")
+        net = neat_k2.Network.create(genome, config)
+
+    Pass your own `config` to get your own classes and activation functions back.
+    """
+    try:
+        saved = from_json(Path(path).read_bytes())
+        if saved["format"] != FORMAT:
+            raise ValueError(f"its format is {saved['format']!r}")
+        if saved["version"] > FORMAT_VERSION:
+            raise GenomeError(
+                f"{path} has format version {saved['version']}, but this neat-k2 reads up to "
+                f"{FORMAT_VERSION}. Upgrade neat-k2."
+            )
+        config = config or build_config(Setup(**saved["setup"]), f"the config in {path}")
+        genome = build_genome(saved["key"], _data(saved), config)
+        genome.fitness = saved["fitness"]
+        if saved["scores"]:
+            genome.scores = saved["scores"]
+    except NeatK2Error:
+        raise
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise GenomeError(
+            f"{path} is not a genome from save_genome or `neat-k2 export`, or is damaged ({cause})."
+        ) from error
+    return genome, config
+
+
+def genome_json(genome: Any, setup: Setup) -> str:
+    """The text of a genome file, with a line for each gene."""
+    if (kind_of(type(genome)) == "k2") != (setup.kind == "k2"):
+        raise GenomeError(f"The config is for {setup.classes['genome']}, not for this genome.")
+    data = genome_data(genome)
+    fields = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "key": genome.key,
+        "fitness": None if genome.fitness is None else float(genome.fitness),
+        "scores": scores_of(genome),
+        "attributes": data.attributes,
+    }
+    if data.genes is None:
+        tables: dict[str, Any] = {"nodes": data.nodes, "connections": data.connections}
+    else:
+        fields |= {"k": data.genes.k, "root": data.genes.root, "columns": list(CELL_COLUMNS)}
+        rows = data.genes.table.tolist()
+        tables = {"cells": [[*map(int, row[:WEIGHT]), *row[WEIGHT:]] for row in rows]}
+    texts = {name: _text(value) for name, value in fields.items()}
+    for name, rows in tables.items():
+        texts[name] = "[" + ",".join(f"\n    {_text(row)}" for row in rows) + "\n  ]"
+    texts["setup"] = _text(vars(setup))
+    return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in texts.items()) + "\n}\n"
+
+
+def _text(value: Any) -> str:
+    return json.dumps(tagged(value))
+
+
+def _data(saved: dict[str, Any]) -> GenomeData:
+    if "cells" not in saved:
+        return GenomeData(saved["attributes"], None, saved["nodes"], saved["connections"])
+    table = np.array(saved["cells"], float).reshape(len(saved["cells"]), COLUMNS)
+    return GenomeData(saved["attributes"], Genes(int(saved["k"]), table, int(saved["root"])))

@@ -1,0 +1,103 @@
+"""Describe a config in plain data, and build a working one from that description alone."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import io
+import numbers
+import platform
+import re
+from collections.abc import Mapping
+from importlib import metadata
+from typing import Any
+
+import neat
+from neat.config import write_pretty_params
+
+from neat_k2.errors import GenomeError, RunFileError
+from neat_k2.history.facts import Setup
+from neat_k2.measures.fitness import direction
+from neat_k2.plugin.config import config_from_text
+from neat_k2.plugin.run_genomes import KINDS, kind_of
+
+_STOCK_CLASSES = {
+    "species_set": "DefaultSpeciesSet",
+    "stagnation": "DefaultStagnation",
+    "reproduction": "DefaultReproduction",
+}
+_FUNCTION_SETS = {"activation": "activation_defs", "aggregation": "aggregation_function_defs"}
+
+
+def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | None) -> Setup:
+    """What a run file keeps of a config. Pickling it would advance its counters."""
+    if not isinstance(node_names, Mapping) or not all(
+        isinstance(key, numbers.Integral) for key in node_names
+    ):
+        raise RunFileError(
+            'node_names maps node keys to names, such as {-1: "x", 0: "y"}: '
+            "inputs are -1, -2, ... and outputs 0, 1, ..."
+        )
+    text = io.StringIO()
+    text.write("[NEAT]\n")
+    write_pretty_params(text, config, neat.Config._Config__params)
+    classes = {role: getattr(config, f"{role}_type") for role in ("genome", *_STOCK_CLASSES)}
+    for role, cls in classes.items():
+        text.write(f"\n[{cls.__name__}]\n")
+        if hasattr(
+            cls, "write_config"
+        ):  # only config.save needs it, so users' classes often lack it
+            cls.write_config(text, getattr(config, f"{role}_config"))
+    return Setup(
+        kind=kind_of(config.genome_type),
+        classes={role: cls.__name__ for role, cls in classes.items()},
+        config=text.getvalue(),
+        versions=_versions(),
+        seed=config.seed if seed is None else seed,
+        node_names={int(key): str(name) for key, name in node_names.items()},
+        minimises=direction(config) < 0,
+        functions={
+            role: list(getattr(config.genome_config, name).functions)
+            for role, name in _FUNCTION_SETS.items()
+        },
+    )
+
+
+def build_config(setup: Setup, source: str) -> neat.Config:
+    """A config for the built-in classes that are nearest to those that the run used."""
+    genome = KINDS[setup.kind]
+    stock = {**_STOCK_CLASSES, "genome": genome.__name__}
+    names = {name: stock[role] for role, name in setup.classes.items() if name != "K2Reproduction"}
+    text = re.sub(
+        r"(?m)^\[(.*)\]$", lambda match: f"[{names.get(match[1], match[1])}]", setup.config
+    )
+    config = config_from_text(text, genome, source)
+    for role, name in _FUNCTION_SETS.items():
+        functions = getattr(config.genome_config, name).functions
+        for function in setup.functions[role]:
+            functions.setdefault(function, _MissingFunction(role, function))
+    return config
+
+
+@dataclasses.dataclass(frozen=True)
+class _MissingFunction:
+    """Holds the place of a user's own function, whose code is not in the file."""
+
+    role: str
+    name: str
+
+    def __call__(self, value: Any) -> float:
+        raise GenomeError(
+            f"The {self.role} {self.name!r} was defined by the script that made this run. To run "
+            f"the network, call config.genome_config.add_{self.role}({self.name!r}, function)."
+        )
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    names = ("neat-k2", "neat-python", "numpy")
+    # Empty for a package that runs from a checkout.
+    found = {name: [each.version for each in metadata.distributions(name=name)] for name in names}
+    return {name: each[0] for name, each in found.items() if each} | {
+        "python": platform.python_version()
+    }

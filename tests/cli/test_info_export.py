@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+
+import neat
+import pandas
+import pytest
+from alifedata_phyloinformatics_convert import RosettaTree, alife_dataframe_to_networkx_digraph
+from click.testing import CliRunner
+
+import neat_k2
+from neat_k2.cli import main
+from tests.history.support import by_weights, exactly, new_population, recorded
+
+AWKWARD = 'a,"b"\n名'
+
+
+def scoring(genomes, config):
+    by_weights(genomes, config)
+    for key, genome in genomes:
+        neat_k2.score(genome, half=key / 2, **{AWKWARD: "=1+1"})
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    path = tmp_path_factory.mktemp("cli") / "run.k2run"
+    recorded(path, neat_k2.K2Genome, 2)
+    return path, recorded(path, neat.DefaultGenome, fitness=scoring)
+
+
+def neat_k2_command(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_info(history):
+    path, witness = history
+    best = witness.population.best_genome
+    text = neat_k2_command("info", path)
+    for fact in ("2 of 2: finished", "6 (0 to 5)", f"genome {best.key},", "*   2", "half = "):
+        assert fact in text
+    assert "K2Genome" in neat_k2_command("info", path, "--run", 1)
+    assert "[DefaultGenome]" in neat_k2_command("info", path, "--config")
+    child = max(witness.parents)
+    assert f"{witness.parents[child][0]} (" in neat_k2_command("info", path, "--genome", child)
+
+
+def test_measures_csv(history):
+    path, _ = history
+    rows = list(csv.DictReader(io.StringIO(neat_k2_command("export", path))))
+    with neat_k2.open_run(path) as run:
+        for row, record in zip(rows, run.generations, strict=True):
+            assert list(row) == list(vars(record))
+            assert float(row["diversity"]) == record.diversity
+            assert sum(json.loads(row["species_sizes"]).values()) == record.population_size
+    assert rows[0]["leap"] == ""
+
+
+def test_the_pedigree_is_an_alife_standard_phylogeny(history, tmp_path):
+    path, witness = history
+    neat_k2_command("export", path, "pedigree", "-o", tmp_path / "pedigree.csv")
+    table = pandas.read_csv(tmp_path / "pedigree.csv")
+    graph = alife_dataframe_to_networkx_digraph(table)
+    assert set(graph.edges) == {(c, p) for c, parents in witness.parents.items() for p in parents}
+    assert list(table["id"]) == list(witness.genomes)
+    assert list(table["origin_time"]) == list(witness.birth.values())
+    assert set(table["id"][table["destruction_time"].isna()]) == set(witness.members[5])
+    assert list(table["score_half"]) == [key / 2 for key in witness.genomes]
+    assert set(table[f"score_{AWKWARD}"]) == {"'=1+1"}
+
+
+def test_main_parents_make_trees(history):
+    path, witness = history
+    table = pandas.read_csv(io.StringIO(neat_k2_command("export", path, "--main-parents")))
+    assert list(table["ancestor_list"]).count("[none]") == 20
+    with neat_k2.open_run(path) as run:
+        line = run.main_line(max(witness.genomes))
+    tree = RosettaTree(table[table["id"].isin(line)]).as_dendropy
+    assert [node.id for node in tree.preorder_node_iter()] == line
+
+
+def test_an_exported_genome_loads_again(history, tmp_path):
+    path, witness = history
+    neat_k2_command("export", path, "-o", tmp_path / "best.json")
+    best = witness.population.best_genome
+    assert exactly(neat_k2.load_genome(tmp_path / "best.json")[0]) == exactly(best)
+    neat_k2_command("export", path, "--run", 1, "--genome", 7, "-o", tmp_path / "7.JSON")
+    genome, _ = neat_k2.load_genome(tmp_path / "7.JSON")
+    assert (type(genome), genome.key) == (neat_k2.K2Genome, 7)
+
+
+def test_mistakes_get_one_line_and_spoil_no_file(history, tmp_path):
+    path, _ = history
+    (kept := tmp_path / "kept.json").write_text("earlier", "utf-8")
+    neat_k2.record(new_population(), empty := tmp_path / "empty.k2run").close()
+    assert "none evaluated" in neat_k2_command("info", empty)
+    for arguments, message in [
+        (("export", path, "--genome", 999, "-o", kept), "has no genome 999"),
+        (("export", path, "pedigree", "-o", kept), "ends in .csv"),
+        (("export", path, "-o", path), "ends in .csv"),
+        (("export", path, "-o", tmp_path / "no" / "x.csv"), "x.csv"),
+        (("export", empty), "no generation has been evaluated"),
+        (("info", kept), "not a neat-k2 run file"),
+        (("info", path, "--run", 9), "has no run 9"),
+    ]:
+        (line,) = neat_k2_command(*arguments, status=1).splitlines()
+        assert message in line
+    assert kept.read_text("utf-8") == "earlier"

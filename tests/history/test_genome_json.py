@@ -1,0 +1,64 @@
+import json
+import math
+
+import neat
+import pytest
+
+import neat_k2
+from neat_k2 import load_genome, save_genome
+from neat_k2.errors import GenomeError
+from tests.history.support import KINDS, by_weights, exactly, new_population
+from tests.support import make_config, xor_fitness
+
+
+def saved_winner(path, kind):
+    population = new_population(kind)
+    winner = population.run(by_weights, 4)
+    winner.fitness, winner.colour = -math.inf, ("grün", 3)
+    neat_k2.score(winner, accuracy=0.5)
+    save_genome(winner, population.config, path)
+    return winner, population.config
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_saved_genome_is_strict_json_and_runs_as_before(path, kind):
+    winner, config = saved_winner(path, kind)
+    json.loads(path.read_text("ascii"), parse_constant=pytest.fail)
+    genome, its_config = load_genome(path)
+    assert (type(genome), exactly(genome)) == (kind, exactly(winner))
+    assert (genome.fitness, genome.colour, genome.scores) == (
+        -math.inf,
+        ("grün", 3),
+        {"accuracy": 0.5},
+    )
+    assert xor_fitness(genome, its_config) == xor_fitness(winner, config)
+
+
+def test_the_users_config_brings_their_class_back(path):
+    class Mine(neat.DefaultGenome):
+        pass
+
+    _, config = saved_winner(path, Mine)
+    assert type(load_genome(path)[0]) is neat.DefaultGenome
+    assert type(load_genome(path, config)[0]) is Mine
+    with pytest.raises(GenomeError, match="not those of a K2Genome"):
+        load_genome(path, make_config())
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"format": "other"}, "is not a genome"),
+        ({"cells": [[1, 2]]}, "is not a genome"),
+        ({"cells": [[1, 10**6, -1, 1, 1, 0]]}, "out of range"),
+        ({"cells": [[1, 0, 2, 1, 1, 0], [2, 0, 1, 1, 1, 0]]}, "cycle"),
+        ({"k": 2}, "k = 2, but the config"),
+        ({"setup": {}}, "is not a genome"),
+    ],
+)
+def test_a_bad_genome_file_is_refused(path, edit, message):
+    saved_winner(path, neat_k2.K2Genome)
+    path.write_text(json.dumps(json.loads(path.read_text("ascii")) | edit), "ascii")
+    with pytest.raises(GenomeError, match=message):
+        load_genome(path)

@@ -1,0 +1,184 @@
+import os
+import random
+import subprocess
+import sys
+import time
+
+import neat
+import pytest
+
+import neat_k2
+from neat_k2 import open_run, record, restore_checkpoint
+from neat_k2.errors import RunFileError
+from tests.history.support import KINDS, Witness, by_weights, exactly, new_population
+from tests.support import ROOT, make_config
+
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
+
+
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def checkpointed(path, generations, kind=neat.DefaultGenome, **keys):
+    """Run with a checkpoint, saved-4, and return the witness."""
+    population = new_population(kind, **keys)
+    population.add_reporter(checkpointer := neat.Checkpointer(4, filename_prefix="saved-"))
+    witness = Witness(population)
+    if path:
+        record(population, path, node_names={0: "out"})
+    population.run(by_weights, 4)
+    population.remove_reporter(checkpointer)
+    population.run(by_weights, generations - 4)
+    return witness
+
+
+@pytest.mark.parametrize("reproduction", [neat.DefaultReproduction, neat_k2.K2Reproduction])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_resumed_run_equals_the_uninterrupted_one(path, kind, reproduction):
+    keys = {"reproduction": reproduction, "pop_size": 40, "compatibility_threshold": 2.0}
+    witness = checkpointed(path, 9, kind, **keys)
+    random.seed(99)
+    population = restore_checkpoint("saved-4")
+    record(population, path)
+    assert exactly(population.run(by_weights, 5)) == exactly(witness.population.best_genome)
+    with open_run(path) as resumed, open_run(path, 1) as original:
+        assert resumed.id == 2
+        witness.assert_matches(resumed)
+        assert resumed.infos(witness.genomes) == original.infos(witness.genomes)
+        assert (resumed.species, resumed.node_names) == (original.species, {0: "out"})
+        for ours, theirs in zip(resumed.generations, original.generations, strict=True):
+            for name, value in vars(ours).items():
+                assert value == pytest.approx(getattr(theirs, name)), name
+
+
+@pytest.mark.parametrize("restore", [restore_checkpoint, neat.Checkpointer.restore_checkpoint])
+def test_resuming_from_the_latest_checkpoint_carries_the_same_run_on(path, restore):
+    witness = checkpointed(path, 4)
+    bred = witness.population.reproduction.ancestors
+    record(new_population(seed=2), path).close()
+    population = restore("saved-4")
+    witness.watch(population)
+    record(population, path)
+    population.run(by_weights, 3)
+    witness.parents |= {key: tuple(dict.fromkeys(parents)) for key, parents in bred.items()}
+    with open_run(path) as run:
+        assert (run.id, run.runs) == (1, [1, 2])
+        witness.assert_matches(run)
+
+
+def test_resuming_from_an_older_checkpoint_branches_and_keeps_what_was_abandoned(path):
+    abandoned = checkpointed(path, 8)
+    population = restore_checkpoint("saved-4")
+    branch = Witness(population)
+    record(population, path)
+    random.seed(5)
+    population.run(by_weights, 3)
+    reused = max(branch.genomes)
+    assert exactly(branch.genomes[reused]) != exactly(abandoned.genomes[reused])
+    with open_run(path, 1) as run:
+        abandoned.assert_matches(run)
+    with open_run(path) as run:
+        assert run.catalog[1][:5] == (2, "finished", 7, 1, 3)
+        assert exactly(run.genome(reused)) == exactly(branch.genomes[reused])
+        assert run.main_line(reused)[0] in abandoned.members[0]
+        assert max(abandoned.genomes) not in run
+        for key in branch.members[4]:
+            later = {g: got for g, got in run.fitnesses(key).items() if g >= 4}
+            assert later == branch.fitnesses[key]
+            assert {c for c in run.children(key) if run.info(c).birth > 4} == {
+                child for child, parents in branch.parents.items() if key in parents
+            }
+
+
+def test_a_checkpoint_does_not_join_a_lookalike_run_in_another_file(path):
+    other = path.with_name("other.k2run")
+    checkpointed(other, 4, seed=2)
+    checkpointed(path, 4)
+    population = restore_checkpoint("saved-4")
+    record(population, other)
+    population.run(by_weights, 1)
+    with open_run(other) as run:
+        assert (run.id, [each.generation for each in run.generations]) == (2, [4])
+
+
+def test_recording_does_not_bloat_a_checkpoint(path):
+    sizes = []
+    for place in (None, path):
+        checkpointed(place, 4, pop_size=100)
+        sizes.append(path.with_name("saved-4").stat().st_size)
+    assert sizes[0] < sizes[1] < 1.08 * sizes[0]
+
+
+def test_a_new_config_does_not_restart_the_node_keys():
+    witness = checkpointed(None, 4, node_add_prob=1.0)
+    population = restore_checkpoint("saved-4", make_config(neat.DefaultGenome, pop_size=30))
+    assert population.config.pop_size == 30
+    newest = max(max(genome.nodes) for genome in witness.population.population.values())
+    assert population.config.genome_config.get_new_node_key({0: None}) > newest
+
+
+def test_a_broken_checkpoint_gets_a_clear_error(path):
+    checkpointed(path, 4)
+    saved = path.with_name("saved-4")
+    saved.write_bytes(saved.read_bytes()[:-3])
+    for broken in (saved, path):
+        with pytest.raises(RunFileError, match="not a whole neat-python checkpoint"):
+            restore_checkpoint(broken)
+
+
+RESUMING_SCRIPT = """
+import os, pathlib, neat, neat_k2
+from tests.history.support import by_weights, new_population
+
+class Saver(neat.Checkpointer):
+    def save_checkpoint(self, config, population, species_set, generation):
+        super().save_checkpoint(config, population, species_set, generation)
+        os.replace(f"saving-{generation}", "saved")
+
+def fitness(genomes, config):
+    print("evaluating", population.generation, flush=True)
+    by_weights(genomes, config)
+
+resuming = pathlib.Path("saved").exists()
+population = neat_k2.restore_checkpoint("saved") if resuming else new_population()
+population.add_reporter(saver := Saver(2, filename_prefix="saving-"))
+saver.last_generation_checkpoint = population.generation
+neat_k2.record(population, "run.k2run")
+population.run(fitness)
+"""
+
+
+def test_a_run_killed_twenty_times_keeps_a_whole_pedigree(tmp_path):
+    (tmp_path / "script.py").write_text(RESUMING_SCRIPT, "utf-8")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
+    command = [sys.executable, "script.py"]
+    for _ in range(20):
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:
+            started = (int(line.split()[1]) for line in child.stdout if "evaluating" in line)
+            seen = [next(started) for _ in range(random.randint(1, 4))]
+            time.sleep(random.uniform(0, 0.01))
+            child.kill()
+            under_way = max([*seen, *started])
+        with open_run("run.k2run") as run:
+            kept = max(info.generations for info in run.catalog)
+            assert kept >= under_way
+            assert run.status == "running"
+
+    population = restore_checkpoint("saved")
+    record(population, "run.k2run")
+    population.run(by_weights, 1)
+    with open_run("run.k2run") as run:
+        assert [each.generation for each in run.generations] == list(range(population.generation))
+        assert population.generation > 20
+        earlier = set()
+        for generation, born in enumerate(run.births()):
+            for info in born:
+                assert bool(info.parents) == (generation > 0)
+                assert set(info.parents) <= earlier
+            genomes = run.genomes(run.members(generation))
+            stored = [genome.fitness for genome in genomes.values()]
+            by_weights(genomes.items(), run.config)
+            assert [genome.fitness for genome in genomes.values()] == stored
+            earlier = set(genomes)
