@@ -21,6 +21,13 @@ _MODULES = {
     "genes": "gene_graph",
     "adjacency": "adjacency_matrix",
     "substrate": "substrate_space",
+    "lineage": "lineage_chart",
+    "tree_centers": "center_panels",
+    "strip": "center_panels",
+    "overview": "overview_chart",
+    "population_map": "population_chart",
+    "population_animation": "population_chart",
+    "compare": "comparison_chart",
 }
 
 __all__ = sorted(_MODULES)

@@ -23,10 +23,14 @@ from neat_k2.draw.diagram import (
     title_of,
 )
 from neat_k2.draw.figure import Animation, new_figure, styled
-from neat_k2.draw.layers import as_image, checked_shape, pin_shape
+from neat_k2.draw.images import (
+    as_image,
+    checked_shape,
+    pin_shape,
+    show_signed,
+)
 from neat_k2.draw.network_graph import MAX_IDLE_PINS, fits
 from neat_k2.draw.tracing import trace
-from neat_k2.draw.weight_maps import show_signed
 from neat_k2.errors import DrawError
 
 Frames = list[dict[int, float]]

@@ -7,20 +7,23 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import AsinhNorm
 from matplotlib.patches import Patch
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import NodeNames, title_of
+from neat_k2.draw.diagram import NodeNames, largest, title_of
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.layers import colour_limit
+from neat_k2.draw.images import (
+    colour_limit,
+    show_signed,
+)
 from neat_k2.draw.pooling import finest_level, pooled
 from neat_k2.draw.root_cells import k2_genes, k2_substrate, root_cell_names
-from neat_k2.draw.weight_maps import show_signed
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
 from neat_k2.errors import DrawError
 
-MAX_SIDE = 1024
-_FINEST_OUTLINE = 64
+MAX_SIDE = 512
+_FINEST_OUTLINE = 16
 _MAX_OUTLINES = 400
 
 
@@ -35,7 +38,7 @@ def adjacency(
 ) -> Axes:
     """The matrix that the genes expand to, with each linked cell's block outlined.
 
-    A matrix of more than 1,024 rows is pooled. `block=(row, column)` enlarges one root cell.
+    A matrix of more than 512 rows is pooled. `block=(row, column)` enlarges one root cell.
     """
     genes = k2_genes(genome, "an adjacency matrix")
     substrate, k = k2_substrate(genome, config), genes.k
@@ -48,6 +51,14 @@ def adjacency(
     matrix = pooled(genes, level) / pool
     ax = axes_or_new(ax, 6.4, 5.8)
     image = show_signed(ax, matrix, colour_limit(matrix))
+    sizes = np.abs(matrix[np.isfinite(matrix) & (matrix != 0)])
+    typical = np.quantile(sizes, 0.4) if len(sizes) > 200 else np.inf
+    ticks = None
+    if largest(sizes) > 40 * typical:  # a block's weights shrink with its size, so scales mix
+        top = largest(sizes)
+        image.set_norm(AsinhNorm(max(typical, top * 1e-6), -top, top))
+        decades = 10.0 ** np.arange(np.floor(np.log10(top)), np.log10(max(typical, top * 1e-6)), -1)
+        ticks = [*-decades, 0, *decades]
     image.set_extent((0, k, k, 0))
     for tier, squares in enumerate(_linked_blocks(genes)):
         outlines = PolyCollection(squares, facecolor="none", edgecolor=style.INK, clip_on=False)
@@ -72,7 +83,9 @@ def adjacency(
     size = f"{k**depth:,}"
     ax.set_title(f"{title_of(genome)}\n{size} × {size} neurons")
     label = "weight" if pool == 1 else f"mean weight of {pool:,} × {pool:,}"
-    ax.figure.colorbar(image, ax=ax, label=label, extend="both", shrink=0.7)
+    ax.figure.colorbar(
+        image, ax=ax, label=label, extend="both", shrink=0.7, ticks=ticks, format="%g"
+    )
     return ax
 
 

@@ -28,7 +28,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
     title = f"{title_of(before)}  →  {title_of(after)}"
     if old is None or new is None:
         layers = pooled_layers(after.genes, config.genome_config.substrate, minus=before.genes)
-        return layer_graph(layers, after, config, title, node_names, quantity="weight change")
+        return layer_graph(layers, config, title, node_names, quantity="weight change")
     both, weights = _overlay(old, new)
     moved = (np.abs(both.weights) > _ROUNDING) | np.isnan(weights).any(axis=0)
     kept = np.ones(len(moved), bool)
@@ -40,7 +40,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
         shown = shown.without_idle_pins(network_graph.MAX_IDLE_PINS)
     if not network_graph.fits(shown):
         layers = layers_of(after, config, both.only(moved))
-        return layer_graph(layers, after, config, title, node_names, quantity="weight change")
+        return layer_graph(layers, config, title, node_names, quantity="weight change")
 
     graph = network_graph.frame("changes", shown)
     names = names_of([*shown.inputs, *shown.outputs], both.hidden, after, node_names)

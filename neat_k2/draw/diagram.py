@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.errors import DrawError, LimitError
+from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron, Wiring, wiring
 
 NodeNames = Mapping[int, object] | None
@@ -123,7 +124,7 @@ def names_of(
 
 def title_of(genome: Any) -> str:
     """'Genome 12, fitness 3.9', as far as either is known."""
-    title = f"Genome {genome.key}" if genome.key is not None and genome.key >= 0 else "Network"
+    title = {None: "Network", CENTER_KEY: "Center"}.get(genome.key, f"Genome {genome.key}")
     return (
         title if genome.fitness is None else f"{title}, fitness {style.number(genome.fitness, 4)}"
     )

@@ -17,33 +17,47 @@ from neat_k2.errors import DrawError
 MOST_NODES = 200
 _MAX_SIDE = 64
 _CELLS_PER_NODE = 200
-_LINKS_PER_NODE = 12
+_LINKS_PER_NODE = 8
 _MAX_FIGURES = 260
 
 
 def genes(
-    genome: Any, config: Any = None, *, node_names: NodeNames = None, max_nodes: int = 20
+    genome: Any,
+    config: Any = None,
+    *,
+    node_names: NodeNames = None,
+    node: int | None = None,
+    max_nodes: int = 20,
 ) -> Graph:
-    """The node and link genes, from the root down. Past `max_nodes`, the rest are counted."""
+    """The node and link genes below `node`, the root by default.
+
+    Past `max_nodes` it draws one path to the bottom and the top of the rest, and counts the others.
+    """
     k2 = k2_genes(genome, "node and link genes")
     if not 1 <= max_nodes <= MOST_NODES:
         raise DrawError(f"max_nodes must be from 1 to {MOST_NODES}, not {max_nodes}.")
-    shown = _nearest_root(k2, max_nodes)
-    limit = largest(np.concatenate([rows[:, WEIGHT] for rows in shown.values()]))
-    with_figures = sum(map(len, shown.values())) <= _MAX_FIGURES
+    if node is not None and node not in k2.node_ids:
+        first = ", ".join(map(str, k2.node_ids[:8]))
+        raise DrawError(f"This genome has no node gene {node}. Its first are {first}.")
+    shown = _chosen(k2, k2.root if node is None else node, max_nodes)
+    cells = np.vstack(list(shown.values()))
+    # Most links weigh about 1; at the scale's end they would be too dark for their arrows to show.
+    link_weights = np.abs(cells[cells[:, CHILD] != NO_CHILD, WEIGHT])
+    limit = largest([*cells[:, WEIGHT], 2.5 * np.median(link_weights) if len(link_weights) else 0])
+    with_figures = len(cells) <= _MAX_FIGURES and len(shown) <= 8
     pins = root_cell_names(k2_substrate(genome, config), node_names)
-    graph = new_graph("genes", nodesep="0.25", ranksep="0.45", outputorder="nodesfirst")
+    graph = new_graph("genes", nodesep="0.25", ranksep="0.3", outputorder="nodesfirst")
     graph.node_attr["shape"] = "plain"
     graph.edge_attr.update(dir="both", arrowtail="dot", arrowsize="0.4", tailclip="false")
     for node, rows in shown.items():
         is_root = node == k2.root
         label, ports = _matrix(node, rows, k2.k, limit, with_figures, pins if is_root else {})
         graph.node(str(node), label, tooltip=f"node {node}")
-        folded: Counter[int] = Counter()
+        folded = set()
         for row in rows[rows[:, CHILD] != NO_CHILD]:
             element, child, weight = int(row[ELEMENT]), int(row[CHILD]), row[WEIGHT]
             if child not in shown:
-                folded[child] += 1
+                folded.add(child)
                 continue
             graph.edge(
                 f"{node}:e{element}:c" if element in ports else str(node),
@@ -53,8 +67,7 @@ def genes(
                 tooltip=f"node {node}, element {element} → node {child}: {style.number(weight)}",
             )
         if folded:
-            links = style.counted(folded.total(), "link")
-            words = f"{links} to {style.counted(len(folded), 'more node')}"
+            words = f"{len(folded):,} more"
             graph.node(f"below{node}", f"<{labels.text(words, 8, style.MUTED)}>")
             graph.edge(str(node), f"below{node}", style="dotted", dir="none", tailclip="true")
 
@@ -65,29 +78,42 @@ def genes(
         f"{style.counted(link_count, 'link gene')}. Row is source, column is target.",
         "A framed cell is a link, coloured by its weight." if link_count else "",
         "Empty rows and columns are left out." if k2.k > 8 else "",
-        f"Left out: {style.counted(total - len(shown), 'deeper node')}." * (total > len(shown)),
+        f"Left out: {style.counted(total - len(shown), 'node gene')}." * (total > len(shown)),
     ]
     scale = labels.scale_key(limit, "constant or link weight" if link_count else "constant")
     graph.graph_attr["label"] = labels.legend(title_of(genome), [scale], notes)
     return graph
 
 
-def _nearest_root(genes: Genes, max_nodes: int) -> dict[int, Floats]:
-    """The rows of the first nodes met breadth first, while the picture has room for them."""
-    shown: dict[int, Floats] = {}
-    queue, met = [genes.root], {genes.root}
-    cells = links = 0
+def _chosen(genes: Genes, top: int, max_nodes: int) -> dict[int, Floats]:
+    """The rows of the nodes to draw: one deepest path, then breadth first while there is room."""
+    heights = genes.heights()
+
+    def rows_of(node: int) -> Floats:
+        rows: Floats = genes.table[genes.table[:, NODE] == node]
+        return rows
+
+    def children_of(node: int) -> list[int]:
+        return [
+            child for child in rows_of(node)[:, CHILD].astype(int).tolist() if child != NO_CHILD
+        ]
+
+    path = [top]
+    while below := children_of(path[-1]):
+        path.append(max(below, key=heights.__getitem__))
+    queue = [top]
     for node in queue:
-        rows = genes.table[genes.table[:, NODE] == node]
-        cells += min(genes.k**2, len(rows) ** 2)
-        links += sum(int((above[:, CHILD] == node).sum()) for above in shown.values())
-        crowded = cells > _CELLS_PER_NODE * max_nodes or links > _LINKS_PER_NODE * max_nodes
-        if shown and (len(shown) == max_nodes or crowded):
+        if len(queue) < max_nodes:
+            queue += [child for child in dict.fromkeys(children_of(node)) if child not in queue]
+    shown: dict[int, Floats] = {}
+    cells = 0
+    for node in list(dict.fromkeys(path + queue))[:max_nodes]:
+        rows = rows_of(node)
+        cells += min(genes.k, len(rows), _MAX_SIDE) ** 2
+        links = np.isin(np.vstack([rows, *shown.values()])[:, CHILD], [node, *shown]).sum()
+        if shown and (cells > _CELLS_PER_NODE * max_nodes or links > _LINKS_PER_NODE * max_nodes):
             break
         shown[node] = rows
-        children = dict.fromkeys(rows[rows[:, CHILD] != NO_CHILD, CHILD].astype(int).tolist())
-        queue += [child for child in children if child not in met]
-        met.update(children)
     return shown
 
 
@@ -132,7 +158,9 @@ def _matrix(
                 look.update(port=f"e{element}", color=style.INK)
                 ports.add(element)
             body[-1].append(labels.cell(figure, **look))
-    name = labels.text(f"{'root' if pins else 'node'} {node}", 9, bold=bool(pins))
+    name = labels.text(
+        f"{'root' if pins else 'node'} {node}", 9 if with_figures else 7, bold=bool(pins)
+    )
     title = [labels.cell(name, border=0, colspan=len(columns) + headed)]
     return f"<{labels.table([title, *body], cellborder=1)}>", ports
 

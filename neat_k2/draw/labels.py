@@ -32,6 +32,12 @@ def stack(parts: Iterable[str], padding: int = 1) -> str:
     return table(([cell(part)] for part in parts), cellpadding=padding)
 
 
+def centred(row: Iterable[str]) -> str:
+    """Cells kept together: Graphviz shares spare width among columns, so empty ones take it."""
+    margin = [cell(cellpadding=0)] * 12
+    return table([[*margin, *row, *margin]], cellpadding=1)
+
+
 def patch(colour: str, width: int, height: int) -> str:
     """A cell of plain colour."""
     return cell(bgcolor=colour, width=width, height=height, fixedsize="true")
@@ -42,7 +48,8 @@ def heat_map(values: Floats, limit: float, width: int, height: int) -> str:
     with np.errstate(over="ignore"):
         colours = style.SIGN_MAP(0.5 + 0.5 * values / limit)
     rows = ([patch(to_hex(colour), width, height) for colour in row] for row in colours)
-    return table(rows, border=1, color=style.FAINT)
+    size = {"width": values.shape[1] * width + 2, "height": values.shape[0] * height + 2}
+    return table(rows, border=1, color=style.FAINT, fixedsize="true", **size)
 
 
 def line_key(colour: str, meaning: str, thickness: int = 3) -> list[str]:
@@ -64,7 +71,7 @@ def scale_key(limit: float, meaning: str) -> list[str]:
 
 def legend(title: str, keys: Sequence[Sequence[str]], notes: Iterable[str]) -> str:
     """A graph's label: its title, rows of legend entries, and notes."""
-    rows = [table([row], cellpadding=1) for row in keys if row]
+    rows = [centred(row) for row in keys if row]
     small = [text(note, colour=style.MUTED) for note in notes if note]
     return f"<{stack([text(' ', 4), text(title, 11, bold=True), *rows, *small])}>"
 

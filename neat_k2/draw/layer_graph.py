@@ -13,23 +13,16 @@ from scipy import sparse
 from neat_k2.draw import labels, style
 from neat_k2.draw.diagram import NodeNames, largest, name_of
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.layers import (
-    Layer,
-    Layers,
-    as_image,
-    checked_shape,
-    colour_limit,
-    pin_shape,
-    shrink,
-)
+from neat_k2.draw.images import as_image, checked_shape, colour_limit, pin_shape, shrink
+from neat_k2.draw.layers import Layer, Layers
 
 _MAX_NAMED = 16
+_MAX_LISTED = 4
 _MAP_CELLS = 1100
 
 
 def layer_graph(
     layers: Layers,
-    genome: Any,
     config: Any,
     title: str,
     node_names: NodeNames,
@@ -38,79 +31,83 @@ def layer_graph(
     quantity: str = "weight",
 ) -> Graph:
     """Boxes for the layers, and on the way from one to another a map of their weights."""
-    graph = new_graph("layers", rankdir="LR", nodesep="0.25", ranksep="0.3")
-    graph.node_attr.update(shape="box", style="filled,rounded")
+    graph = new_graph("layers", rankdir="LR", nodesep="0.3", ranksep="0.25")
+    graph.node_attr.update(shape="box", style="filled,rounded", margin="0.08,0.05")
     shape = checked_shape(input_shape, config)
     value_limit = largest((values or {}).values())
-    for number, group in enumerate(layers.groups):
+    for group in layers.groups:
         parts = [labels.text(group.title, 11, bold=True)]
         parts += [labels.text(note, 8, style.MUTED) for note in group.notes]
         if values is not None:
             parts += _values(group, config, shape, values, value_limit, node_names)
-        graph.node(
-            f"layer{number}", f"<{labels.stack(parts)}>", fillcolor=style.ROLE_FILLS[group.role]
-        )
+        graph.node(group.role, f"<{labels.stack(parts)}>", fillcolor=style.ROLE_FILLS[group.role])
+    for source, target in itertools.pairwise(layers.groups):
+        graph.edge(source.role, target.role, style="invis", minlen="2", weight="0")
 
-    bundles = {
-        (tail, head): layers.between([source], [target])
-        for (tail, source), (head, target) in itertools.product(enumerate(layers.groups), repeat=2)
-        if target.role != "input"
-    }
-    bundles = {ends: block for ends, block in bundles.items() if block.count_nonzero()}
-    total = sum(math.sqrt(math.prod(block.shape)) for block in bundles.values())
-    for (tail, head), block in bundles.items():
-        source, target = layers.groups[tail], layers.groups[head]
-        cells = max(64, int(_MAP_CELLS * math.sqrt(math.prod(block.shape)) / total))
-        if source.role == "input" and shape and source.keys and len(target.keys) <= _MAX_NAMED:
-            picture, limit = _fields(block, source, target, shape, 2 * cells, node_names)
+    pairs = itertools.product(layers.groups, layers.groups[1:])
+    bundles = [(source, target, layers.between(source, target)) for source, target in pairs]
+    bundles = [bundle for bundle in bundles if bundle[2].count_nonzero()]
+    total = sum(math.sqrt(math.prod(block.shape)) for *_, block in bundles)
+    for source, target, block in bundles:
+        count = block.count_nonzero()
+        cells = max(150, int(_MAP_CELLS * math.sqrt(math.prod(block.shape)) / total))
+        heading = "up to " * (layers.pool > 1) + style.counted(count * layers.pool**2, quantity)
+        if count <= _MAX_LISTED and layers.pool == 1:
+            parts = [labels.text(", ".join(style.number(w, 2) for w in block.data if w), 8)]
+        elif (
+            source.role == "input" and shape and source.keys and 0 < len(target.keys) <= _MAX_NAMED
+        ):
+            parts = _fields(block, source, target, shape, 2 * cells, node_names)
         else:
-            picture, limit = _map(block, target, cells, node_names)
-        count = f"{style.counted(block.count_nonzero(), quantity)}"
-        if layers.pool > 1:
-            count = f"up to {style.counted(block.count_nonzero() * layers.pool**2, quantity)}"
-        scale = labels.table([labels.scale_key(limit, "")], cellpadding=1)
-        name = f"weights{tail}to{head}"
-        label = labels.stack([labels.text(count), picture, scale])
-        graph.node(name, f"<{label}>", shape="plain", style="")
-        if tail < head:
-            graph.edge(f"layer{tail}", name, arrowhead="none")
-            graph.edge(name, f"layer{head}")
-        else:  # recurrent: the map sits just before the layer that it leaves
-            graph.edge(name, f"layer{tail}", dir="none", style="dashed")
-            graph.edge(name, f"layer{head}", style="dashed", constraint=str(tail == head).lower())
-    for tail, head in itertools.pairwise(range(len(layers.groups))):
-        if (tail, head) not in bundles:
-            graph.edge(f"layer{tail}", f"layer{head}", style="invis")
+            parts = _map(block, target, cells, layers.pool, node_names)
+        label = labels.stack([labels.text(heading, bold=True), *parts])
+        direct = (source.role, target.role) == ("input", "output")
+        _add_bundle(graph, source.role, target.role, label, len(layers.groups) - 1 if direct else 1)
 
-    notes = [
-        "A map has a column for each source and a row for each target, or else a tile for each "
-        "target in the inputs' shape."
-        if shape
-        else "A map has a column for each source and a row for each target.",
-        f"Where there are too many, a square shows the mean {quantity} of several.",
-        "Dashed lines are recurrent." if any(tail >= head for tail, head in bundles) else "",
-    ]
+    notes = [f"No {quantity}s."]
+    if bundles:
+        tiles = " A tile is one target's view of the inputs." if shape else ""
+        notes = [f"In a map, column is source and row is target.{tiles}"]
     keys = [] if values is None else [labels.scale_key(value_limit, "neuron's value")]
-    graph.graph_attr["label"] = labels.legend(
-        title, keys, notes if bundles else [f"No {quantity}s."]
-    )
+    graph.graph_attr["label"] = labels.legend(title, keys, notes)
     return graph
 
 
-def _map(block: sparse.csr_array, target: Layer, cells: int, names: NodeNames) -> tuple[str, float]:
+def _add_bundle(graph: Graph, source: str, target: str, label: str, span: int) -> None:
+    name = f"{source} to {target}"
+    graph.node(name, f"<{label}>", style="solid", color=style.FAINT, tooltip=name)
+    if source == target:
+        with graph.subgraph(graph_attr={"rank": "same"}) as column:
+            column.edge(source, name, dir="both")
+    elif source == "output":
+        graph.edge(target, name, dir="back", style="dashed")
+        graph.edge(name, source, dir="none", style="dashed")
+    else:
+        graph.edge(source, name, arrowhead="none", minlen=str(span))
+        graph.edge(name, target, minlen=str(span))
+
+
+def _scale(limit: float, pooled: float) -> str:
+    meaning = f"means of {round(pooled):,}" if pooled > 1 else ""
+    return labels.centred(labels.scale_key(limit, meaning))
+
+
+def _map(
+    block: sparse.csr_array, target: Layer, cells: int, pool: int, names: NodeNames
+) -> list[str]:
     sources, targets = block.shape
     named = target.role == "output" and 0 < len(target.keys) <= _MAX_NAMED
     rows = targets if named else min(targets, max(math.isqrt(cells), cells // sources))
-    image = shrink(block.T, min(rows, 40), min(max(cells // rows, 8), 72))
+    image = shrink(block.T, min(rows, 40), min(max(cells // rows, _MAX_NAMED), 72))
     limit = colour_limit(image)
-    width, height = (int(np.clip(170 // side, 4, 11)) for side in image.shape[::-1])
+    scale = _scale(limit, sources * targets * pool**2 / image.size)
+    width, height = (int(np.clip(170 // side, 4, 9)) for side in image.shape[::-1])
     if not named:
-        side = min(width, height)
-        return labels.heat_map(image, limit, side, side), limit
-    captions = (labels.text(f" {name_of(key, names)}", 8) for key in target.keys)
-    column = labels.table([labels.cell(name, height=12, align="left")] for name in captions)
-    parts = labels.heat_map(image, limit, width, 12), column
-    return labels.table([map(labels.cell, parts)]), limit
+        return [labels.heat_map(image, limit, min(width, height), min(width, height)), scale]
+    captions = (labels.text(name_of(key, names), 7) for key in target.keys)
+    column = labels.table([labels.cell(name, height=10, align="left")] for name in captions)
+    row = labels.cell(labels.heat_map(image, limit, width, 10), align="right"), labels.cell(column)
+    return [labels.centred(row), scale]
 
 
 def _fields(
@@ -120,20 +117,21 @@ def _fields(
     shape: tuple[int, ...],
     cells: int,
     names: NodeNames,
-) -> tuple[str, float]:
-    fields = block.toarray()[np.argsort(source.keys)[::-1]].T
+) -> list[str]:
+    fields = dict(zip(target.keys, block.toarray()[np.argsort(source.keys)[::-1]].T, strict=True))
+    fields = {key: row for key, row in fields.items() if target.role == "output" or row.any()}
     side = max(8, math.isqrt(cells // len(fields)))
-    images = [shrink(as_image(field, shape), side, side * 3 // 2) for field in fields]
+    images = [shrink(as_image(field, shape), side, side * 3 // 2) for field in fields.values()]
     limit = colour_limit(np.array(images))
-    size = int(np.clip(64 // max(images[0].shape), 3, 9))
+    size = int(np.clip(48 // max(images[0].shape), 3, 9))
     tiles = []
-    for key, image in zip(target.keys, images, strict=True):
-        caption = [labels.text(name_of(key, names), 8)] if target.role == "output" else []
-        tiles.append(
-            labels.cell(labels.stack([*caption, labels.heat_map(image, limit, size, size)]))
-        )
-    across = math.ceil(len(tiles) / math.ceil(len(tiles) / 5))
-    return labels.table(tiles[n : n + across] for n in range(0, len(tiles), across)), limit
+    for key, image in zip(fields, images, strict=True):
+        caption = [labels.text(name_of(key, names), 7)] if target.role == "output" else []
+        tile = labels.stack([*caption, labels.heat_map(image, limit, size, size)])
+        tiles.append(labels.cell(tile, cellpadding=1))
+    across = math.ceil(len(tiles) / math.ceil(len(tiles) / (5 if target.role == "output" else 3)))
+    grid = labels.table(tiles[n : n + across] for n in range(0, len(tiles), across))
+    return [grid, _scale(limit, len(source.keys) / images[0].size)]
 
 
 def _values(
@@ -144,13 +142,15 @@ def _values(
     limit: float,
     names: NodeNames,
 ) -> list[str]:
-    keys = getattr(config.genome_config, f"{group.role}_keys", group.keys)
+    keys = group.keys
+    if group.role != "hidden":
+        keys = getattr(config.genome_config, f"{group.role}_keys")
     if group.role != "hidden" and len(keys) <= _MAX_NAMED:
         rows = (
             [
                 labels.cell(labels.text(name_of(key, names), 8), align="right"),
                 labels.patch(style.value_colour(values[key], limit), 10, 10),
-                labels.cell(labels.text(style.number(values[key]), 8), align="left"),
+                labels.cell(labels.text(style.number(round(values[key], 3)), 8), align="left"),
             ]
             for key in keys
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import Diagram, hidden_layers, largest
+from neat_k2.draw.diagram import Diagram, hidden_layers
 from neat_k2.draw.pooling import finest_level, forward_only, pooled
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import CODE_BITS
-from neat_k2.errors import DrawError
 
-MAX_HIDDEN_GROUPS = 2
 _POOLED_SIDE = 256
 _FIELD_CELLS = 2**20
 
@@ -35,15 +32,14 @@ class Layer:
 
 @dataclass(frozen=True)
 class Layers:
-    """Inputs, hidden layers and outputs. In `matrix`, row is source and column is target."""
+    """Inputs, any hidden neurons, and outputs. In `matrix`, row is source and column target."""
 
     groups: list[Layer]
     matrix: sparse.csr_array
     pool: int = 1  # the neurons that a row or column stands for
 
-    def between(self, sources: list[Layer], targets: list[Layer]) -> sparse.csr_array:
-        rows, columns = (np.concatenate([g.places for g in side]) for side in (sources, targets))
-        return self.matrix[rows][:, columns]
+    def between(self, source: Layer, target: Layer) -> sparse.csr_array:
+        return self.matrix[source.places][:, target.places]
 
 
 def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
@@ -56,19 +52,13 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
         inputs = _in_z_order(inputs, substrate.input_codes, substrate.input_shape)
         outputs = _in_z_order(outputs, substrate.output_codes, substrate.output_shape)
     depths = hidden_layers(diagram.hidden, diagram.sources, diagram.targets)
-    deepest = max(depths.values(), default=0) if diagram.whole.feed_forward else 1
-    hidden: dict[int, list[int]] = {}
-    for key in sorted(depths, key=depths.__getitem__):
-        group = (min(depths[key], deepest) - 1) * MAX_HIDDEN_GROUPS // deepest
-        hidden.setdefault(group, []).append(key)
-    parts = [
-        ("input", inputs),
-        *(("hidden", keys) for keys in hidden.values()),
-        ("output", outputs),
-    ]
+    hidden = sorted(depths, key=depths.__getitem__)
+    parts = [("input", inputs), *[("hidden", hidden)] * bool(hidden), ("output", outputs)]
     groups, start = [], 0
     for role, keys in parts:
         notes = () if role == "input" else _neuron_notes([diagram.neurons[key] for key in keys])
+        if role == "hidden" and diagram.whole.feed_forward:
+            notes = (f"in {style.counted(max(depths.values()), 'layer')}", *notes)
         places = start + np.arange(len(keys))
         groups.append(Layer(role, _title(role, len(keys)), places, keys, notes))
         start += len(keys)
@@ -79,18 +69,6 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
         for ends in (diagram.sources, diagram.targets)
     )
     return Layers(groups, sparse.csr_array((diagram.weights, (rows, columns)), (start, start)))
-
-
-def shrink(matrix: Any, height: int, width: int) -> Floats:
-    """A dense matrix within this size, by the means of blocks whose sides are powers of two."""
-
-    def averaging(count: int, most: int) -> sparse.csr_array:
-        blocks = np.arange(count) >> ((count - 1) // most).bit_length()
-        return sparse.csr_array((1 / np.bincount(blocks)[blocks], (blocks, np.arange(count))))
-
-    rows, columns = map(averaging, matrix.shape, (height, width))
-    small: Floats = (rows @ sparse.csr_array(matrix) @ columns.T).toarray()
-    return small
 
 
 def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int) -> Floats:
@@ -108,42 +86,6 @@ def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int)
     column = pooled(genome.genes, level, path)[:, 0] / k ** (substrate.input_level - level)
     field: Floats = column[cells_at(substrate.input_codes, level, substrate)]
     return field
-
-
-def pin_shape(config: Any, role: str) -> tuple[int, ...] | None:
-    """The shape that the config gives the inputs or outputs, if it is that of an image."""
-    shape = getattr(getattr(config.genome_config, "substrate", None), f"{role}_shape", None)
-    return shape if shape is not None and len(shape) > 1 else None
-
-
-def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...] | None:
-    """The inputs' shape as an image: the caller's, or else the config's."""
-    if shape is None:
-        return pin_shape(config, "input")
-    count = config.genome_config.num_inputs
-    if len(shape) < 2 or min(shape) < 1 or math.prod(shape) != count:
-        raise DrawError(
-            f"The input shape {'×'.join(map(str, shape))} does not fit: give two or more sides "
-            f"whose product is the number of inputs, {count:,}."
-        )
-    return tuple(shape)
-
-
-def colour_limit(values: Floats) -> float:
-    """The end of a colour scale that a few outliers do not wash out."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.quantile(sizes, 0.99)) if len(sizes) > 200 else largest(sizes)
-
-
-def as_image(values: Floats, shape: tuple[int, ...] | None) -> Floats:
-    """Values in their shape, with a third axis side by side; without one, wrapped into a square."""
-    if shape is None:
-        width = len(values) if len(values) <= 16 else math.isqrt(len(values) - 1) + 1
-        return np.append(values, np.zeros(-len(values) % width)).reshape(-1, width)
-    block = values.reshape(shape)
-    if block.ndim > 2 and shape[-1] < shape[0]:  # channels last
-        block = np.moveaxis(block, -1, 0)
-    return np.hstack(list(block.reshape(-1, *block.shape[-2:])))
 
 
 def cells_at(codes: Any, level: int, substrate: Any) -> Ints:

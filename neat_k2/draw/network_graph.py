@@ -17,6 +17,7 @@ from neat_k2.draw.layer_graph import layer_graph
 from neat_k2.draw.layers import layers_of
 from neat_k2.draw.tracing import trace
 from neat_k2.errors import DrawError
+from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron
 
 VIEWS = ("auto", "graph", "layers")
@@ -51,7 +52,7 @@ def network(
     values = None if inputs is None else trace(genome, config, whole, inputs, last=True)[-1]
     if whole is not None and view != "layers":
         if cut is None:
-            cut = _CENTER_CUT if is_center(genome) else 0.0
+            cut = _CENTER_CUT if genome.key == CENTER_KEY else 0.0
         shown = whole.strongest(len(whole.weights), cut).without_idle_pins(MAX_IDLE_PINS)
         if view == "graph":
             shown = strongest_that_fit(shown)
@@ -60,7 +61,7 @@ def network(
     if view == "graph":
         raise DrawError("This network has too many connections to list. Use the view 'layers'.")
     layers = layers_of(genome, config, whole)
-    return layer_graph(layers, genome, config, title_of(genome), node_names, input_shape, values)
+    return layer_graph(layers, config, title_of(genome), node_names, input_shape, values)
 
 
 def fits(diagram: Diagram) -> bool:
@@ -210,7 +211,3 @@ def _summary(whole: Diagram, activations: Counter[str]) -> str:
 
 def _pale(colour: str, paleness: float) -> str:
     return f"{colour}{round(255 - 175 * paleness):02x}"
-
-
-def is_center(genome: Any) -> bool:
-    return hasattr(genome, "prevalence")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,15 +13,15 @@ from matplotlib.axes import Axes
 from neat_k2.draw import network_layout, style
 from neat_k2.draw.diagram import Diagram, NodeNames, diagram_of, largest, name_of
 from neat_k2.draw.figure import styled
-from neat_k2.draw.layers import (
+from neat_k2.draw.images import (
     as_image,
     colour_limit,
-    layers_of,
     pin_shape,
-    receptive_field,
+    show_signed,
     shrink,
 )
-from neat_k2.draw.weight_maps import show_signed
+from neat_k2.draw.layers import layers_of, receptive_field
+from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 
 CUT = 0.06  # of a network's strongest weight
@@ -74,25 +76,57 @@ def draw_panels(
 
 
 def _draw_maps(
-    genomes: Sequence[Any], config: Any, diagrams: list[Diagram | None], axes: Sequence[Axes]
+    genomes: Sequence[Any], config: Any, diagrams: Sequence[Diagram | None], axes: Sequence[Axes]
 ) -> str:
     shape = pin_shape(config, "input")
-    outputs = config.genome_config.num_outputs
-    maps = []
-    for genome, diagram in zip(genomes, diagrams, strict=True):
-        if shape is not None:
-            maps.append(as_image(receptive_field(genome, config, diagram, outputs // 2), shape))
-        else:
-            layers = layers_of(genome, config, diagram)
-            direct = layers.between(layers.groups[:1], layers.groups[-1:])
-            maps.append(shrink(direct, _MAP_SIDE, _MAP_SIDE))
-    limit = colour_limit(np.concatenate([image.ravel() for image in maps]))
-    for ax, image in zip(axes, maps, strict=True):
-        show_signed(ax, image, limit, aspect="auto" if shape is None else "equal")
-    subject = "inputs (rows) to outputs (columns)"
-    if shape is not None:
-        subject = f"each input to output {outputs // 2}"
-    return (
-        f"Maps of the direct weights from {subject}. Blue is positive and orange negative; "
-        f"the darkest is {style.number(limit)} or more."
-    )
+    targets = list(config.genome_config.output_keys)
+    pairs = list(zip(genomes, diagrams, strict=True))
+    if len(targets) > MAX_PINS:
+        shape, subject = None, "the inputs (columns) to the outputs (rows)"
+        # One way for all, or the maps would not be on one scale.
+        pooled = any(diagram is None for diagram in diagrams)
+        layers = [layers_of(g, config, None if pooled else diagram) for g, diagram in pairs]
+        maps = [each.between(each.groups[0], each.groups[-1]).T for each in layers]
+    else:
+        hidden = _best_fed(diagrams, max(4, len(targets) // 3))
+        subject = "each output" + f", then {style.counted(len(hidden), 'hidden neuron')}" * bool(
+            hidden
+        )
+        subject = f"the inputs to {subject}, a {'tile' if shape else 'row'} each"
+        fields = [
+            [receptive_field(g, config, d, key) for key in targets + hidden] for g, d in pairs
+        ]
+        maps = [_mosaic(rows, shape) if shape else np.array(rows) for rows in fields]
+    images = [shrink(matrix, _MAP_SIDE, _MAP_SIDE) for matrix in maps]
+    limits = [colour_limit(image) for image in images if image.any()] or [1.0]
+    one_scale = max(limits) <= 6 * min(limits)
+    for ax, image in zip(axes, images, strict=True):
+        limit = max(limits) if one_scale else colour_limit(image)
+        show_signed(ax, image, limit, aspect="equal" if shape else "auto")
+        if not one_scale and image.any():
+            backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
+            words = f"±{style.number(limit, 2)}"
+            ax.text(0.98, 0.02, words, size=7, ha="right", transform=ax.transAxes, bbox=backing)
+    means = "Means of the weights" if images[0].shape != maps[0].shape else "Weights"
+    scale = f"the darkest is {style.number(max(limits))}" if one_scale else "each has its own scale"
+    return f"{means} from {subject}. Blue is positive and orange negative; {scale}."
+
+
+def _best_fed(diagrams: Sequence[Diagram | None], most: int) -> list[int]:
+    """The hidden neurons that take the most weight from the inputs, over all the networks."""
+    totals: Counter[int] = Counter()
+    for diagram in diagrams:
+        if diagram is None:
+            return []
+        fed = (diagram.sources < 0) & np.isin(diagram.targets, diagram.hidden)
+        keys, places = np.unique(diagram.targets[fed], return_inverse=True)
+        sums = np.bincount(places, np.abs(diagram.weights[fed]))
+        totals.update(dict(zip(keys.tolist(), sums.tolist(), strict=True)))
+    return sorted(key for key, _ in totals.most_common(most))
+
+
+def _mosaic(fields: list[Floats], shape: tuple[int, ...]) -> Floats:
+    across = math.isqrt(len(fields) - 1) + 1
+    tiles = [np.pad(shrink(as_image(field, shape), 20, 20), 1) for field in fields]
+    tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % across)
+    return np.block([tiles[start : start + across] for start in range(0, len(tiles), across)])

@@ -8,12 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
+from scipy.spatial import KDTree
 
 from neat_k2.draw import style
 from neat_k2.draw.diagram import NodeNames, largest, name_of, title_of
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.layers import expressed
+from neat_k2.draw.layers import cells_at, expressed
 from neat_k2.draw.network_layout import MARKERS, paint
 from neat_k2.draw.pooling import finest_level
 from neat_k2.draw.root_cells import k2_genes, k2_substrate
@@ -22,9 +24,9 @@ from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import DrawError
 
 MAX_NEURONS = 16384
-_USUAL_NEURONS = {1: 64, 2: 1024, 3: 64}
+_USUAL_NEURONS = {1: 64, 2: 256, 3: 64}
 _WIRED_CELLS = 256
-_MAX_WIRES = 80
+_MAX_WIRES = 64
 _MAX_NAMES = 24
 _PIN_LOOKS = {
     "input": (MARKERS["input"], style.MUTED),
@@ -61,12 +63,12 @@ def substrate(
         )
     if ax is not None and solid != (ax.name == "3d"):
         raise DrawError(f"This substrate needs axes with projection={'3d' if solid else None!r}.")
-    tall = 6.0 if space.dimensions > 1 else 2.8
+    tall = 6.4 if space.dimensions > 1 else 2.8
     ax = axes_or_new(ax, 5.8, tall, **({"projection": "3d"} if solid else {}))
 
     neurons = _in_view(space.centres(level))
     dot = float(np.clip(40 / len(neurons) ** 0.5, 0.6, 5))
-    handles = ax.plot(*neurons.T, color=style.FAINT, linewidth=0.7, zorder=1, label="Z-order curve")
+    handles = ax.plot(*neurons.T, color="#b4b4b4", linewidth=0.7, zorder=1, label="Z-order curve")
     handles += ax.plot(
         *neurons.T, "o", color="#9a9a9a", markersize=dot, mew=0, zorder=1, label="neuron"
     )
@@ -110,8 +112,10 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
     for (role, (marker, colour)), located in zip(_PIN_LOOKS.items(), places, strict=True):
         points = _in_view(located)
         few = len(points) <= _MAX_NAMES
-        spacing = 300 / 2 ** (space.pin_level * space.bits / min(space.dimensions, 2))
-        size = 7 if len(points) == 1 else float(np.clip(0.55 * spacing, 0.8, 7))
+        gaps = KDTree(points).query(points[:256], 2)[0][:, 1]
+        size = float(
+            np.clip((95 if role == "input" else 70) * np.median(gaps), 3 if few else 0.8, 7)
+        )
         look: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": ""}
         edge = 0.6 if size > 4 else 0
         many = len(points) > 2000
@@ -120,18 +124,31 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
         handles.append(Line2D([], [], label=name, **look))
         for index, point in enumerate(points if few and role != "bias" and size > 6 else ()):
             words = style.plot_text(name_of(-index - 1 if role == "input" else index, node_names))
-            text: Any = ax.text
-            text(*point, f"{words}\n", size=8, ha="center", va="bottom", linespacing=0.7, zorder=5)
+            write: Any = ax.text  # which takes two coordinates or three
+            text = write(*point, words, size=8, ha="center", va="bottom", zorder=5)
+            text.set_transform(offset_copy(ax.transData, ax.get_figure(), y=7, units="points"))
+            text.set_bbox({"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5})
     return handles
 
 
 def _draw_wires(ax: Axes, genome: Any, space: Substrate, level: int) -> list[Line2D]:
     matrix, _ = expressed(genome.genes, space, level)
+    # The bias drives a whole region; its weights are drawn from the pin.
+    bias = int(cells_at(space.bias_code, level, space))
+    span = space.k ** max(level - space.bias_level, 0)
+    region = slice(bias // span * span, (bias // span + 1) * span)
+    matrix[region], matrix[bias] = 0, matrix[region].sum(axis=0)
     order = np.argsort(-np.abs(matrix), axis=None, kind="stable")[:_MAX_WIRES]
     sources, targets = np.unravel_index(order[matrix.flat[order] != 0], matrix.shape)
     if not len(sources):
         return []
-    centres = _in_view(space.centres(level))
+    centres = space.centres(level)
+    codes = np.concatenate([space.input_codes, [space.bias_code], space.output_codes])
+    pins = np.vstack([space.input_locations, space.bias_location, space.output_locations])
+    cells = cells_at(codes, level, space)
+    alone = np.bincount(cells)[cells] == 1
+    centres[cells[alone]] = pins[alone]
+    centres = _in_view(centres)
     start, end = centres[sources][:, None], centres[targets][:, None]
     along = np.linspace(0, 1, 13)[:, None]
     curves = start + (end - start) * along
@@ -140,7 +157,7 @@ def _draw_wires(ax: Axes, genome: Any, space: Substrate, level: int) -> list[Lin
     curves[..., 1] += bow[..., 0] if space.dimensions > 1 else 2 * np.abs(bow[..., 0])
     lines = (Line3DCollection if space.dimensions > 2 else LineCollection)(list(curves), zorder=2)
     values = matrix[sources, targets]
-    paint(lines, values, largest(values), widest=2.2 if len(values) < 40 else 1.0)
+    paint(lines, values, largest(values), widest=2.2 if len(values) < 40 else 0.7)
     ax.add_collection(lines, autolim=False)
     count = np.count_nonzero(matrix)
     handles = [

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
-from matplotlib.image import AxesImage
 
 from neat_k2.draw import style
 from neat_k2.draw.diagram import (
@@ -20,16 +18,15 @@ from neat_k2.draw.diagram import (
     title_of,
 )
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.layers import (
-    Layer,
+from neat_k2.draw.images import (
     as_image,
     checked_shape,
     colour_limit,
-    layers_of,
     pin_shape,
-    receptive_field,
+    show_signed,
     shrink,
 )
+from neat_k2.draw.layers import Layer, layers_of, receptive_field
 from neat_k2.encoding.genes import Floats
 
 MAX_FIELDS = 16
@@ -54,13 +51,15 @@ def weights(
     layers = layers_of(genome, config, diagram)
     names = {} if diagram is None else _names(diagram, genome, node_names)
     targets = layers.groups[1:]
-    sources = [g for g in layers.groups if g.role == "input" or layers.between([g], targets).nnz]
+    sources = [g for g in layers.groups if g.role == "input" or layers.matrix[g.places].nnz]
     blocks = [
-        [shrink(layers.between([s], [t]).T, _MAP_SIDE // 2, _MAP_SIDE) for s in sources]
+        [shrink(layers.between(s, t).T, _MAP_SIDE // 2, _MAP_SIDE) for s in sources]
         for t in targets
     ]
     widths, heights = ([_extent(group) for group in side] for side in (sources, targets))
     width = min(9.0, 2.4 + 1.5 * sum(widths))
+    if widths == heights:
+        width = min(width, 6.2)
     height = min(6.0, 1.3 + 0.9 * sum(heights))
     fields = _fields(genome, config, diagram, shape, names, node_names) if shape else {}
     rows = math.ceil(len(fields) / 8)
@@ -83,6 +82,7 @@ def weights(
             _label(ax.xaxis, "from", source, names, config)
         if column == 0:
             _label(ax.yaxis, "to", target, names, config)
+    top.align_labels()
     label = "weight"
     if layers.pool > 1:
         label = f"mean weight of {layers.pool:,} × {layers.pool:,}"
@@ -92,18 +92,6 @@ def weights(
         label = "mean weight in each pixel"
     top.colorbar(image, ax=grid, label=label, extend="both", aspect=7 * height)
     return figure
-
-
-def show_signed(
-    ax: Axes, values: Floats, limit: float, aspect: Literal["auto", "equal"] = "equal"
-) -> AxesImage:
-    """Draw a framed heat map with no ticks, white at 0."""
-    image = ax.imshow(
-        values, style.SIGN_MAP, vmin=-limit, vmax=limit, aspect=aspect, interpolation="none"
-    )
-    ax.set(xticks=[], yticks=[])
-    ax.spines[:].set(visible=True, color=style.FAINT)
-    return image
 
 
 def _names(diagram: Diagram, genome: Any, node_names: NodeNames) -> dict[int, str]:
@@ -137,7 +125,8 @@ def _fields(
     count = config.genome_config.num_outputs
     keys = np.unique(np.linspace(0, count - 1, min(count, MAX_FIELDS)).round()).astype(int).tolist()
     if diagram is not None:
-        keys += diagram.hidden[: MAX_FIELDS - len(keys)]
+        seeing = np.intersect1d(diagram.hidden, diagram.targets[diagram.sources < 0])
+        keys += seeing[: MAX_FIELDS - len(keys)].tolist()
     return {
         key: (
             names.get(key) or name_of(key, node_names),
