@@ -26,13 +26,20 @@ class Pedigree(Reader):
         """A genome's children, in order of key."""
         return tuple(sorted(self.descendants(key, 1)))
 
-    def ancestors(self, key: int, generations: int | None = None) -> set[int]:
-        """The parents, their parents and so on: all of them, or up to `generations` steps back."""
-        return self._relatives(key, generations, self._parents_of)
+    def ancestors(
+        self, key: int, generations: int | None = None, *, most: int | None = None
+    ) -> set[int]:
+        """The parents, their parents and so on: all of them, or up to `generations` steps back.
 
-    def descendants(self, key: int, generations: int | None = None) -> set[int]:
+        `most` stops the search at that many, the nearest first.
+        """
+        return self._relatives(key, generations, self._parents_of, most)
+
+    def descendants(
+        self, key: int, generations: int | None = None, *, most: int | None = None
+    ) -> set[int]:
         """The children, their children and so on: all of them, or up to `generations` steps on."""
-        return self._relatives(key, generations, self._children_of)
+        return self._relatives(key, generations, self._children_of, most)
 
     def main_line(self, key: int) -> list[int]:
         """From a founder to `key`, always through the parent with the greatest share."""
@@ -62,7 +69,11 @@ class Pedigree(Reader):
         return None
 
     def _relatives(
-        self, key: int, generations: int | None, nearest: Callable[[Iterable[int]], set[int]]
+        self,
+        key: int,
+        generations: int | None,
+        nearest: Callable[[Iterable[int]], set[int]],
+        most: int | None,
     ) -> set[int]:
         if generations is not None and generations < 0:
             raise RunFileError(f"generations must be 0 or more, or None; got {generations}.")
@@ -72,6 +83,8 @@ class Pedigree(Reader):
         with files.decoding(self.path):
             while frontier and (generations is None or steps < generations):
                 frontier = nearest(frontier) - found
+                if most is not None and len(found) + len(frontier) >= most:
+                    return found.union(sorted(frontier)[: most - len(found)])
                 found |= frontier
                 steps += 1
         return found
