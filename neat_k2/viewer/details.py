@@ -1,0 +1,157 @@
+"""What the page shows about one genome: its network, genes, scores and changes."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from neat_k2 import draw
+from neat_k2.draw.diagram import diagram_of, hidden_layers, name_of, names_of
+from neat_k2.draw.saving import render
+from neat_k2.errors import DrawError
+from neat_k2.measures.changes import Alteration, Changes, Gene, changes, gene_values
+from neat_k2.plugin.run import Run
+from neat_k2.viewer.answers import ranked_parents
+from neat_k2.viewer.values import MAX_TABLE_ROWS, Answer, fitness, number, table
+
+MAX_SKETCH_LINKS = 150
+MAX_SKETCH_PINS = 24
+THINNED_SKETCH_LINKS = 30
+PARENTS_COMPARED = 2
+
+_DRAWING = threading.Lock()  # matplotlib's settings are global
+
+
+def detail(run: Run, key: int) -> Answer:
+    """Everything in the inspector that needs a genome's genes."""
+    parents = ranked_parents(run.info(key))[:PARENTS_COMPARED]
+    genomes = run.genomes([key, *parents])
+    genome, label = genomes[key], _labeller(run)
+    scores = getattr(genome, "scores", {})
+    evaluations = run.evaluations(key)
+    latest = [[generation, fitness(value)] for generation, value in evaluations[-MAX_TABLE_ROWS:]]
+    return {
+        "k2": hasattr(genome, "genes"),
+        "network": _sketch(run, genome),
+        "genes": list(_gene_tables(genome, label)),
+        "scores": table(scores.items(), len(scores)),
+        "evaluations": {"rows": latest, "total": len(evaluations)},
+        "changes": [_comparison(run, genomes[parent], genome, label) for parent in parents],
+    }
+
+
+def origins(run: Run, key: int) -> Answer:
+    """The genome and generation in which each gene first appeared, by the gene's label."""
+    label = _labeller(run)
+    return {"origins": {label(gene): origin for gene, origin in run.origins(key).items()}}
+
+
+def figure(run: Run, kind: str, key: int) -> Answer:
+    """One of the pictures of neat_k2.draw, as SVG."""
+    genome, config, names = run.genome(key), run.config, run.node_names
+    parent = run.info(key).main_parent
+    pictures = {
+        "network": lambda: draw.network(genome, config, node_names=names),
+        "genes": lambda: draw.genes(genome, config, node_names=names),
+        "lineage": lambda: draw.lineage(run, key),
+    }
+    if parent is not None:
+        pictures["changes"] = lambda: draw.changes(
+            run.genome(parent), genome, config, node_names=names
+        )
+    if kind not in pictures:
+        raise DrawError(f"Genome {key} has no {kind!r} figure; it has {', '.join(pictures)}.")
+    with _DRAWING:
+        return {"svg": render(pictures[kind](), "svg").decode()}
+
+
+def _sketch(run: Run, genome: Any) -> Answer | None:
+    """The network in layers, or the strongest part of a large one."""
+    whole = diagram_of(genome, run.config)
+    if whole is None:
+        return None
+    shown = whole.without_idle_pins(MAX_SKETCH_PINS)
+    groups = shown.inputs, shown.hidden, shown.outputs
+    if len(whole.weights) > MAX_SKETCH_LINKS or max(map(len, groups)) > MAX_SKETCH_PINS:
+        shown = whole.strongest(THINNED_SKETCH_LINKS).without_idle_pins(MAX_SKETCH_PINS)
+    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, genome, run.node_names)
+    layers = hidden_layers(shown.hidden, shown.sources, shown.targets)
+    layers |= dict.fromkeys(shown.outputs, max(layers.values(), default=0) + 1)
+    neurons: list[list[object]] = []
+    for key, role in shown.roles().items():
+        neuron = whole.neurons.get(key)
+        computes = [] if neuron is None else [number(neuron.bias), neuron.activation]
+        neurons.append([names[key], role, layers.get(key, 0), *computes])
+    place = {key: index for index, key in enumerate(shown.keys)}
+    values = zip(shown.pairs, shown.weights.tolist(), shown.steps.tolist(), strict=True)
+    return {
+        "neurons": neurons,
+        "links": [[place[a], place[b], number(w, 4), number(s, 3)] for (a, b), w, s in values],
+        "activations": sorted({neuron.activation for neuron in whole.neurons.values()} - {""}),
+        "counts": {
+            "inputs": len(whole.inputs),
+            "hidden": len(whole.hidden),
+            "outputs": len(whole.outputs),
+            "connections": len(whole.weights),
+        },
+    }
+
+
+def _labeller(run: Run) -> Callable[[Gene | None], str]:
+    """A function that names genes, those of a direct genome by the names of their neurons."""
+    outputs, names = run.config.genome_config.num_outputs, run.node_names
+
+    def neuron(key: int) -> str:
+        return name_of(key, names) if key < outputs or key in names else f"h{key}"
+
+    def label(gene: Gene | None) -> str:
+        if gene is None or run.setup.kind == "k2":
+            return str(gene or "genome").replace("->", "→")
+        return neuron(gene.key) if gene.kind == "node" else " → ".join(map(neuron, gene.key))
+
+    return label
+
+
+def _gene_tables(genome: Any, label: Callable[[Gene], str]) -> Iterator[Answer]:
+    kinds: dict[str, dict[Gene, dict[str, Any]]] = {}
+    for gene, values in gene_values(genome).items():
+        kinds.setdefault(gene.kind, {})[gene] = values
+    for kind, genes in kinds.items():
+        order = list(genes)
+        if len(order) > MAX_TABLE_ROWS:
+            order.sort(key=lambda gene: -abs(genes[gene].get("weight", 0.0)))
+        columns = [name for name in genes[order[0]] if name not in ("key", "innovation")]
+        if columns:
+            rows = ([label(gene), *map(genes[gene].get, columns)] for gene in order)
+            title = f"{kind.capitalize()}s"
+            yield {"title": title, "columns": ["gene", *columns], **table(rows, len(order))}
+
+
+def _comparison(run: Run, parent: Any, child: Any, label: Callable[[Gene | None], str]) -> Answer:
+    found = changes(parent, child, run.config)
+    return {
+        "parent": parent.key,
+        "summary": found.summary(),
+        "difference": number(found.difference),
+        "gain": number(child.fitness - parent.fitness),
+        **_change_table(found, label),
+    }
+
+
+def _change_table(found: Changes, label: Callable[[Gene | None], str]) -> Answer:
+    altered = sorted(found.altered, key=_prominence)
+    rows = itertools.chain(
+        ([label(gene), "added", None, None] for gene in found.added),
+        ([label(gene), "removed", None, None] for gene in found.removed),
+        ([label(gene), *change] for gene, *change in altered),
+    )
+    return table(rows, len(found.added) + len(found.removed) + len(altered))
+
+
+def _prominence(change: Alteration) -> tuple[int, float]:
+    """Switches come first, then values by how far they moved, and step sizes last."""
+    if not (isinstance(change.before, float) and isinstance(change.after, float)):
+        return 0, 0.0
+    return 1 + change.attribute.endswith("step"), -abs(change.after - change.before)
