@@ -83,6 +83,8 @@ def main(
         for row in [] if render else names:
             if row in MEASURED_ROWS:
                 lines = pkgutil.resolve_name(MEASURED_ROWS[row].source)(quick)
+                if quick:  # the targets are for the full sizes
+                    lines = [line | {"met": None} for line in lines]
                 click.echo(tables.measured_table(lines) + "\n")
                 if save:
                     results.merge(path, ("measured", row), {"lines": lines})

@@ -78,6 +78,7 @@ CONTESTANTS = {
     "neat-0.92-hidden": Contestant(
         f"0.92, {PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
     ),
+    "hyperneat": Contestant("MultiNEAT's HyperNEAT", "CPPN"),  # see hyperneat.py
     **{name: Contestant(name, settings=changes) for name, changes in ABLATIONS.items()},
 }
 OURS = ("k2", "k2-reproduction")

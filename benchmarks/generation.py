@@ -17,7 +17,10 @@ def _line(size: Size, target: float, rounds: int) -> Line:
     # At the largest size, one generation of 2.0.0 takes over half a minute.
     peers = ["neat-0.92"] if size == LARGEST else ["neat", "neat-0.92"]
     names = ["k2", "k2-reproduction", *peers]
-    runs = {name: Evolution(name, size, usual_fitness(name, size)).warm_up() for name in names}
+    runs = {
+        name: Evolution(name, size.timed_for(name), usual_fitness(name, size)).warm_up()
+        for name in names
+    }
     samples = race(runs, rounds)
     peer = fastest({name: samples[name] for name in peers})
     times = {CONTESTANTS[name].title: duration(samples[name]) for name in names}

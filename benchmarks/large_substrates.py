@@ -4,7 +4,7 @@ import numpy as np
 
 import neat_k2
 from benchmarks.contestants import CONTESTANTS
-from benchmarks.hyperneat import HyperNeat
+from benchmarks.hyperneat import SmallestCppn
 from benchmarks.shared_nodes import dense_genome, image_settings
 from benchmarks.timing import Line, Sampler, duration, race, repeated, speed_up
 from benchmarks.workload import Fit, Size, in_turn
@@ -31,7 +31,7 @@ def _beside_hyperneat(
     fit.target_array = (fit.input_array > 0).astype(float)  # so that every input matters
     population = CONTESTANTS["k2"].population({**size.settings, **image_settings(side)}, seed=0)
     population.run(in_turn(fit.batch), generations)
-    config, peer, row = population.config, HyperNeat(side), fit.inputs[0]
+    config, peer, row = population.config, SmallestCppn(side), fit.inputs[0]
     genomes = list(population.population.values())
     networks = [neat_k2.Network.create(genome, config) for genome in genomes]
     genomes, networks = zip(

@@ -24,7 +24,9 @@ def _line(name: str, size: Size, rounds: int) -> Line:
     # Quadratic crossover would hide any overhead there, and only feed-forward genomes have it.
     feed_forward = name == "k2" or size != LARGEST
     evaluate = usual_fitness(name, size, feed_forward)
-    bare, watched = (Evolution(name, size, evaluate, feed_forward=feed_forward) for _ in range(2))
+    bare, watched = (
+        Evolution(name, size.timed_for(name), evaluate, feed_forward=feed_forward) for _ in range(2)
+    )
     with tempfile.TemporaryDirectory() as folder:
         watched.watch(Path(folder, "run.k2run"))
         samples = race({"bare": bare.warm_up(), "watched": watched.warm_up()}, rounds)

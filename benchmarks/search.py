@@ -5,19 +5,30 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from benchmarks.contestants import CONTESTANTS, Settings
+from benchmarks.contestants import CONTESTANTS, Contestant, Settings
 from benchmarks.search_rows import SEARCH_ROWS
-from examples.tasks.task import Genomes
+from examples.tasks.task import Genomes, Task
 
 Run = dict[str, Any]
 
 
 def search(row: str, name: str, generations: int, overrides: Settings, seed: int) -> Run:
     """Evolve until solved or out of budget. Every genome of every generation is one evaluation."""
-    contestant = CONTESTANTS[name]
     task = SEARCH_ROWS[row].task(seed)
-    settings = {**task.settings, **overrides}
     started = time.process_time()
+    if name == "hyperneat":
+        from benchmarks import hyperneat  # only this contestant needs MultiNEAT installed
+
+        run = hyperneat.evolve(task, generations, seed)
+    else:
+        run = _evolve(CONTESTANTS[name], task, generations, overrides, seed)
+    return {"seed": seed, **run, "seconds": round(time.process_time() - started, 3)}
+
+
+def _evolve(
+    contestant: Contestant, task: Task, generations: int, overrides: Settings, seed: int
+) -> Run:
+    settings = {**task.settings, **overrides}
     population = contestant.population(settings, seed)
     # Network runs 0.92's genomes too, given the installed version's form of the same config.
     config = CONTESTANTS["neat"].config(settings) if contestant.old else population.config
@@ -35,7 +46,6 @@ def search(row: str, name: str, generations: int, overrides: Settings, seed: int
         # neat-python gives up when species outnumber the places. That run ends unsolved.
         if "Configuration conflict" not in str(error):
             raise
-    seconds = time.process_time() - started
 
     best = population.best_genome
     scores = task.report(best, config)
@@ -44,7 +54,6 @@ def search(row: str, name: str, generations: int, overrides: Settings, seed: int
             report = larger.report(best, contestant.config({**larger.settings, **overrides}))
             scores |= {f"{key} at {size}": value for key, value in report.items()}
     return {
-        "seed": seed,
         "solved": bool(best.fitness >= config.fitness_threshold),
         "generations": len(sizes),
         "evaluations": sum(sizes),
@@ -52,5 +61,4 @@ def search(row: str, name: str, generations: int, overrides: Settings, seed: int
         "scores": scores,
         "weights": best.size()[1],
         "species": len(population.species.species),
-        "seconds": round(seconds, 3),
     }

@@ -91,23 +91,27 @@ SEARCH_ROWS = {
         _PEERS,
         Target("90% within 100", solved=0.9),
     ),
-    "mirror-16": _mirror(16, dict.fromkeys(("neat-0.92", "neat-0.92-hidden")), note=_ONLY_OLD),
-    "mirror-64": _mirror(64, {"neat-0.92": Budget(60, 1)}, note=_ONLY_OLD),
+    "mirror-16": _mirror(
+        16, dict.fromkeys(("neat-0.92", "neat-0.92-hidden", "hyperneat")), note=_ONLY_OLD
+    ),
+    "mirror-64": _mirror(64, {"neat-0.92": Budget(60, 1), "hyperneat": None}, note=_ONLY_OLD),
     "mirror-256": _mirror(
-        256, {}, note="No peer ran: a stock population starts with 10 million connection genes."
+        256,
+        {},
+        note="No peer ran: a stock population would start with 10 million connection genes.",
     ),
     "mirror-1024": _mirror(
         1024,
         {},
         target=Target("within 60", 60),
-        note="No peer can run: a stock population starts with 157 million connection genes.",
+        note="No peer ran: a stock population would start with 157 million connection genes.",
     ),
     "boxes": SearchRow(
         "Boxes, 11 × 11",
         "boxes:Boxes",
         "cells off",
         Budget(250, 5),
-        {"neat-0.92": Budget(25, 1)},
+        {"neat-0.92": Budget(25, 1), "hyperneat": Budget(100, 2)},
         Target("≤ 0.35", 0.35),
         note=_ONLY_OLD + " A stock genome cannot run on a larger field.",
     ),
@@ -150,7 +154,7 @@ SEARCH_ROWS = {
         "shift:Shift",
         "fresh error",
         Budget(60, 5),
-        {"neat-0.92": Budget(60, 1)},
+        {"neat-0.92": Budget(60, 1), "hyperneat": None},
         arguments={"bits": 64},
         held_out=True,
         note=_ONLY_OLD,

@@ -37,8 +37,12 @@ def measured_table(lines: Sequence[Mapping[str, Any]]) -> str:
     """A column for each key that the lines use, with `met` last and in words."""
     keys = list(dict.fromkeys(key for line in lines for key in line))
     keys.sort(key=lambda key: (key == "met", key == "target"))
-    header = ["" if key == "met" else key[0].upper() + key[1:] for key in keys]
+    header = ["" if key == "met" else re.sub("^(?!neat).", _upper, key) for key in keys]
     return _table(header, [[_cell(key, line.get(key)) for key in keys] for line in lines])
+
+
+def _upper(letter: re.Match[str]) -> str:
+    return letter[0].upper()
 
 
 def _cell(key: str, value: Any) -> str:

@@ -28,6 +28,11 @@ class Size(NamedTuple):
     def __str__(self) -> str:
         return f"{self.inputs} × {self.outputs}, population {self.population:,}"
 
+    def timed_for(self, name: str) -> Size:
+        """K2's generations are too short to time one at a time."""
+        quick = CONTESTANTS[name].genome == "K2Genome"
+        return self._replace(generations=max(self.generations, 5)) if quick else self
+
     @property
     def settings(self) -> Settings:
         pins = {"num_inputs": self.inputs, "num_outputs": self.outputs}
@@ -117,10 +122,14 @@ class Evolution:
         return self
 
     def __call__(self) -> float:
-        return self._advance(self._size.generations) / self._size.generations
+        count = self._size.generations
+        # A recorder reopens its file as a run starts, which would weigh on short generations.
+        lead_in = int(count > 1)
+        starts = self._advance(lead_in + count)
+        return (starts[-1] - starts[lead_in]) / count
 
-    def _advance(self, generations: int) -> float:
-        # From the start of one evaluation to the start of another, inside a single run.
+    def _advance(self, generations: int) -> list[float]:
+        """The clock at the start of each evaluation, and of the one that would come next."""
         starts: list[float] = []
 
         def evaluate(genomes: Genomes, config: Any) -> None:
@@ -133,4 +142,4 @@ class Evolution:
         with contextlib.suppress(_Enough):
             self.population.run(evaluate, generations + 1)
         self._random_state = random.getstate()
-        return starts[-1] - starts[0]
+        return starts

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from .task import Floats, TableTask, Task, outputs_of
+from .task import Floats, TableTask, Task
 
 SIDE = 11
 FRESH_ROUNDS = 5
@@ -40,8 +38,8 @@ class Boxes(TableTask):
         weights = np.exp(SHARPNESS * (outputs - outputs.max(axis=1, keepdims=True)))
         return -float(np.mean(np.einsum("ij,ij->i", weights, self.distances) / weights.sum(axis=1)))
 
-    def report(self, genome: Any, config: Any) -> dict[str, float]:
-        marked = outputs_of(genome, config, self.fresh).argmax(axis=1)
+    def scores(self, outputs: Floats) -> dict[str, float]:
+        marked = outputs.argmax(axis=1)
         return {"cells off": float(self.fresh_distances[np.arange(len(marked)), marked].mean())}
 
     def enlargements(self) -> dict[str, Task]:

@@ -1,12 +1,11 @@
 """Name the digit in an 8 × 8 image, from the data set that comes with scikit-learn."""
 
 import math
-from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_digits
 
-from .task import Floats, TableTask, outputs_of
+from .task import Floats, TableTask
 
 TRAINING_ROWS = 600
 
@@ -38,6 +37,5 @@ class Digits(TableTask):
         right = logits[self.labels, np.arange(TRAINING_ROWS)]
         return float(np.mean(right - np.log(np.exp(logits).sum(axis=0))))
 
-    def report(self, genome: Any, config: Any) -> dict[str, float]:
-        guesses = outputs_of(genome, config, self.fresh).argmax(axis=1)
-        return {"test accuracy": float(np.mean(guesses == self.fresh_labels))}
+    def scores(self, outputs: Floats) -> dict[str, float]:
+        return {"test accuracy": float(np.mean(outputs.argmax(axis=1) == self.fresh_labels))}

@@ -1,10 +1,8 @@
 """Output a row of random bits in reverse order."""
 
-from typing import Any
-
 import numpy as np
 
-from .task import Floats, TableTask, outputs_of
+from .task import Floats, TableTask
 
 TRAINING_ROWS = 32
 FRESH_ROWS = 256
@@ -26,6 +24,6 @@ class Mirror(TableTask):
     def fitness(self, outputs: Floats) -> float:
         return 1.0 - float(np.abs(outputs - self.targets).mean())
 
-    def report(self, genome: Any, config: Any) -> dict[str, float]:
-        errors = outputs_of(genome, config, self.fresh) - self.rearrange(self.fresh)
+    def scores(self, outputs: Floats) -> dict[str, float]:
+        errors = outputs - self.rearrange(self.fresh)
         return {"fresh error": float(np.abs(errors).mean())}

@@ -38,16 +38,24 @@ class TableTask(Task):
     """A task whose fitness follows from the network's outputs on fixed rows of inputs."""
 
     inputs: Floats
+    #: Rows that evolution never sees, if the task has any.
+    fresh: Floats | None = None
 
     @abstractmethod
     def fitness(self, outputs: Floats) -> float:
         """The fitness of these outputs, one row for each row of `inputs`."""
 
+    def scores(self, outputs: Floats) -> dict[str, float]:
+        """Named scores of these outputs, one row for each row of `fresh`."""
+        return {}
+
     def evaluate(self, genomes: Genomes, config: Any) -> None:
         for _, genome in genomes:
-            genome.fitness = self.fitness(outputs_of(genome, config, self.inputs))
+            genome.fitness = self.fitness(_outputs(genome, config, self.inputs))
+
+    def report(self, genome: Any, config: Any) -> dict[str, float]:
+        return {} if self.fresh is None else self.scores(_outputs(genome, config, self.fresh))
 
 
-def outputs_of(genome: Any, config: Any, rows: Floats) -> Floats:
-    """Run a genome's network on every row."""
+def _outputs(genome: Any, config: Any, rows: Floats) -> Floats:
     return neat_k2.Network.create(genome, config).activate_batch(rows)

@@ -1,12 +1,11 @@
 """Tell three cultivars apart by 13 unrelated measurements, from scikit-learn's wine data."""
 
 import math
-from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_wine
 
-from .task import Floats, TableTask, outputs_of
+from .task import Floats, TableTask
 
 TRAINING_ROWS = 118
 
@@ -26,6 +25,5 @@ class Wine(TableTask):
     def fitness(self, outputs: Floats) -> float:
         return 1.0 - float(np.square(outputs - self.targets).mean())
 
-    def report(self, genome: Any, config: Any) -> dict[str, float]:
-        guesses = outputs_of(genome, config, self.fresh).argmax(axis=1)
-        return {"test accuracy": float(np.mean(guesses == self.fresh_labels))}
+    def scores(self, outputs: Floats) -> dict[str, float]:
+        return {"test accuracy": float(np.mean(outputs.argmax(axis=1) == self.fresh_labels))}

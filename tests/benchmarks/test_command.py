@@ -96,6 +96,12 @@ def test_measured_rows_run(command, row, heading):
     assert heading in command(f"{row} --quick")
 
 
+def test_hyperneat_is_timed_on_a_fully_connected_network():
+    hyperneat = pytest.importorskip("benchmarks.hyperneat", exc_type=ModuleNotFoundError)
+    assert len(hyperneat.SmallestCppn(4).build().connections) == (16 + 1) * 16
+    assert 0 < search("mirror-16", "hyperneat", 2, {}, seed=0)["scores"]["fresh error"] < 1
+
+
 @needs_old_neat
 def test_the_old_neat_leaves_the_installed_one_in_place():
     old = old_neat.old_neat()

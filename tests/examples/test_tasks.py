@@ -79,7 +79,7 @@ def test_only_the_first_balancing_network_takes_the_long_trial(monkeypatch):
 
 def test_mountain_car_physics_match_gymnasium():
     valley = gymnasium.make("MountainCar-v0").unwrapped
-    valley.reset(seed=0)
+    valley.reset(seed=0, options={"low": 0.3, "high": 0.3})  # high enough to roll into the wall
     cars, hit_wall, arrived = np.array([valley.state], float), False, False
     while not arrived:
         action = 1 if random.random() < 0.05 else 2 * int(cars[0, 1] > 0)
