@@ -50,7 +50,7 @@ def pack_blocks(genomes: Sequence[Any]) -> Iterator[tuple[bytearray, Sizes]]:
 
 
 def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
-    attributes = list(map(vars, genomes))
+    attributes = [vars(genome) for genome in genomes]
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)
     columns = _columns("genome", attributes, _STORED_ELSEWHERE | ({"scores"} if named else set()))

@@ -67,7 +67,10 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
         return ["pairs", _lay_out(flat[::2], arrays), _lay_out(flat[1::2], arrays)]
     if kind in _SCALARS:
         try:
-            return ["list", _lay_out_array(np.array(column, _SCALARS[kind]), arrays)]
+            return [
+                "list",
+                _lay_out_array(np.fromiter(column, _SCALARS[kind], len(column)), arrays),
+            ]
         except OverflowError:  # whole numbers past 64 bits, which JSON holds
             pass
     return ["json", to_json(column)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import struct
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from neat_k2.errors import NeatK2Error, RunFileError
@@ -81,8 +81,10 @@ def open_to_read(path: Path) -> sqlite3.Connection:
     return database
 
 
-def open_to_write(path: Path, *, check: bool) -> sqlite3.Connection:
-    """Connect to a run file, making it if need be. `check` reads all of it for damage first."""
+def open_to_write(path: Path, *, again: bool = False) -> sqlite3.Connection:
+    """Connect to a run file. The first time, make it or else read all of it for damage."""
+    if again and not path.exists():
+        raise RunFileError(f"{path} has gone. Put it back, or close() the recorder to go on.")
     if not path.parent.is_dir():
         raise RunFileError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     with _connection(path, "rwc") as database:
@@ -94,11 +96,27 @@ def open_to_write(path: Path, *, check: bool) -> sqlite3.Connection:
                         database.execute(statement)
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        elif check and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        elif not again and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise _damaged(path, "it fails SQLite's check")
-        database.execute("PRAGMA journal_mode = WAL")
-        database.execute("PRAGMA synchronous = NORMAL")
+        _switch_journal(database, "WAL")
     return database
+
+
+def close_written(database: sqlite3.Connection) -> None:
+    """Fold the log into the file, and leave it in a mode that needs no other file to be read."""
+    # Either can be refused while others have the file open; the last to close tidies up.
+    with suppress(sqlite3.OperationalError):
+        database.execute("PRAGMA busy_timeout = 200")
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        database.execute("PRAGMA busy_timeout = 0")
+        _switch_journal(database, "DELETE")
+    database.close()
+
+
+def _switch_journal(database: sqlite3.Connection, mode: str) -> None:
+    # Only flags in the header change, so a loop of run(..., 1) need not wait for the disk.
+    for setting in ("synchronous = OFF", f"journal_mode = {mode}", "synchronous = NORMAL"):
+        database.execute(f"PRAGMA {setting}")
 
 
 @contextmanager

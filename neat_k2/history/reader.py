@@ -2,88 +2,36 @@
 
 from __future__ import annotations
 
-import json
 import math
 import operator
 import os
-import threading
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
 from neat_k2.history.blocks import Block, GenomeData
-from neat_k2.history.facts import GenomeInfo, RunInfo, Setup, SpeciesInfo
+from neat_k2.history.facts import GenomeInfo, RunInfo, SpeciesInfo
+from neat_k2.history.snapshot import Snapshot, whole_number
 from neat_k2.history.values import from_json
 from neat_k2.measures.record import GenerationRecord
-
-AnyReader = TypeVar("AnyReader", bound="Reader")
 
 _CACHED_BLOCKS = 16
 
 
-class Reader:
-    """A run as it stood when it was opened or last refreshed. Threads may share one."""
-
-    id: int
-    """The run's number within its file, from 1."""
-    status: str
-    """"running" (or killed), "solved", "finished", "extinct", "interrupted" or "failed"."""
-    runs: list[int]
-    """The ids of all the runs in the file."""
+class Reader(Snapshot):
+    """A run's generations, species and genomes."""
 
     def __init__(
         self, path: str | os.PathLike[str], run: int | None = None, *, last_step: int | None = None
     ) -> None:
-        self.path = Path(path)
-        self._database = files.open_to_read(self.path)
-        self._lock = threading.RLock()
-        self._last_step = last_step
-        self._chain = ""
+        super().__init__(path, run, last_step=last_step)
         self._records: dict[int, GenerationRecord] = {}
         self._steps_read = 0
         self._blocks: dict[int, Block] = {}
-        try:
-            self.id = self._choose(run)
-            self.refresh()
-        except BaseException:
-            self.close()
-            raise
 
-    def __enter__(self: AnyReader) -> AnyReader:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __repr__(self) -> str:
-        return f"<run {self.id} of {self.path}, {self.status}>"
-
-    def __contains__(self, key: object) -> bool:
-        return isinstance(key, int) and bool(self.known([key]))
-
-    def close(self) -> None:
-        """Let go of the file."""
-        with self._lock:
-            self._database.close()
-
-    def refresh(self) -> bool:
-        """Catch up with a run in progress, and say whether it has changed."""
-        with self._lock, files.decoding(self.path):
-            rows = self._query("SELECT id, parent, parent_step, steps, status FROM runs")
-            runs = {row[0]: row[1:] for row in rows}
-            run, (*_, steps, status) = self.id, runs[self.id]
-            # A branch sees each run that it descends from up to the step where they parted.
-            links = [(run, self._last_step or steps)]
-            while runs[run][0] is not None:
-                run, step = runs.pop(run)[:2]
-                links.append((run, step))
-            chain = ", ".join(f"({run:d}, {step:d})" for run, step in links)
-            changed = chain != self._chain or status != self.status
-            self._chain, self.status, self.runs = chain, status, [row[0] for row in rows]
-            self.setup = self._setup()
-            return changed
+    def __contains__(self, key: int) -> bool:
+        return bool(self.known([key]))
 
     @property
     def catalog(self) -> list[RunInfo]:
@@ -138,13 +86,20 @@ class Reader:
 
     def members(self, generation: int) -> list[int]:
         """The keys of a generation's genomes, best first."""
-        rows = self._select("step, members", "steps", "generation = ?", _whole(generation))
+        rows = self._select("step, members", "steps", "generation = ?", whole_number(generation))
         if not rows:
             first, last = self._select("min(generation), max(generation)", "steps")[0]
             span = "none yet" if first is None else f"{first} to {last}"
             raise RunFileError(f"{self._name} has no generation {generation!r}; it has {span}.")
         with files.decoding(self.path):
             return list(files.unpack_keys(max(rows)[1]))
+
+    def species_of(self, generation: int) -> dict[int, int | None]:
+        """The species that each of a generation's genomes was in then, by key."""
+        keys = self.members(generation)
+        born = self._by_key("t.key, species", "genomes", keys)
+        until = f"AND generation <= {generation:d} ORDER BY step"
+        return dict(born + self._by_key("t.key, species", "survivals", keys, until))
 
     def births(self) -> Iterator[list[GenomeInfo]]:
         """Every genome once, a generation at a time, so that parents come before children."""
@@ -224,66 +179,11 @@ class Reader:
         ranking = f"1 ORDER BY best_fitness IS NULL, best_fitness {order}, step LIMIT 1"
         rows = self._select("best_key, best_fitness", "steps", ranking)
         if not rows:
-            raise RunFileError(f"{self._name} has no genomes: no generation has been evaluated.")
+            others = " `neat-k2 info` lists the file's other runs." if self.runs[1:] else ""
+            raise RunFileError(
+                f"{self._name} has no genomes: no generation has been evaluated.{others}"
+            )
         return rows[0][0], _number(rows[0][1])
-
-    def _setup(self) -> Setup:
-        return Setup(**from_json(max(self._select("step, setup", "setups"))[1]))
-
-    def _choose(self, run: int | None) -> int:
-        # A script that was started again and stopped at once should not hide the last real run.
-        order = "steps > 0 OR status = 'running', updated, id"
-        ids: list[int] = [row[0] for row in self._query(f"SELECT id FROM runs ORDER BY {order}")]
-        if not ids:
-            raise RunFileError(f"{self.path} is empty: no run was recorded in it.")
-        if run is not None and run not in ids:
-            raise RunFileError(f"{self.path} has no run {run!r}; its runs are 1 to {max(ids)}.")
-        return ids[-1] if run is None else int(run)
-
-    @property
-    def _name(self) -> str:
-        return f"Run {self.id} of {self.path}"
-
-    def _genomes(self, columns: str, keys: Iterable[int]) -> dict[int, tuple[Any, ...]]:
-        """Columns of the genomes table by key, in the order given; every key must be there."""
-        keys = list(keys)
-        rows = {row[0]: row[1:] for row in self._by_key(f"t.key, {columns}", "genomes", keys)}
-        for key in keys:
-            if _whole(key) not in rows:
-                raise RunFileError(
-                    f"{self._name} has no genome {key!r}. "
-                    "`neat-k2 info` shows the best genome's key and the file's other runs."
-                )
-        return {int(key): rows[key] for key in keys}
-
-    def _by_key(self, columns: str, table: str, keys: Iterable[int], tail: str = "") -> list[Any]:
-        wanted = json.dumps(list(set(map(_whole, keys))))
-        return self._select(
-            columns, table, f"t.key IN (SELECT value FROM json_each(?)) {tail}", wanted
-        )
-
-    def _select(
-        self, columns: str, table: str, where: str = "1", *values: object, join: str = ""
-    ) -> list[Any]:
-        """Rows of a table that belong to this run, or to its parents from before it branched."""
-        return self._query(
-            f"WITH chain (link, last_step) AS (VALUES {self._chain}) SELECT {columns} FROM chain"
-            f" CROSS JOIN {table} t{join} WHERE t.run = link AND +t.step <= last_step AND {where}",
-            *values,
-        )
-
-    def _query(self, statement: str, *values: object) -> list[Any]:
-        with self._lock, files.explained(self.path):
-            return self._database.execute(statement, values).fetchall()
-
-
-def _whole(number: Any) -> int | None:
-    """`number` as SQLite can hold it; None, which matches nothing, if it is no such number."""
-    try:
-        whole = operator.index(number)
-    except TypeError:
-        return None
-    return whole if whole.bit_length() < 64 else None
 
 
 def _number(fitness: float | None) -> float:

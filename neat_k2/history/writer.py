@@ -7,10 +7,11 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
 from neat_k2.history.blocks import pack_blocks
 from neat_k2.history.facts import Bookmark, Setup
@@ -44,13 +45,12 @@ class Writer:
 
     def __init__(self, path: Path, setup: Setup, resume: Bookmark | None = None) -> None:
         self.path = path
-        self._database: sqlite3.Connection | None = files.open_to_write(path, check=True)
+        self._database: sqlite3.Connection | None = files.open_to_write(path)
         self._unsaved_setup: Setup | None = setup
         self._setup = setup
         try:
             with self._transaction() as database:
-                find = "SELECT 1 FROM steps WHERE run = ? AND step = ? AND token = ?"
-                if resume is None or not database.execute(find, resume).fetchone():
+                if resume is None or not (resume.step and _holds(database, resume)):
                     resume = Bookmark(_add_run(database, None), 0, "")
                     _add_setup(database, resume.run, 0, setup)
                     self._unsaved_setup = None
@@ -103,23 +103,38 @@ class Writer:
         finally:
             self._release()
 
+    def close(self, status: str) -> None:
+        """`finish`, unless that has been done or the run is an older one that was not added to."""
+        if self._database is not None or (self.place.step == 0 and self.path.exists()):
+            self.finish(status)
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         if self._database is None:
-            self._database = files.open_to_write(self.path, check=False)
+            self._database = files.open_to_write(self.path, again=True)
+            with files.explained(self.path):
+                replaced = not _holds(self._database, self.place)
+            if replaced:
+                self._release()
+                raise RunFileError(
+                    f"{self.path} no longer holds the run being recorded; it has been replaced. "
+                    "Put it back, or close() the recorder to go on."
+                )
         with files.explained(self.path), files.transaction(self._database):
             yield self._database
 
     def _release(self) -> None:
         database, self._database = self._database, None
         if database is not None:
-            # Either can be refused while others have the file open; the last to close tidies up.
-            with suppress(sqlite3.OperationalError):
-                database.execute("PRAGMA busy_timeout = 200")
-                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                database.execute("PRAGMA busy_timeout = 0")
-                database.execute("PRAGMA journal_mode = DELETE")
-            database.close()
+            files.close_written(database)
+
+
+def _holds(database: sqlite3.Connection, place: Bookmark) -> bool:
+    if place.step == 0:
+        found = database.execute("SELECT 1 FROM runs WHERE id = ? AND steps = ?", place[:2])
+    else:
+        found = database.execute("SELECT 1 FROM steps WHERE (run, step, token) = (?, ?, ?)", place)
+    return bool(found.fetchall())
 
 
 def _add_run(database: sqlite3.Connection, parent: Bookmark | None) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -81,6 +82,12 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         self._writer = Writer(path, self._setup, place)
         if carried and self._writer.place == place:
             self._resume(carried, node_names, seed)
+        elif carried and carried["place"][1]:
+            warnings.warn(
+                f"The generations just before {population.generation} are not in {path}, so this "
+                "starts a new run there, with the present genomes as its founders.",
+                stacklevel=3,
+            )
 
         setattr(population.species, BOOKMARK_ATTRIBUTE, _Bookmarker(self._bookmark))
         # First, so that a generation is on disk before a checkpoint can depend on it.
@@ -108,7 +115,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             population.run = self._unwatched_run
             setattr(population.species, BOOKMARK_ATTRIBUTE, self._bookmark())
             scores.listeners.discard(self)
-            self._writer.finish(self._outcome)
+            self._writer.close(self._outcome)
 
     def start_generation(self, generation: int) -> None:
         self._evaluating = True
@@ -140,8 +147,8 @@ class Recorder(BaseReporter):  # type: ignore[misc]
 
     def scored(self, genome: Any) -> None:
         """Keep the scores of a recorded genome that is not just now being evaluated."""
-        key, population = getattr(genome, "key", None), self._population
-        if self._evaluating and key in population.population:
+        population = self._population
+        if self._evaluating and genome.key in population.population:
             return
         if genome is population.best_genome or self._ancestry.holds(genome):
             self._writer.add_scores({genome.key: scores.scores_of(genome)})

@@ -42,6 +42,14 @@ class Run(Pedigree):
         with decoding(self.path):
             return build_config(self.setup, f"the config in {self.path}")
 
+    def refresh(self) -> bool:
+        """Catch up with a run in progress, and say whether it has changed."""
+        setup = getattr(self, "setup", None)
+        changed = super().refresh()
+        if self.setup != setup:
+            vars(self).pop("config", None)
+        return changed
+
     @property
     def seed(self) -> int | None:
         """The config's seed, or the one given to `record`."""

@@ -122,3 +122,19 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(path):
         population.run(by_weights, 2)
         run.refresh()
         witness.assert_matches(run)
+
+
+def test_a_file_that_was_removed_or_replaced_between_runs_is_not_written_to(path):
+    population = new_population()
+    recorder = record(population, path)
+    population.run(by_weights, 2)
+    path.unlink()
+    with pytest.raises(RunFileError, match="has gone"):
+        population.run(by_weights, 1)
+    other = recorded(path, generations=2, seed=2)
+    with pytest.raises(RunFileError, match="has been replaced"):
+        population.run(by_weights, 1)
+    recorder.close()
+    population.run(by_weights, 1)
+    with open_run(path) as run:
+        other.assert_matches(run)

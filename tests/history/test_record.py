@@ -7,7 +7,7 @@ import threading
 import neat
 import numpy as np
 import pytest
-from neat.attributes import FloatAttribute, IntegerAttribute
+from neat.attributes import IntegerAttribute
 from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.genome import DefaultGenomeConfig
 from neat.iznn import IZNN, IZGenome
@@ -17,7 +17,7 @@ from neat_k2 import open_run, record
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history import blocks
 from tests.history.support import KINDS, Witness, by_weights, exactly, new_population, recorded
-from tests.support import eval_xor, xor_fitness
+from tests.support import eval_xor, make_config, xor_fitness
 
 
 def noisy(genomes, config):
@@ -226,7 +226,7 @@ def test_scores_and_names(path):
 class DelayedConnection(DefaultConnectionGene):
     _gene_attributes = (
         *DefaultConnectionGene._gene_attributes,
-        IntegerAttribute("delay", min_value=0, max_value=9, mutate_rate=0.5, mutate_power=2.0),
+        IntegerAttribute("delay"),
     )
 
 
@@ -234,7 +234,8 @@ class Walker(neat.DefaultGenome):
     @classmethod
     def parse_config(cls, params):
         params.update(node_gene_type=DefaultNodeGene, connection_gene_type=DelayedConnection)
-        params["delay_replace_rate"] = "0.1"
+        params.update(delay_min_value="0", delay_max_value="9", delay_mutate_power="2")
+        params.update(delay_mutate_rate="0.5", delay_replace_rate="0.1")
         return DefaultGenomeConfig(params, "Walker")
 
 
@@ -264,8 +265,7 @@ def test_a_subclass_comes_back_as_its_base_with_every_plain_attribute(path):
 
 def test_spiking_genomes_come_back_and_run(path):
     items = {"init_mean": 0.1, "init_stdev": 0.1, "max_value": 9, "min_value": -9}
-    items |= {"mutate_power": 0.1, "mutate_rate": 0.5, "replace_rate": 0}
-    assert set(items) <= set(FloatAttribute._config_items)
+    items |= {"mutate_power": 0.1, "mutate_rate": 0.5, "replace_rate": 0, "init_type": "gaussian"}
     keys = {f"{name}_{item}": value for name in "abcd" for item, value in items.items()}
     witness = recorded(path, IZGenome, 3, **keys)
     with open_run(path) as run:
@@ -275,8 +275,6 @@ def test_spiking_genomes_come_back_and_run(path):
 
 @pytest.mark.parametrize("kind", [neat.DefaultGenome, neat_k2.K2Genome])
 def test_a_users_activation_is_asked_for_only_when_the_network_runs(path, kind):
-    from tests.support import make_config
-
     def bent(z):
         return z / (1 + abs(z))
 
@@ -302,7 +300,8 @@ def test_recording_may_start_late_and_stop_early(path):
         assert [each.generation for each in run.generations] == [2, 3]
         assert {run.parents(key) for key in run.members(2)} == {()}
         assert run.ancestors(max(run.members(3))) <= set(run.members(2))
-    record(population, path)
+    with pytest.warns(UserWarning, match="just before 5 are not in"):
+        record(population, path)
     population.run(by_weights, 1)
     with open_run(path) as run:
         assert (run.id, run.catalog[1].parent, len(run.generations)) == (2, None, 1)

@@ -10,6 +10,7 @@ import pytest
 import neat_k2
 from neat_k2 import open_run, record, restore_checkpoint
 from neat_k2.errors import RunFileError
+from tests.history.resuming_script import latest_population
 from tests.history.support import KINDS, Witness, by_weights, exactly, new_population
 from tests.support import ROOT, make_config
 
@@ -97,7 +98,8 @@ def test_a_checkpoint_does_not_join_a_lookalike_run_in_another_file(path):
     checkpointed(other, 4, seed=2)
     checkpointed(path, 4)
     population = restore_checkpoint("saved-4")
-    record(population, other)
+    with pytest.warns(UserWarning, match="starts a new run"):
+        record(population, other)
     population.run(by_weights, 1)
     with open_run(other) as run:
         assert (run.id, [each.generation for each in run.generations]) == (2, [4])
@@ -128,32 +130,9 @@ def test_a_broken_checkpoint_gets_a_clear_error(path):
             restore_checkpoint(broken)
 
 
-RESUMING_SCRIPT = """
-import os, pathlib, neat, neat_k2
-from tests.history.support import by_weights, new_population
-
-class Saver(neat.Checkpointer):
-    def save_checkpoint(self, config, population, species_set, generation):
-        super().save_checkpoint(config, population, species_set, generation)
-        os.replace(f"saving-{generation}", "saved")
-
-def fitness(genomes, config):
-    print("evaluating", population.generation, flush=True)
-    by_weights(genomes, config)
-
-resuming = pathlib.Path("saved").exists()
-population = neat_k2.restore_checkpoint("saved") if resuming else new_population()
-population.add_reporter(saver := Saver(2, filename_prefix="saving-"))
-saver.last_generation_checkpoint = population.generation
-neat_k2.record(population, "run.k2run")
-population.run(fitness)
-"""
-
-
-def test_a_run_killed_twenty_times_keeps_a_whole_pedigree(tmp_path):
-    (tmp_path / "script.py").write_text(RESUMING_SCRIPT, "utf-8")
+def test_a_run_killed_twenty_times_keeps_a_whole_pedigree():
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
-    command = [sys.executable, "script.py"]
+    command = [sys.executable, "-m", "tests.history.resuming_script"]
     for _ in range(20):
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:
             started = (int(line.split()[1]) for line in child.stdout if "evaluating" in line)
@@ -166,7 +145,7 @@ def test_a_run_killed_twenty_times_keeps_a_whole_pedigree(tmp_path):
             assert kept >= under_way
             assert run.status == "running"
 
-    population = restore_checkpoint("saved")
+    population = latest_population()
     record(population, "run.k2run")
     population.run(by_weights, 1)
     with open_run("run.k2run") as run:
