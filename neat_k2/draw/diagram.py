@@ -19,6 +19,7 @@ from neat_k2.network.wiring import Neuron, Wiring, wiring
 NodeNames = Mapping[int, object] | None
 MAX_NAME_LENGTH = 32
 _MAX_HIDDEN_LAYERS = 1000
+_WIDEST_SCALE = 1e150  # so that sums and products along a scale cannot overflow
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,15 @@ class Diagram:
     def roles(self) -> dict[int, str]:
         groups = {"input": self.inputs, "hidden": self.hidden, "output": self.outputs}
         return {key: role for role, keys in groups.items() for key in keys}
+
+    def reaching_outputs(self) -> set[int]:
+        """The outputs, and every neuron with a path to one."""
+        found = np.array(self.outputs)
+        while len(more := np.union1d(found, self.sources[np.isin(self.targets, found)])) > len(
+            found
+        ):
+            found = more
+        return set(found.tolist())
 
     def only(self, kept: NDArray[Any]) -> Diagram:
         """The same with these connections alone, and the hidden neurons that they touch."""
@@ -133,7 +143,7 @@ def title_of(genome: Any) -> str:
 def largest(values: Iterable[float] | Floats) -> float:
     """The largest finite magnitude, to scale by; 1 if there is none."""
     sizes = np.abs(values if isinstance(values, np.ndarray) else np.array(list(values), float))
-    return float(sizes[np.isfinite(sizes)].max(initial=0.0)) or 1.0
+    return min(float(sizes[np.isfinite(sizes)].max(initial=0.0)), _WIDEST_SCALE) or 1.0
 
 
 def share(value: float, limit: float) -> float:

@@ -17,6 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from tqdm import tqdm
 
 from neat_k2.draw import style
 
@@ -104,7 +105,19 @@ def axes_or_new(ax: Axes | None, width: float, height: float, **options: Any) ->
 
 
 class Animation(FuncAnimation):
-    """A `FuncAnimation` that plays in Jupyter."""
+    """A `FuncAnimation` that plays in Jupyter, and shows progress when saving takes a while."""
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        with tqdm(desc="Animating", unit="frame", delay=2, leave=False) as bar:
+
+            def advance(_: int, total: int | None) -> None:
+                bar.total = total
+                bar.update()
+
+            super().save(*arguments, **{"progress_callback": advance} | options)
+
+    def __del__(self) -> None:
+        """Matplotlib would warn here that nothing was rendered, after a failed save's error."""
 
     def _repr_html_(self) -> str:
         return player(self)

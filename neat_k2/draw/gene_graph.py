@@ -47,6 +47,8 @@ def genes(
     with_figures = len(cells) <= _MAX_FIGURES and len(shown) <= 8
     pins = root_cell_names(k2_substrate(genome, config), node_names)
     graph = new_graph("genes", nodesep="0.25", ranksep="0.3", outputorder="nodesfirst")
+    if len(shown) <= k2.depth + 2:  # a chain, which lies better along a page than down it
+        graph.graph_attr.update(rankdir="LR", ranksep="0.6")
     graph.node_attr["shape"] = "plain"
     graph.edge_attr.update(dir="both", arrowtail="dot", arrowsize="0.4", tailclip="false")
     for node, rows in shown.items():

@@ -50,7 +50,7 @@ def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...]
 def colour_limit(values: Floats) -> float:
     """The end of a colour scale that a few outliers do not wash out."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.quantile(sizes, 0.99)) if len(sizes) > 200 else largest(sizes)
+    return largest(np.quantile(sizes, [0.99]) if len(sizes) > 200 else sizes)
 
 
 def as_image(values: Floats, shape: tuple[int, ...] | None) -> Floats:

@@ -48,6 +48,7 @@ def layer_graph(
     bundles = [(source, target, layers.between(source, target)) for source, target in pairs]
     bundles = [bundle for bundle in bundles if bundle[2].count_nonzero()]
     total = sum(math.sqrt(math.prod(block.shape)) for *_, block in bundles)
+    tiled = False
     for source, target, block in bundles:
         count = block.count_nonzero()
         cells = max(150, int(_MAP_CELLS * math.sqrt(math.prod(block.shape)) / total))
@@ -57,6 +58,7 @@ def layer_graph(
         elif (
             source.role == "input" and shape and source.keys and 0 < len(target.keys) <= _MAX_NAMED
         ):
+            tiled = True
             parts = _fields(block, source, target, shape, 2 * cells, node_names)
         else:
             parts = _map(block, target, cells, layers.pool, node_names)
@@ -66,7 +68,7 @@ def layer_graph(
 
     notes = [f"No {quantity}s."]
     if bundles:
-        tiles = " A tile is one target's view of the inputs." if shape else ""
+        tiles = " A tile is one target's view of the inputs." if tiled else ""
         notes = [f"In a map, column is source and row is target.{tiles}"]
     keys = [] if values is None else [labels.scale_key(value_limit, "neuron's value")]
     graph.graph_attr["label"] = labels.legend(title, keys, notes)
@@ -88,8 +90,9 @@ def _add_bundle(graph: Graph, source: str, target: str, label: str, span: int) -
 
 
 def _scale(limit: float, pooled: float) -> str:
-    meaning = f"means of {round(pooled):,}" if pooled > 1 else ""
-    return labels.centred(labels.scale_key(limit, meaning))
+    scale = labels.centred(labels.scale_key(limit, ""))
+    note = labels.text(f"each square: mean of {round(pooled):,}", 8, style.MUTED)
+    return labels.stack([scale, note], 0) if pooled > 1 else scale
 
 
 def _map(

@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.diagram import Diagram, NodeNames, diagram_of, largest, names_of, share, title_of
+from neat_k2.draw.diagram import (
+    Diagram,
+    NodeNames,
+    diagram_of,
+    hidden_layers,
+    largest,
+    names_of,
+    share,
+    title_of,
+)
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.layer_graph import layer_graph
 from neat_k2.draw.layers import layers_of
@@ -23,6 +32,7 @@ from neat_k2.network.wiring import Neuron
 VIEWS = ("auto", "graph", "layers")
 MAX_CONNECTIONS = 150
 MAX_NEURONS = 70
+MAX_COLUMN = 40
 MAX_IDLE_PINS = 16
 MAX_LABELS = 20
 _CENTER_CUT = 0.05
@@ -50,26 +60,36 @@ def network(
         raise DrawError(f"cut is a part of the strongest weight, from 0 to 1, not {cut}.")
     whole = diagram_of(genome, config)
     values = None if inputs is None else trace(genome, config, whole, inputs, last=True)[-1]
+    title = title_of(genome)
     if whole is not None and view != "layers":
-        if cut is None:
-            cut = _CENTER_CUT if genome.key == CENTER_KEY else 0.0
-        shown = whole.strongest(len(whole.weights), cut).without_idle_pins(MAX_IDLE_PINS)
+        usual = _CENTER_CUT if genome.key == CENTER_KEY else 0.0
+        shown = whole.strongest(len(whole.weights), usual if cut is None else cut)
+        shown = shown.without_idle_pins(MAX_IDLE_PINS)
         if view == "graph":
-            shown = strongest_that_fit(shown)
+            shown = _strongest_that_fit(shown)
         if fits(shown):
             return _weighted_graph(genome, whole, shown, node_names, values)
-    if view == "graph":
-        raise DrawError("This network has too many connections to list. Use the view 'layers'.")
+    if whole is None and (view == "graph" or cut):
+        raise DrawError(
+            "This network has too many connections to list or cut. Use the view 'layers', uncut."
+        )
+    if whole is not None and cut:
+        whole = whole.strongest(len(whole.weights), cut)
+        title += f"; weights under {cut:.0%} of the strongest left out"
     layers = layers_of(genome, config, whole)
-    return layer_graph(layers, config, title_of(genome), node_names, input_shape, values)
+    return layer_graph(layers, config, title, node_names, input_shape, values)
 
 
 def fits(diagram: Diagram) -> bool:
     """Whether every neuron and connection can be told apart on a page."""
-    return len(diagram.weights) <= MAX_CONNECTIONS and len(diagram.keys) <= MAX_NEURONS
+    return (
+        len(diagram.weights) <= MAX_CONNECTIONS
+        and len(diagram.keys) <= MAX_NEURONS
+        and max(len(diagram.inputs), len(diagram.outputs)) <= MAX_COLUMN
+    )
 
 
-def strongest_that_fit(diagram: Diagram) -> Diagram:
+def _strongest_that_fit(diagram: Diagram) -> Diagram:
     shown = diagram.strongest(MAX_CONNECTIONS).without_idle_pins(MAX_IDLE_PINS)
     while not fits(shown):
         kept = shown.only(np.argsort(-np.abs(shown.weights))[: len(shown.weights) * 9 // 10])
@@ -79,13 +99,15 @@ def strongest_that_fit(diagram: Diagram) -> Diagram:
 
 def frame(name: str, diagram: Diagram) -> Graph:
     """A left-to-right graph with the pins in order at its two ends."""
-    labelled = len(diagram.weights) <= MAX_LABELS
-    graph = new_graph(
-        name, rankdir="LR", nodesep="0.14", ranksep="0.35" if labelled else "0.9", newrank="true"
-    )
-    if not labelled and len(diagram.hidden) < 8:
-        graph.graph_attr["ranksep"] = "1.6"
-    graph.graph_attr["outputorder"] = "edgesfirst"
+    graph = new_graph(name, rankdir="LR", nodesep="0.14", newrank="true", outputorder="edgesfirst")
+    gap = 0.35
+    if len(diagram.weights) > MAX_LABELS:
+        depths = hidden_layers(diagram.hidden, diagram.sources, diagram.targets)
+        width = 2.5 + 0.1 * max(len(diagram.inputs), len(diagram.outputs))
+        gap = max(0.4, width / (1 + max(depths.values(), default=0)))
+        if not depths and ((diagram.sources < 0) | (diagram.sources == diagram.targets)).all():
+            graph.graph_attr["splines"] = "line"  # nothing lies in the way
+    graph.graph_attr["ranksep"] = f"{gap:.2f}"
     graph.node_attr.update(shape="box", style="filled,rounded", height="0.25", width="0.4")
     graph.node_attr["margin"] = "0.07,0.03"
     for rank, keys in (("source", diagram.inputs), ("sink", diagram.outputs)):
@@ -122,7 +144,7 @@ def add_connection(
     graph.edge(*map(str, pair), penwidth=f"{width:.2f}", arrowsize="0.5", **look)
 
 
-def left_out(whole: Diagram, shown: Diagram) -> str:
+def _left_out(whole: Diagram, shown: Diagram) -> str:
     """A note that counts what the picture does not show."""
     missing = {
         "weaker connection": len(whole.weights) - len(shown.weights),
@@ -146,13 +168,15 @@ def _weighted_graph(
     names = names_of([*shown.inputs, *shown.outputs], whole.hidden, genome, node_names)
     activations = Counter(neuron.activation for neuron in whole.neurons.values())
     value_limit = largest((values or {}).get(key, 0.0) for key in shown.keys)
+    idle = set(shown.hidden) - whole.reaching_outputs()
     for key, role in shown.roles().items():
         lines = [] if role == "input" else _traits(shown.neurons[key], len(activations) > 1)
         fill = style.ROLE_FILLS[role]
         if values is not None:
             lines.insert(0, f"= {style.number(values[key])}")
             fill = style.value_colour(values[key], value_limit)
-        add_neuron(graph, key, role, names[key], lines, fill)
+        look = {"style": "filled,rounded,dashed"} if key in idle else {}
+        add_neuron(graph, key, role, names[key], lines, fill, **look)
 
     limit = largest(shown.weights)
     low, high = shown.steps.min(initial=np.inf), shown.steps.max(initial=0.0)
@@ -177,7 +201,11 @@ def _weighted_graph(
         if len(shown.weights)
         else []
     ]
-    notes = [_summary(whole, activations), left_out(whole, shown)]
+    notes = [_summary(whole, activations), _left_out(whole, shown)]
+    if idle:
+        notes.append("A dashed neuron has no path to an output.")
+    if resting := len(getattr(genome, "left_out", ())):
+        notes.append(f"Also left out, for closing cycles: {style.counted(resting, 'connection')}.")
     if varied:
         keys.append(
             labels.line_key(style.POSITIVE, f"settled (±{style.number(low, 2)})")

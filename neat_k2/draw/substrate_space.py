@@ -96,7 +96,7 @@ def substrate(
     if space.dimensions > 3:
         detail += f"; 3 of {space.dimensions} dimensions"
     ax.set_title(f"{heading}\n{detail}")
-    below = -0.1 if space.dimensions > 1 else -0.3
+    below = {1: -0.3, 2: -0.1}.get(space.dimensions, 0.0)
     ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, below), ncols=4)
     return ax
 
@@ -112,7 +112,8 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
     for (role, (marker, colour)), located in zip(_PIN_LOOKS.items(), places, strict=True):
         points = _in_view(located)
         few = len(points) <= _MAX_NAMES
-        gaps = KDTree(points).query(points[:256], 2)[0][:, 1]
+        spots = np.unique(points, axis=0)  # pins that differ only in unseen dimensions share one
+        gaps = KDTree(spots).query(spots[:256], 2)[0][:, 1]
         size = float(
             np.clip((95 if role == "input" else 70) * np.median(gaps), 3 if few else 0.8, 7)
         )
@@ -122,8 +123,10 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
         ax.plot(*points.T, ms=size, mec=style.INK, mew=edge, zorder=4, rasterized=many, **look)
         name = role if role == "bias" else style.counted(len(points), role)
         handles.append(Line2D([], [], label=name, **look))
-        for index, point in enumerate(points if few and role != "bias" and size > 6 else ()):
-            words = style.plot_text(name_of(-index - 1 if role == "input" else index, node_names))
+        for point in spots if few and role != "bias" and size > 6 else ():
+            here = np.flatnonzero((points == point).all(axis=1))
+            keys = -here - 1 if role == "input" else here
+            words = "\n".join(style.plot_text(name_of(key, node_names)) for key in keys.tolist())
             write: Any = ax.text  # which takes two coordinates or three
             text = write(*point, words, size=8, ha="center", va="bottom", zorder=5)
             text.set_transform(offset_copy(ax.transData, ax.get_figure(), y=7, units="points"))
@@ -150,7 +153,7 @@ def _draw_wires(ax: Axes, genome: Any, space: Substrate, level: int) -> list[Lin
     centres[cells[alone]] = pins[alone]
     centres = _in_view(centres)
     start, end = centres[sources][:, None], centres[targets][:, None]
-    along = np.linspace(0, 1, 13)[:, None]
+    along = np.linspace(0, 1, 21)[:, None]
     curves = start + (end - start) * along
     bow = 0.5 * along * (1 - along) * (end - start)  # so that wires on one line stay apart
     curves[..., 0] -= bow[..., 1]

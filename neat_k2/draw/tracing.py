@@ -12,6 +12,7 @@ from neat_k2.errors import InputError, LimitError
 from neat_k2.network.network import Network
 
 MAX_FRAMES = 500
+MAX_VALUES = 5_000_000
 
 
 def trace(
@@ -19,7 +20,7 @@ def trace(
 ) -> list[dict[int, float]]:
     """Each neuron's value after each row; with no diagram, only the pins' values.
 
-    `last` says that only the final row will be drawn, so that there may be any number.
+    `last` says that only the final row will be drawn, so that there may be more of them.
     """
     count = config.genome_config.num_inputs
     try:
@@ -30,9 +31,17 @@ def trace(
     if not one_row and (given.ndim < 2 or not given.size or given[0].size != count):
         found = given[0].size if given.ndim > 1 and given.size else given.size
         raise InputError(f"This network takes rows of {count:,} inputs, but got {found:,}.")
-    rows = given.reshape(-1, count).tolist()
-    if len(rows) > MAX_FRAMES and not last:
-        raise LimitError(f"An animation takes up to {MAX_FRAMES} rows, not {len(rows):,}.")
+    given = given.reshape(-1, count)
+    if last and config.genome_config.feed_forward:
+        given = given[-1:]
+    neurons = len(diagram.keys) if diagram else count + config.genome_config.num_outputs
+    most = MAX_VALUES // neurons if last else min(MAX_VALUES // neurons, MAX_FRAMES)
+    if len(given) > most:
+        raise LimitError(
+            f"A picture of this network takes up to {most:,} rows of inputs, not {len(given):,}. "
+            "Pass fewer."
+        )
+    rows = given.tolist()
     if diagram is not None:
         return diagram.whole.trace(rows)
     network = Network.create(genome, config)
