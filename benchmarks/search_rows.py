@@ -44,8 +44,7 @@ class SearchRow:
         return pkgutil.resolve_name(f"examples.tasks.{self.source}")(seed, **self.arguments)
 
 
-_PEERS = dict.fromkeys(("neat", "neat-hidden"))
-_ALL_PEERS = dict.fromkeys((*_PEERS, "neat-0.92"))
+_PEERS = dict.fromkeys(("neat", "neat-hidden", "neat-0.92"))
 _ONLY_OLD = "neat-python 2.0.0 is left out, as its crossover is quadratic in the connections."
 
 
@@ -63,7 +62,7 @@ SEARCH_ROWS = {
         "xor:Xor",
         "evaluations",
         Budget(300, 20),
-        _ALL_PEERS,
+        _PEERS,
         Target("all solved, ≤ 800", 800, solved=1),
     ),
     "double-pole": SearchRow(
@@ -71,7 +70,7 @@ SEARCH_ROWS = {
         "double_pole:DoublePole",
         "evaluations",
         Budget(200, 20),
-        _ALL_PEERS,
+        _PEERS,
         Target("all solved, ≤ 1,800", 1800, solved=1),
     ),
     "double-pole-blind": SearchRow(
@@ -80,7 +79,7 @@ SEARCH_ROWS = {
         "evaluations",
         Budget(200, 20),
         _PEERS,
-        Target("≤ half of neat-python's", share_of_peer=0.5),
+        Target("≤ half of the better neat-python's", share_of_peer=0.5),
         arguments={"velocities": False},
     ),
     "multiplexer": SearchRow(

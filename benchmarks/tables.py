@@ -77,7 +77,9 @@ def _search_section(name: str, standings: Mapping[str, Standing]) -> str:
     row, k2 = SEARCH_ROWS[name], standings.get("k2")
     facts = [_command(name)]
     if row.target:
-        verdict = VERDICTS[k2 and k2.meets_target(standings.get("neat"))]
+        stock = [standings[who] for who in ("neat", "neat-0.92") if who in standings]
+        peer = min(stock, key=lambda standing: standing.quantile(0.5), default=None)
+        verdict = VERDICTS[k2 and k2.meets_target(peer)]
         facts.append(f"Target: {row.target.text}{f'; {verdict}' if verdict else ''}.")
     lines = [
         [

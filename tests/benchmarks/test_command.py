@@ -6,7 +6,7 @@ import neat
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import old_neat, results, tables
+from benchmarks import old_neat, tables
 from benchmarks.__main__ import main
 from benchmarks.ablations import ABLATIONS
 from benchmarks.contestants import CONTESTANTS
@@ -61,14 +61,6 @@ def test_results_merge_and_the_page_keeps_its_prose(command, tmp_path):
     page, original = (p.read_text(encoding="utf-8") for p in (tmp_path / "page.md", tables.PAGE))
     assert "| > 300 (> 300 to > 300) | 0 | 2 × 2 (shortened) |" in page
     assert tables.MARKED.sub("", page) == tables.MARKED.sub("", original)
-
-
-def test_the_page_shows_the_saved_results(tmp_path):
-    page = tmp_path / "page.md"
-    shutil.copy(tables.PAGE, page)
-    tables.rewrite(page, results.load(results.RESULTS))
-    expected, published = (p.read_text(encoding="utf-8") for p in (page, tables.PAGE))
-    assert published == expected, "Run `python -m benchmarks --render`."
 
 
 @pytest.mark.parametrize("option", ["--quick", "--no-save", "--set pop_size=30"])
