@@ -174,14 +174,13 @@ def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
 
 
 def _parse_genome(genome: Any, section: Section) -> Any:
-    given = set(section)
     # K2GenomeConfig reads the text itself; stock classes need it tidy and complete.
     if not issubclass(genome, K2Genome):
         section.update({key: clean(text) for key, text in section.items()})
         found = section.read_genome(keys.STOCK_GENOME)
         section.update(texts_of(defaults_of(keys.STOCK_GENOME) | found))
     parsed = _parse(genome, section)
-    added = section.keys() - given
+    added = section.keys() - section.given
     known = {*keys.K2_GENOME, *_param_names(parsed), *section.asked, *added}
     section.refuse_unknown(known, tolerant=True)
     return parsed

@@ -22,7 +22,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        likely = closest(file.name, [other.name for other in file.parent.glob("*")])
+        others = [other.name for other in file.parent.glob("*") if other.is_file()]
+        longer = [name for name in others if name.startswith(file.name)]  # Windows hides ".txt"
+        likely = closest(file.name, longer or others, 0 if longer else 0.6)
         hint = f"Did you mean {likely}?" if likely else "Check the path and the working folder."
         raise ConfigError(f"There is no config file {file.absolute()}. {hint}") from None
     except OSError as error:

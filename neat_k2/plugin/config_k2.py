@@ -40,7 +40,6 @@ class K2GenomeConfig:
         self.aggregation_function_defs = self.aggregation_defs = AggregationFunctionSet()
         for name, value in section.read_genome(K2_GENOME).items():
             self._store(name, value)
-        section.refuse_typos(K2_GENOME)
         if section is not params:  # load_config does this later, when a subclass has had its say
             section.refuse_unknown(K2_GENOME, tolerant=True)
         try:

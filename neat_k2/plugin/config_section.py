@@ -32,6 +32,11 @@ class Section(dict[str, Any]):
         self.fallbacks: dict[str, str] = {}
         self.asked: set[str] = set()
 
+    @property
+    def given(self) -> set[str]:
+        """The keys that the user wrote, without any defaults that were filled in."""
+        return set(self.places or self)
+
     def get(self, key: str, default: Any = None) -> Any:
         self.asked.add(key)
         return super().get(key, self.fallbacks.get(key, default))
@@ -87,8 +92,9 @@ class Section(dict[str, Any]):
         return found
 
     def refuse_typos(self, known: Collection[str]) -> None:
-        for key in self.keys() - known - _NOT_TYPOS if self.strict else ():
-            if closest(key, known, 0.8):
+        for key in sorted(self.keys() - known - _NOT_TYPOS) if self.strict else ():
+            # Beside the key that it resembles, it is more likely a stray than a slip.
+            if closest(key, set(known) - self.given, 0.8) or closest(key, known, 0.93):
                 raise self.error(key, _unknown(key, known))
 
     def refuse_unknown(self, known: Collection[str], tolerant: bool = False) -> None:

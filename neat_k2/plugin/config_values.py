@@ -192,6 +192,6 @@ def points(text: str) -> tuple[Point, ...]:
 
 def point(text: str) -> Point:
     found = points(text)
-    if len(found) != 1:
-        raise ValueError("must be one point with commas between its coordinates, as in -1,0.5")
-    return found[0]
+    if len(found) == 1 or {len(each) for each in found} == {1}:  # alone, it needs no commas
+        return sum(found, ())
+    raise ValueError("must be one point, as in -1,0.5")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import pickle
@@ -12,7 +13,14 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, Literal
 
 from neat_k2.errors import ConfigError, EvaluationError
-from neat_k2.plugin.evaluator_chunk import Chunk, FitnessFunction, Outcome, portable, seeds_for
+from neat_k2.plugin.evaluator_chunk import (
+    Chunk,
+    FitnessFunction,
+    Outcome,
+    generators_restored,
+    portable,
+    seeds_for,
+)
 from neat_k2.plugin.evaluator_pool import LocalPool
 from neat_k2.plugin.evaluator_results import Results
 
@@ -111,7 +119,9 @@ class Evaluator:
             stop_at_failure=self._failed_fitness is None,
         )
         chunks = work.split(self._chunk_size or self._fitting_size(len(members)))
-        with Results(len(members), self._failed_fitness, self._progress) as results:
+        # Dask's client draws from `random` as it sends and fetches, which would change the run.
+        kept = generators_restored() if self._seeding else contextlib.nullcontext()
+        with kept, Results(len(members), self._failed_fitness, self._progress) as results:
             if self._in_process:
                 for chunk in chunks:
                     results.add(chunk, chunk.run())

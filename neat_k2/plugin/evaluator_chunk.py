@@ -44,7 +44,10 @@ class Chunk:
 
     def run(self) -> list[Outcome]:
         outcomes = []
-        with contextlib.nullcontext() if self.seeds is None else _borrowed_generators():
+        with contextlib.ExitStack() as stack:
+            if self.seeds is not None:
+                stack.enter_context(_GENERATORS)
+                stack.enter_context(generators_restored())
             for index, genome in enumerate(self.genomes):
                 if self.seeds is not None:
                     # Both are Mersenne Twisters: equal seeds could give them equal streams.
@@ -84,14 +87,14 @@ class Chunk:
 
 
 @contextlib.contextmanager
-def _borrowed_generators() -> Iterator[None]:
-    with _GENERATORS:
-        python_state, numpy_state = random.getstate(), np.random.get_state()
-        try:
-            yield
-        finally:
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)
+def generators_restored() -> Iterator[None]:
+    """Leave `random` and `numpy.random` as they were found."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def seeds_for(labels: list[object]) -> list[int]:

@@ -1,0 +1,42 @@
+"""Fitness functions that worker processes import by name."""
+
+import os
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+
+import neat_k2
+
+
+def noisy(genome, config):
+    """Depends on the genes and on both global generators."""
+    neat_k2.score(genome, python=random.random(), numpy=np.random.random())
+    weights = sum(connection.weight for connection in genome.connections.values())
+    return genome.scores["python"] + genome.scores["numpy"] + weights / 100
+
+
+def process_id(genome, config):
+    return os.getpid()
+
+
+def failing(how, genome, config):
+    """Goes wrong for genome 7 alone."""
+    if genome.key != 7:
+        return genome.key
+    if how == "raise":
+        return 1 / 0
+    if how == "crash":
+        os._exit(1)
+    if how == "hang":
+        time.sleep(60)
+    return {"nan": float("nan"), "none": None, "list": [1.0, 2.0]}[how]
+
+
+def dying_once(marker, genome, config):
+    """Kills its worker in the middle of the second generation, and then behaves as `noisy`."""
+    if genome.key == config.pop_size + 5 and not Path(marker).exists():
+        Path(marker).touch()
+        os._exit(1)
+    return noisy(genome, config)
