@@ -18,8 +18,9 @@ from benchmarks.contestants import CONTESTANTS
 from benchmarks.timing import Line, duration
 
 XOR = (((0.0, 0.0), 0.0), ((0.0, 1.0), 1.0), ((1.0, 0.0), 1.0), ((1.0, 1.0), 0.0))
-POPULATION = 1000
-COST_OF_A_WEIGHT = 1e-3  # keeps the genomes XOR-sized long after XOR is solved
+POPULATION = 150
+# Weights past these cost fitness, which keeps the genomes XOR-sized long after XOR is solved.
+FREE_WEIGHTS = 24
 GROWTH_MEGABYTES = 10
 INSTANT_SECONDS = 0.1
 
@@ -38,7 +39,7 @@ def build_run(path: Path, genomes: int = 1_000_000, contestant: str = "k2") -> l
         for _, genome in members:
             activate = neat_k2.Network.create(genome, config).activate
             error = sum((activate(row)[0] - wanted) ** 2 for row, wanted in XOR)
-            genome.fitness = 4 - error - COST_OF_A_WEIGHT * genome.size()[1]
+            genome.fitness = 4 - error - 0.01 * max(0, genome.size()[1] - FREE_WEIGHTS)
         memory.append(psutil.Process().memory_info().rss)
         progress.update(max(population.population) - progress.n)
 

@@ -48,7 +48,10 @@ def command(
 
     what = _choose(what, output, genome is not None, main_parents)
     # By way of a temporary file, so that a failure leaves an earlier export as it was.
-    with open_run(file, run_id) as run, tempfile.TemporaryFile("w+", encoding="utf-8") as text:
+    with (
+        open_run(file, run_id) as run,
+        tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text,
+    ):
         if output and output.exists() and output.samefile(file):
             raise RunFileError(f"{output} is the run file itself. Choose another name.")
         best = run.best_key  # which refuses an empty run
@@ -66,7 +69,7 @@ def command(
         if output is None:
             shutil.copyfileobj(text, sys.stdout)
             return
-        with output.open("w", encoding="utf-8") as destination:
+        with output.open("w", encoding="utf-8", newline="") as destination:
             shutil.copyfileobj(text, destination)
     click.echo(f"Wrote the {what} to {output}")
 

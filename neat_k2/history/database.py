@@ -122,6 +122,7 @@ def _switch_journal(database: sqlite3.Connection, mode: str) -> None:
 @contextmanager
 def transaction(database: sqlite3.Connection) -> Iterator[None]:
     """Write all of what follows, or none of it."""
+    database.rollback()  # whatever a Ctrl-C left half done
     with database:
         database.execute("BEGIN IMMEDIATE")
         yield

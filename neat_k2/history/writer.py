@@ -48,6 +48,7 @@ class Writer:
         self._database: sqlite3.Connection | None = files.open_to_write(path)
         self._unsaved_setup: Setup | None = setup
         self._setup = setup
+        self._attempt: Bookmark | None = None
         try:
             with self._transaction() as database:
                 if resume is None or not (resume.step and _holds(database, resume)):
@@ -70,7 +71,7 @@ class Writer:
             (written,) = database.execute("SELECT steps FROM runs WHERE id = ?", (run,)).fetchone()
             if written != self.place.step:
                 run = _add_run(database, self.place)
-            place = Bookmark(run, number, secrets.token_hex(8))
+            self._attempt = place = Bookmark(run, number, secrets.token_hex(8))
             if self._unsaved_setup:
                 _add_setup(database, run, number, self._unsaved_setup)
             _add_step(database, place, step)
@@ -80,7 +81,7 @@ class Writer:
                 "UPDATE runs SET steps = ?, status = ?, updated = ? WHERE id = ?",
                 (number, RUNNING, time.time(), run),
             )
-        self.place, self._unsaved_setup = place, None
+        self.place, self._unsaved_setup, self._attempt = place, None, None
 
     def add_scores(self, scores: Mapping[int, Mapping[str, Any]]) -> None:
         """Write scores that were attached after the latest step was."""
@@ -121,6 +122,9 @@ class Writer:
                     "Put it back, or close() the recorder to go on."
                 )
         with files.explained(self.path), files.transaction(self._database):
+            # Ctrl-C during a commit is raised just after it, with the step safely written.
+            if self._attempt and _holds(self._database, self._attempt):
+                self.place = self._attempt
             yield self._database
 
     def _release(self) -> None:

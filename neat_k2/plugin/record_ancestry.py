@@ -37,6 +37,8 @@ class Ancestry:
         older = {key for key in strangers if key <= self._highest_key}
         returned = self._recorded(older) if older else set()
         unknown = strangers - returned
+        # Noted before the step is written, in case a Ctrl-C comes between that and `remember`.
+        self._highest_key = max(self._highest_key, *population)
         crossed = {key: each for key, each in parents.items() if key not in given}
         shares = {**crossover_shares(crossed, self._genomes, self._merit), **given}
         births = []
@@ -71,7 +73,6 @@ class Ancestry:
         sign = direction(self._population.config)
         self._merit = {key: sign * value for key, value in fitness.items()}
         self._ranks = {key: rank for rank, key in enumerate(fitness)}
-        self._highest_key = max(self._highest_key, *genomes)
 
     def holds(self, genome: Any) -> bool:
         """Whether this very object is in the generation just recorded."""

@@ -1,7 +1,10 @@
+import contextlib
 import copy
+import itertools
 import math
 import pickle
 import random
+import sys
 import threading
 
 import neat
@@ -135,6 +138,43 @@ def test_a_stopped_run_is_whole_and_can_go_on(path, error, status):
         assert (run.status, len(run.generations)) == (status, 3)
         population.run(by_weights, 2)
         assert run.refresh()
+        witness.assert_matches(run)
+
+
+def test_ctrl_c_at_any_line_of_writing_loses_nothing(path):
+    def interrupt(frame, event, argument):
+        nonlocal lines_left
+        if not frame.f_code.co_filename.endswith(("writer.py", "record.py", "record_ancestry.py")):
+            return None
+        if event == "line" and (lines_left := lines_left - 1) == 0:
+            raise KeyboardInterrupt
+        return interrupt
+
+    def fitness_then_interrupt(genomes, config):
+        by_weights(genomes, config)
+        sys.settrace(interrupt)
+
+    class Disarm(neat.reporting.BaseReporter):
+        def post_evaluate(self, *arguments):
+            sys.settrace(tracer)
+
+    tracer = sys.gettrace()
+    population = new_population(pop_size=4, elitism=1, compatibility_threshold=99)
+    population.add_reporter(Disarm())
+    witness = Witness(population)
+    record(population, path)
+    for line in itertools.count(1, 2):
+        lines_left = line
+        with contextlib.suppress(KeyboardInterrupt):
+            population.run(fitness_then_interrupt, 1)
+            break
+        sys.settrace(tracer)
+        with open_run(path) as run:
+            assert run.status == "interrupted"
+        population.run(by_weights, 1)
+    assert line > 100
+    with open_run(path) as run:
+        assert run.runs == [1]
         witness.assert_matches(run)
 
 
