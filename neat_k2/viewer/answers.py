@@ -15,7 +15,7 @@ from neat_k2.viewer.values import Answer, fitness, number
 
 MAX_DEPTH = 30
 MAX_RELATIVES = 4000
-STORY_STEPS = 12
+STORY_STEPS = 10
 
 _SERIES: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("generation", "population_size", "non_finite"), int),

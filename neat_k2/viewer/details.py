@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from neat_k2 import draw
@@ -14,7 +14,7 @@ from neat_k2.errors import DrawError
 from neat_k2.measures.changes import Alteration, Changes, Gene, changes, gene_values
 from neat_k2.plugin.run import Run
 from neat_k2.viewer.answers import ranked_parents
-from neat_k2.viewer.values import MAX_TABLE_ROWS, Answer, fitness, number, table
+from neat_k2.viewer.values import MAX_TABLE_ROWS, Answer, cell, fitness, number, table
 
 MAX_SKETCH_LINKS = 150
 MAX_SKETCH_PINS = 24
@@ -35,7 +35,7 @@ def detail(run: Run, key: int) -> Answer:
     return {
         "k2": hasattr(genome, "genes"),
         "network": _sketch(run, genome),
-        "genes": list(_gene_tables(genome, label)),
+        "genes": _gene_tables(genome, label),
         "scores": table(scores.items(), len(scores)),
         "evaluations": {"rows": latest, "total": len(evaluations)},
         "changes": [_comparison(run, genomes[parent], genome, label) for parent in parents],
@@ -114,19 +114,33 @@ def _labeller(run: Run) -> Callable[[Gene | None], str]:
     return label
 
 
-def _gene_tables(genome: Any, label: Callable[[Gene], str]) -> Iterator[Answer]:
-    kinds: dict[str, dict[Gene, dict[str, Any]]] = {}
+def _gene_tables(genome: Any, label: Callable[[Gene], str]) -> list[Answer]:
+    kinds: dict[str, list[tuple[Gene, dict[str, Any]]]] = {}
     for gene, values in gene_values(genome).items():
-        kinds.setdefault(gene.kind, {})[gene] = values
-    for kind, genes in kinds.items():
-        order = list(genes)
-        if len(order) > MAX_TABLE_ROWS:
-            order.sort(key=lambda gene: -abs(genes[gene].get("weight", 0.0)))
-        columns = [name for name in genes[order[0]] if name not in ("key", "innovation")]
-        if columns:
-            rows = ([label(gene), *map(genes[gene].get, columns)] for gene in order)
-            title = f"{kind.capitalize()}s"
-            yield {"title": title, "columns": ["gene", *columns], **table(rows, len(order))}
+        if values:
+            kinds.setdefault(f"{gene.kind.capitalize()}s", []).append((gene, values))
+    return [{"title": title, **_gene_table(genes, label)} for title, genes in kinds.items()]
+
+
+def _gene_table(genes: list[tuple[Gene, dict[str, Any]]], label: Callable[[Gene], str]) -> Answer:
+    """A column for each attribute, except that those common to all the genes are said once."""
+    if len(genes) > MAX_TABLE_ROWS:
+        genes.sort(key=lambda gene: -abs(gene[1].get("weight", gene[1].get("bias", 0.0))))
+    first = genes[0][1]
+    names = [name for name in first if name not in ("key", "innovation")]
+    common = [
+        name
+        for name in names
+        if name not in ("weight", "bias")
+        and isinstance(first[name], str | float | int)
+        and all(values.get(name) == first[name] for _, values in genes)
+    ]
+    columns = [name for name in names if name not in common]
+    return {
+        "common": [[name, cell(first[name])] for name in common],
+        "columns": ["gene", *columns],
+        **table(([label(gene), *map(values.get, columns)] for gene, values in genes), len(genes)),
+    }
 
 
 def _comparison(run: Run, parent: Any, child: Any, label: Callable[[Gene | None], str]) -> Answer:

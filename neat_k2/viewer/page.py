@@ -38,7 +38,7 @@ def page(title: str, snapshot: bytes = b"") -> bytes:
     text = jinja2.Template(files["page.html"].decode(), autoescape=True).render(
         title=style.printable(title),
         policy="; ".join(policy),
-        style=files["page.css"].decode(),
+        style="".join(files[name].decode() for name in sorted(files) if name.endswith(".css")),
         import_map=import_map,
         main=main,
         palette=_palette(),

@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from neat_k2.draw.progress import progress
 from neat_k2.draw.style import counted
@@ -35,8 +34,8 @@ class Snapshot:
         self.run = run
         self._room = room
         self._infos: dict[int, GenomeInfo] = {}
-        self._details: dict[int, Answer] = {}
-        self._stories: dict[int, Answer] = {}
+        self._details: dict[str, Answer] = {}
+        self._stories: dict[str, Answer] = {}
         self._extras: dict[str, Answer] = {}
         self._missing_extras: list[str] = []
         self._records = self._choose_generations()
@@ -58,9 +57,7 @@ class Snapshot:
             "genomes": answers.rows(self._infos[key] for key in sorted(self._infos)),
             "partial": len(self._infos) < self._summary["genome_count"],
             "members": self._lists,
-            "details": self._details,
-            "stories": self._stories,
-            "extras": self._extras,
+            "answers": self._extras | self._details | self._stories,
         }
 
     def left_out(self) -> list[str]:
@@ -168,7 +165,7 @@ class Snapshot:
             detail = details.detail(self.run, info.key)
             if not self._take(detail):
                 return
-            self._details[info.key] = detail
+            self._details[f"detail/{info.key}"] = detail
             if steps < _MAX_STORY_STEPS:
                 story = answers.story(self.run, info.key, describe)
                 steps += story["length"]
@@ -180,7 +177,7 @@ class Snapshot:
     def _add_story(self, key: int, story: Answer) -> None:
         keys = [row[0] for row in story.pop("genomes")]
         if all(step in self._infos for step in keys) and self._take(story):
-            self._stories[key] = story
+            self._stories[f"story/{key}"] = story
 
 
 def _connections(detail: Answer) -> int:
@@ -200,5 +197,5 @@ def _distinct(keys: Iterable[int]) -> Iterator[int]:
             yield key
 
 
-def _batches(keys: Iterator[int]) -> Iterator[Sequence[Any]]:
+def _batches(keys: Iterator[int]) -> Iterator[list[int]]:
     return iter(lambda: list(itertools.islice(keys, _BATCH)), [])

@@ -1,6 +1,9 @@
 // Pan and zoom by drag, wheel, pinch or call.
 
-const [SMALLEST, LARGEST] = [0.05, 3];
+const [SMALLEST, LARGEST] = [0.005, 3];
+// Past this only the height shrinks, so that a very tall tree keeps a shape.
+export const OVERVIEW_SCALE = 0.4;
+const widthScale = (scale) => Math.max(scale, OVERVIEW_SCALE);
 const DRAG_PIXELS = 4;
 
 export class Camera {
@@ -33,6 +36,10 @@ export class Camera {
     return this.surface.getBoundingClientRect();
   }
 
+  get scaleX() {
+    return widthScale(this.scale);
+  }
+
   set(x, y, scale = this.scale) {
     Object.assign(this, { x, y, scale });
     this.moved();
@@ -40,8 +47,8 @@ export class Camera {
 
   zoom(factor, about = { x: this.size.width / 2, y: this.size.height / 2 }) {
     const scale = Math.min(LARGEST, Math.max(SMALLEST, this.scale * factor));
-    const ratio = scale / this.scale;
-    this.set(about.x - (about.x - this.x) * ratio, about.y - (about.y - this.y) * ratio, scale);
+    const x = about.x - ((about.x - this.x) * widthScale(scale)) / this.scaleX;
+    this.set(x, about.y - ((about.y - this.y) * scale) / this.scale, scale);
   }
 
   /** Show a box, as large as fits but no smaller than `least`; what overflows is far from `keep`. */
@@ -49,19 +56,19 @@ export class Camera {
     const { width, height } = this.size;
     const fitting = Math.min(width / (box.right - box.left), height / (box.bottom - box.top));
     const scale = Math.min(1.2, Math.max(least, fitting));
-    const offset = (room, low, high, point) => {
+    const offset = (room, low, high, point, scale) => {
       if ((high - low) * scale <= room) return (room - (low + high) * scale) / 2;
       return Math.min(-low * scale, Math.max(room - high * scale, room / 2 - point * scale));
     };
-    const x = offset(width, box.left, box.right, keep.x);
-    this.set(x, offset(height, box.top, box.bottom, keep.y), scale);
+    const x = offset(width, box.left, box.right, keep.x, widthScale(scale));
+    this.set(x, offset(height, box.top, box.bottom, keep.y, scale), scale);
   }
 
   /** Pan no further than needed to bring a point inside a margin. */
   reveal(point, margin) {
     const { width, height } = this.size;
     const shift = (at, room) => Math.max(margin - at, Math.min(0, room - margin - at));
-    const [x, y] = [this.x + point.x * this.scale, this.y + point.y * this.scale];
+    const [x, y] = [this.x + point.x * this.scaleX, this.y + point.y * this.scale];
     this.set(this.x + shift(x, width), this.y + shift(y, height));
   }
 

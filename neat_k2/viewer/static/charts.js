@@ -9,11 +9,15 @@ const [WIDTH, HEIGHT] = [1000, 100];
 const SPECIES_SAMPLES = 300;
 
 const CHARTS = [
-  { title: "Fitness", lines: { best_fitness: "best", median_fitness: "median" } },
+  {
+    title: "Fitness",
+    lines: { best_fitness: "best", median_fitness: "median" },
+    format: (value) => number(value, 5),
+  },
   { title: "Diversity", lines: { normalized_diversity: "" }, fromZero: true },
   { title: "Volatility", lines: { volatility: "" }, fromZero: true },
   { title: "Weights", lines: { mean_weights: "mean" }, fromZero: true },
-  { title: "Dead networks", lines: { dead_share: "" }, fromZero: true, format: percent },
+  { title: "Dead nets", lines: { dead_share: "" }, fromZero: true, format: percent },
 ];
 
 /** A path through the finite values, broken where there is none. A lone value shows as a dot. */
@@ -34,8 +38,10 @@ function lineChart({ title, lines, fromZero, format = (value) => number(value, 3
   const colours = [palette.positive, palette.muted];
   const fixed = title === "Volatility" && series.fixed_volatility.at(-1);
   return {
-    title: fixed ? "Volatility (fixed steps)" : title,
-    bounds: range ? range.map((bound) => format(bound)) : ["", "no finite value"],
+    title: fixed ? "Volatility, fixed" : title,
+    bounds: range
+      ? range.map((bound) => (title === "Fitness" ? number(bound, 3) : format(bound)))
+      : [],
     marks: columns.map((column, index) =>
       svg("path", { class: "line", stroke: colours[index], d: trace(series[column], xs, range) }),
     ),
@@ -58,7 +64,9 @@ function speciesChart(sizes, xs) {
   const edge = (heights) => heights.map((y, step) => `${places[step]} ${y.toFixed(1)}`);
   let floor = samples.map(() => HEIGHT);
   const marks = ids.map((id) => {
-    const roof = floor.map((y, step) => y - (HEIGHT * (sizes[samples[step]][id] ?? 0)) / totals[step]);
+    const roof = floor.map(
+      (y, step) => y - (HEIGHT * (sizes[samples[step]][id] ?? 0)) / totals[step],
+    );
     const d = `M${[...edge(roof), ...edge(floor).reverse()].join("L")}Z`;
     floor = roof;
     return svg("path", { d, fill: speciesColour(Number(id)) }, svg("title", {}, `Species ${id}`));
@@ -77,12 +85,16 @@ export class Charts {
   }
 
   draw(series) {
+    this.generations = series.generation;
     const span = extent(series.generation);
     this.xs = series.generation.map((generation) => WIDTH * along(generation, span));
     const charts = CHARTS.map((chart) => lineChart(chart, series, this.xs));
     charts.splice(1, 0, speciesChart(series.species_sizes, this.xs));
     this.#panels = charts.map((chart) => this.#panel(chart));
-    put(this.container, this.#panels.map((panel) => panel.figure));
+    put(
+      this.container,
+      this.#panels.map((panel) => panel.figure),
+    );
   }
 
   point(index) {
@@ -93,7 +105,10 @@ export class Charts {
 
   #hover(index) {
     this.#move("ghost", index);
-    for (const { readout, read } of this.#panels) put(readout, read(index));
+    for (const { readout, read, when } of this.#panels) {
+      put(readout, read(index));
+      put(when, `gen ${this.generations[index]}`).style.left = `${(100 * this.xs[index]) / WIDTH}%`;
+    }
   }
 
   #move(rule, index) {
@@ -110,8 +125,10 @@ export class Charts {
   }
 
   #panel({ title, bounds, marks, read }) {
-    const [ghost, cursor] = ["ghost", "cursor"].map((name) => svg("line", { class: name, y2: HEIGHT }));
-    const readout = html("span", { class: "readout" });
+    const [ghost, cursor] = ["ghost", "cursor"].map((name) =>
+      svg("line", { class: name, y2: HEIGHT }),
+    );
+    const [readout, when] = ["readout", "when"].map((name) => html("span", { class: name }));
     const attributes = {
       viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
       preserveAspectRatio: "none",
@@ -124,10 +141,15 @@ export class Charts {
     const figure = html(
       "figure",
       { class: "chart" },
-      html("figcaption", {}, html("b", {}, title), readout),
-      bounds.length > 0 && html("div", { class: "bounds" }, bounds.map((b) => html("span", {}, b))),
-      svg("svg", attributes, marks, ghost, cursor),
+      html("figcaption", {}, html("b", { title }, title), readout),
+      bounds.length > 0 &&
+        html(
+          "div",
+          { class: "bounds" },
+          bounds.map((b) => html("span", {}, b)),
+        ),
+      html("div", { class: "plot" }, svg("svg", attributes, marks, ghost, cursor), when),
     );
-    return { figure, readout, read, ghost, cursor };
+    return { figure, readout, read, ghost, cursor, when };
   }
 }

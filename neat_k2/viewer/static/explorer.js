@@ -6,6 +6,7 @@ import { counted, whole } from "explorer/format.js";
 import { Generations } from "explorer/generations.js";
 import { Inspector } from "explorer/inspector.js";
 import { chooseKin } from "explorer/kin.js";
+import { drawPortrait } from "explorer/network.js";
 import { readRoute, writeRoute } from "explorer/route.js";
 import { openSource } from "explorer/source.js";
 import { chartOfStory } from "explorer/story.js";
@@ -39,7 +40,10 @@ export class Explorer {
   go(change, options = {}) {
     if ("key" in change) this.browse();
     dismiss();
-    return this.#show({ ...this.route, ...change }, options);
+    const route = { ...this.route, ...change };
+    if ("key" in change && route.view === "story" && !this.source.offers("story", route.key))
+      route.view = "both";
+    return this.#show(route, options);
   }
 
   /** Show what the address asks for, or else the latest run's best genome. */
@@ -48,7 +52,8 @@ export class Explorer {
     const reloaded = history.state !== null && !this.source;
     if (route.key !== null && !reloaded) this.browse();
     try {
-      if (!this.source || (this.source.live && route.run !== this.summary.run)) await this.#open(route.run);
+      if (!this.source || (this.source.live && route.run !== this.summary.run))
+        await this.#open(route.run);
     } catch (error) {
       complain(error);
       if (route.run !== null) await this.#open(null).catch(complain);
@@ -58,7 +63,8 @@ export class Explorer {
     this.route = { ...route, run: this.summary.run };
     if (this.summary.best === null) return writeRoute({ run: this.summary.run }, true);
     const shown = route.key !== null && (await this.#show(this.route, { replace: true }));
-    if (shown === false) await this.#show({ ...this.route, key: this.summary.best }, { replace: true });
+    if (shown === false)
+      await this.#show({ ...this.route, key: this.summary.best }, { replace: true });
   }
 
   /** Take in the generations recorded since the last look. */
@@ -74,11 +80,15 @@ export class Explorer {
     this.#describe(summary);
     if (summary.best === null) return;
     if (byId("follow").checked || !this.tree.chart) return this.follow();
-    await this.#show(this.route, { replace: true, stay: true });
+    // The past does not change, so only a tree of descendants can have grown.
+    if (["both", "descendants"].includes(this.route.view))
+      await this.#show(this.route, { replace: true, stay: true });
   }
 
   async follow() {
-    await this.#show({ ...this.route, key: this.summary.best }, { replace: true, keepGeneration: true });
+    const key = this.summary.best;
+    const stay = key === this.tree.chart?.focus.key;
+    await this.#show({ ...this.route, key }, { replace: true, keepGeneration: true, stay });
     await this.generations.pick(this.generations.last);
   }
 
@@ -86,7 +96,7 @@ export class Explorer {
     const source = await openSource(run);
     const summary = await source.summary();
     this.source = source;
-    this.tree.chart = this.selected = null;
+    this.tree.chart = this.selected = this.shown = null;
     this.#describe(summary);
   }
 
@@ -94,13 +104,19 @@ export class Explorer {
     this.summary = summary;
     const { status, kind, generations, genome_count: genomes, runs, best } = summary;
     const running = this.source.live && status === "running";
-    put(byId("status"), [status, kind, counted(generations, "generation"), counted(genomes, "genome")].join(" · "));
+    put(
+      byId("status"),
+      [status, kind, counted(generations, "generation"), counted(genomes, "genome")].join(" · "),
+    );
     byId("status").className = running ? "running" : "";
     byId("following").hidden = !running;
     byId("left-out").hidden = this.source.live;
     // Options are updated in place, since replacing them would close an open list.
     runs.forEach(([value, label], index) => {
-      put(byId("runs").options[index] ?? byId("runs").appendChild(html("option", { value })), label);
+      put(
+        byId("runs").options[index] ?? byId("runs").appendChild(html("option", { value })),
+        label,
+      );
     });
     byId("runs").value = summary.run;
     byId("runs").hidden = runs.length < 2 || !this.source.live;
@@ -115,21 +131,29 @@ export class Explorer {
     const { source } = this;
     const story = route.view === "story";
     document.body.ariaBusy = true;
+    // A second key press builds on this route, even before the answer is here.
+    this.route = route;
     let answer;
     try {
       answer = await this.#latest(story ? source.story(route.key) : source.kin(route));
     } catch (error) {
       complain(error);
+      this.route = this.shown ?? route;
       document.body.ariaBusy = false;
       return false;
     }
     if (!answer || source !== this.source) return;
     const moved = route.key !== this.tree.chart?.focus.key;
-    Object.assign(this, { route, answer });
+    Object.assign(this, { shown: route, answer });
     writeRoute(route, replace);
     if (!stay) this.#expanded.clear();
     this.#draw(stay);
-    if (!stay) {
+    if (stay) {
+      this.inspector.describe(
+        source.pedigree.get(this.selected),
+        this.selected === this.summary.best,
+      );
+    } else {
       this.tree.frame();
       if (moved || !this.tree.selected) this.#select(route.key);
       if (moved && !keepGeneration) this.generations.pickGeneration(this.tree.chart.focus.birth);
@@ -139,22 +163,38 @@ export class Explorer {
   }
 
   #draw(holdStill) {
-    const { route, answer, source } = this;
+    const { shown: route, answer, source } = this;
     const story = route.view === "story";
     const chart = story
       ? chartOfStory(source.pedigree, route.key, answer)
       : chooseKin(source.pedigree, route, this.#expanded);
     this.tree.draw(chart, holdStill);
     this.tree.select(this.selected);
+    if (story) this.#portray(chart);
     const phrase = ({ noun, shown, total }) => {
       if (shown === total && !answer.partial) return counted(total, noun);
       return `${whole(shown)} of ${answer.partial ? "at least " : ""}${counted(total, noun)}`;
     };
     const reach = story ? "" : ` within ${counted(route.depth, "step")}`;
-    put(byId("tally"), html("b", {}, `Genome ${route.key}: `), chart.tally.map(phrase).join(" and ") + reach);
-    for (const button of byId("views").children) button.ariaPressed = button.dataset.view === route.view;
+    put(
+      byId("tally"),
+      html("b", {}, `Genome ${route.key}: `),
+      chart.tally.map(phrase).join(" and ") + reach,
+    );
+    for (const button of byId("views").children)
+      button.ariaPressed = button.dataset.view === route.view;
     byId("depth").value = byId("depth-value").value = route.depth;
     byId("depth").disabled = story;
+  }
+
+  /** Add each genome's network, newest first, for as long as the chart is the one on show. */
+  async #portray(chart) {
+    for (const key of [...chart.genomes.keys()].reverse()) {
+      if (!this.source.offers("detail", key)) continue;
+      const detail = await this.source.detail(key).catch(complain);
+      if (chart !== this.tree.chart) return;
+      if (detail?.network) this.tree.portray(key, drawPortrait(detail.network));
+    }
   }
 
   #expand(birth) {

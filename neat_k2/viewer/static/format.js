@@ -11,9 +11,18 @@ export function number(value, digits = 4) {
   if (value == null) return "–";
   if (typeof value === "string") return value;
   const size = Math.abs(value);
-  if (size !== 0 && (size >= 1e7 || size < 1e-3)) return minus(value.toExponential(1));
+  if (size !== 0 && (size >= 1e7 || size < 1e-3)) {
+    return minus(Number(value.toPrecision(Math.min(digits, 3))).toExponential());
+  }
   if (size >= 10 ** digits) return minus(whole(Math.round(value)));
   return minus(String(Number(value.toPrecision(digits))));
+}
+
+/** How many digits tell the upper half of these ascending values apart, within a card's width. */
+export function digitsFor(ascending) {
+  const [middle, top] = [ascending[(ascending.length - 1) >> 1], ascending.at(-1)];
+  if (!(top > middle)) return 4;
+  return Math.max(4, Math.min(8, Math.ceil(Math.log10(Math.abs(top) / (top - middle))) + 1));
 }
 
 export const signed = (value, digits = 3) => (value > 0 ? "+" : "") + number(value, digits);

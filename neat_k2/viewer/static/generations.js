@@ -2,8 +2,8 @@
 
 import { Charts } from "explorer/charts.js";
 import { byId, html, latestOnly, note, put, rove } from "explorer/dom.js";
-import { extent, number, whole } from "explorer/format.js";
-import { fitnessColours, speciesColour } from "explorer/palette.js";
+import { whole } from "explorer/format.js";
+import { fitnessScale, speciesColour } from "explorer/palette.js";
 
 const CHIPS_AT_ONCE = 150;
 
@@ -21,6 +21,7 @@ export class Generations {
     this.step = (by) => browse(Math.max(0, Math.min(this.last, this.index + by)));
     this.charts = new Charts(byId("charts"), browse);
     byId("generation").addEventListener("input", (event) => browse(event.target.valueAsNumber));
+    byId("members").addEventListener("focusin", () => on.browse());
     rove(byId("members"));
   }
 
@@ -37,14 +38,22 @@ export class Generations {
 
   /** Pick a generation by number, or the last one before it that is held. */
   pickGeneration(generation) {
-    return this.pick(Math.max(0, this.series.generation.findLastIndex((held) => held <= generation)));
+    return this.pick(
+      Math.max(
+        0,
+        this.series.generation.findLastIndex((held) => held <= generation),
+      ),
+    );
   }
 
   async pick(index) {
     this.index = index;
     const generation = this.series.generation[index];
     const { population_size: sizes, non_finite: broken, reading } = this.series;
-    const facts = [`${whole(sizes[index])} genomes`, broken[index] && `${broken[index]} without a finite fitness`];
+    const facts = [
+      `${whole(sizes[index])} genomes`,
+      broken[index] && `${broken[index]} without a finite fitness`,
+    ];
     this.charts.point(index);
     byId("generation").value = index;
     byId("generation").setAttribute("aria-valuetext", generation);
@@ -67,13 +76,18 @@ export class Generations {
   #list(members, count) {
     const { genomes, then, total } = members;
     const fitnesses = genomes.map((genome) => then[genome.key] ?? genome.fitness);
-    const range = extent(fitnesses);
+    const scale = fitnessScale(fitnesses);
     const chip = ({ key, species }, rank) => {
-      const [background, color] = fitnessColours(fitnesses[rank], range);
+      const [background, color] = scale.colours(fitnesses[rank]);
       const style = { background, color, borderColor: speciesColour(species) };
       const attributes = { class: "chip", "data-key": key, tabindex: rank ? -1 : 0, style };
       const onclick = () => this.on.centre(key);
-      return html("button", { ...attributes, onclick }, html("b", {}, `${key}`), number(fitnesses[rank]));
+      return html(
+        "button",
+        { ...attributes, onclick },
+        html("b", {}, `${key}`),
+        scale.label(fitnesses[rank]),
+      );
     };
     const more = () => {
       this.#list(members, count + CHIPS_AT_ONCE);
@@ -84,7 +98,8 @@ export class Generations {
       byId("members"),
       genomes.slice(0, count).map(chip),
       waiting > 0 && html("button", { tabindex: -1, onclick: more }, `+${whole(waiting)} more`),
-      total > genomes.length && note(`${whole(total - genomes.length)} more are left out of this report`),
+      total > genomes.length &&
+        note(`${whole(total - genomes.length)} more are left out of this report`),
     );
     this.mark(this.marked);
   }

@@ -21,11 +21,17 @@ export class Inspector {
 
   show(source, genome, isBest) {
     Object.assign(this, { source, genome });
+    this.describe(genome, isBest);
+    return this.#open(this.#tab);
+  }
+
+  describe(genome, isBest) {
     const { key, birth, last, species, fitness, nodes, weights } = genome;
     const dot = html("i", { class: "swatch dot", style: { background: speciesColour(species) } });
     const facts = {
-      Fitness: number(fitness, 7),
-      [birth === last ? "Generation" : "Generations"]: birth === last ? `${birth}` : `${birth}–${last}`,
+      Fitness: html("span", { title: number(fitness, 9) }, number(fitness, 7)),
+      [birth === last ? "Generation" : "Generations"]:
+        birth === last ? `${birth}` : `${birth}–${last}`,
       Species: [dot, `${species ?? "–"}`],
       Nodes: whole(nodes),
       Weights: whole(weights),
@@ -42,7 +48,6 @@ export class Inspector {
       ),
       html("dl", { class: "facts" }, Object.entries(facts).map(fact)),
     );
-    return this.#open(this.#tab);
   }
 
   async #open(name) {
@@ -57,7 +62,8 @@ export class Inspector {
     // The old content stays for a moment, so that a quick answer does not flicker.
     clearTimeout(this.timer);
     this.timer = setTimeout(() => put(panel, note("Reading…")), PATIENCE_MS);
-    const link = (key) => html("button", { class: "link", onclick: () => this.centre(key) }, `${key}`);
+    const link = (key) =>
+      html("button", { class: "link", onclick: () => this.centre(key) }, `${key}`);
     const filling = PANELS[name]({ source: this.source, genome: this.genome, link });
     const content = await this.#latest(filling).catch((error) => note(error.message));
     if (!content) return;

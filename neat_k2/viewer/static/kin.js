@@ -3,6 +3,7 @@
 const CARD_BUDGET = 110;
 const [NARROWEST_ROW, WIDEST_ROW] = [3, 7];
 const EXPANSION = 12;
+export const NOTABLE_SHARE = 0.1;
 
 /** The genomes within `depth` steps of the focus, by key, the focus included. */
 function walk(pedigree, focus, depth, next) {
@@ -42,7 +43,10 @@ function progeny(pedigree, focus, depth) {
   const inward = new Map();
   let fittest = focus;
   for (const child of newestFirst(found)) {
-    inward.set(child.key, child.parents.filter((key) => found.has(key)));
+    inward.set(
+      child.key,
+      child.parents.filter((key) => found.has(key)),
+    );
     for (const key of inward.get(child.key)) {
       weight.set(key, Math.max(weight.get(key), weight.get(child.key)));
     }
@@ -98,7 +102,9 @@ export function chooseKin(pedigree, { key, view, depth }, expanded) {
   for (const side of sides.map((explore) => explore(pedigree, focus, depth))) {
     const { shown, hidden } = thin(side, focus, expanded);
     for (const kept of shown) chart.genomes.set(kept, side.found.get(kept));
-    side.line.forEach((kept, at) => chart.line.set(kept, side.line[at - 1] ?? chart.line.get(kept)));
+    side.line.forEach((kept, at) =>
+      chart.line.set(kept, side.line[at - 1] ?? chart.line.get(kept)),
+    );
     for (const [birth, count] of hidden) if (count) chart.hidden.set(birth, count);
     chart.tally.push({ noun: side.noun, shown: shown.size - 1, total: side.found.size - 1 });
   }
@@ -106,9 +112,19 @@ export function chooseKin(pedigree, { key, view, depth }, expanded) {
   return chart;
 }
 
-export const linksAmong = (genomes) =>
-  [...genomes.values()].flatMap((child) =>
-    child.parents
-      .map((parent, index) => ({ parent, child: child.key, share: child.shares[index] }))
-      .filter((link) => genomes.has(link.parent)),
-  );
+/** Links with a small share would bury a panmictic tree, so each end keeps only its greatest. */
+function linksAmong(genomes) {
+  const links = [...genomes.values()]
+    .flatMap(({ key, parents, shares }) =>
+      parents.map((parent, index) => ({ parent, child: key, share: shares[index] })),
+    )
+    .filter((link) => genomes.has(link.parent))
+    .sort((a, b) => b.share - a.share);
+  const [parents, children] = [new Set(), new Set()];
+  for (const link of links) {
+    link.minor = link.share < NOTABLE_SHARE && parents.has(link.parent) && children.has(link.child);
+    parents.add(link.parent);
+    children.add(link.child);
+  }
+  return links;
+}

@@ -58,7 +58,9 @@ export function layOut(chart) {
     card.row = births.get(genome.birth);
     card.row.cards.push(card);
   }
-  for (const { parent, child } of chart.links) {
+  for (const { parent, child } of chart.links.filter(
+    (link) => !link.minor || chart.line.get(link.child) === link.parent,
+  )) {
     cards.get(parent).relatives.push(cards.get(child));
     cards.get(child).relatives.push(cards.get(parent));
   }

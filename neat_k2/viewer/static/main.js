@@ -3,7 +3,7 @@
 import { complain, dismiss, openDialog } from "explorer/dialog.js";
 import { byId, html } from "explorer/dom.js";
 import { Explorer } from "explorer/explorer.js";
-import { VIEWS, limitDepth } from "explorer/route.js";
+import { VIEWS, limitDepth, writeRoute } from "explorer/route.js";
 
 const POLL_MS = 1000;
 const ZOOM_STEP = 1.3;
@@ -50,14 +50,21 @@ for (const button of byId("views").children) {
 }
 byId("depth").addEventListener("input", (event) => setDepth(event.target.valueAsNumber));
 byId("follow").addEventListener("change", (event) => event.target.checked && explorer.follow());
-byId("runs").addEventListener("change", (event) => (location.hash = `run=${event.target.value}`));
+byId("runs").addEventListener("change", (event) => {
+  writeRoute({ run: event.target.value }, false);
+  explorer.arrive();
+});
 
 byId("search").addEventListener("submit", async (event) => {
   event.preventDefault();
   const typed = byId("key").value.trim();
   const digits = typed.replace(/[#,\s]/g, "");
   if (!/^\d{1,15}$/.test(digits)) {
-    complain(new Error(`A genome's key is a whole number, such as ${explorer.summary.best}, not “${typed}”.`));
+    complain(
+      new Error(
+        `A genome's key is a whole number, such as ${explorer.summary.best}, not “${typed}”.`,
+      ),
+    );
   } else if (await explorer.go({ key: Number(digits) })) {
     byId("key").value = "";
     byId("tree").focus();

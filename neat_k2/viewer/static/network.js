@@ -14,7 +14,7 @@ function place(neurons, links) {
   const layers = [...new Set(neurons.map((neuron) => neuron.layer))].sort((a, b) => a - b);
   const columns = layers.map((layer) => neurons.filter((neuron) => neuron.layer === layer));
   const tallest = Math.max(...columns.map((column) => column.length));
-  const height = Math.max(200, Math.min(tallest * 52, 330), tallest * 15);
+  const height = Math.max(230, Math.min(tallest * 52, 290), tallest * 15);
   const margin = (role) => {
     const names = neurons.filter((neuron) => neuron.role === role).map((neuron) => neuron.label);
     return 22 + LETTER_WIDTH * Math.max(0, ...names.map((name) => name.length));
@@ -29,11 +29,13 @@ function place(neurons, links) {
     const hidden = column[0].role === "hidden";
     if (hidden) column.sort((a, b) => pull(a) - pull(b));
     // Staggering keeps hidden neurons off the straight lines between other layers.
-    const stagger = hidden ? (index % 2 ? -0.2 : 0.2) : 0;
+    const stagger = hidden
+      ? (index % 2 ? -1 : 1) * (column.length > 1 ? 0.15 : 0.42 - 0.2 * (index / columns.length))
+      : 0;
     column.forEach((neuron, rank) => {
       neuron.x = left + ((width - left - right) * index) / (columns.length - 1 || 1);
       neuron.y = (height * (rank + 0.5 + stagger)) / column.length;
-      neuron.radius = Math.min(hidden ? 14 : 10, (0.42 * height) / column.length);
+      neuron.radius = Math.min(hidden ? 15 : 10, (0.42 * height) / column.length);
     });
   });
   return { width, height };
@@ -47,13 +49,13 @@ function route({ source: a, target: b }) {
   return `M${a.x} ${a.y}Q${middle + bow[0]} ${(a.y + b.y) / 2 + bow[1]} ${b.x} ${b.y}`;
 }
 
-function drawLink(link, strongest) {
+function drawLink(link, strongest, thinnest = 0.6) {
   const { source, target, weight, step } = link;
   const strength = Number.isFinite(weight) ? Math.abs(weight) / strongest : 1;
   const attributes = {
     d: route(link),
     stroke: signColour(weight),
-    "stroke-width": 0.6 + 3.6 * strength,
+    "stroke-width": thinnest + 3.6 * strength,
     "stroke-dasharray": source.x >= target.x ? "5 3" : null,
   };
   const about = `${source.name} → ${target.name}\nweight ${number(weight)}\nvolatility ${number(step, 3)}`;
@@ -63,19 +65,29 @@ function drawLink(link, strongest) {
 function drawNeuron(neuron, trace) {
   const { name, label, role, x, y, radius, bias, activation } = neuron;
   const side = { input: -1, hidden: 0, output: 1 }[role];
-  const text = { x: x + side * (radius + 5), y: y + 4, "text-anchor": ["end", "middle", "start"][side + 1] };
+  const text = {
+    x: x + side * (radius + 5),
+    y: y + 4,
+    "text-anchor": ["end", "middle", "start"][side + 1],
+  };
   const about = role === "input" ? name : `${name}\n${activation}, bias ${number(bias)}`;
   return svg(
     "g",
     { onpointerenter: () => trace(neuron), onpointerleave: () => trace(null) },
     svg("title", {}, about),
     svg("circle", { cx: x, cy: y, r: radius, fill: palette[role] }),
-    (side !== 0 || radius >= 11) && svg("text", { ...text, class: side ? null : "inner" }, label),
+    (side !== 0 || radius >= 11) &&
+      svg(
+        "text",
+        { ...text, style: side ? {} : { fontSize: `${Math.min(10, 42 / label.length)}px` } },
+        label,
+      ),
   );
 }
 
 function legend(links, strongest) {
-  const swatch = (background) => html("i", { class: "swatch", style: { background, marginLeft: 0 } });
+  const swatch = (background) =>
+    html("i", { class: "swatch", style: { background, marginLeft: 0 } });
   return html(
     "div",
     { class: "legend" },
@@ -86,30 +98,79 @@ function legend(links, strongest) {
   );
 }
 
-export function drawNetwork(sketch) {
+function unpack(sketch) {
   const neurons = sketch.neurons.map(([name, role, layer, bias, activation]) => {
-    return { name, label: shorten(name, role === "hidden" ? 5 : NAME_LENGTH), role, layer, bias, activation };
+    return {
+      name,
+      label: shorten(name, role === "hidden" ? 6 : NAME_LENGTH),
+      role,
+      layer,
+      bias,
+      activation,
+    };
   });
   const links = sketch.links.map(([source, target, weight, step]) => {
     return { source: neurons[source], target: neurons[target], weight, step };
   });
+  return {
+    neurons,
+    links,
+    strongest: extent(links.map((link) => Math.abs(link.weight || NaN)))?.[1] ?? 1,
+  };
+}
+
+/** The network without words, to be shown small and about three times as wide as it is tall. */
+export function drawPortrait(sketch) {
+  const { neurons, links, strongest } = unpack(sketch);
+  const { width, height } = place(neurons, links);
+  const flat = width / 3.4;
+  for (const neuron of neurons) {
+    Object.assign(neuron, {
+      label: "",
+      y: (neuron.y * flat) / height,
+      radius: neuron.radius * 0.6,
+    });
+  }
+  const marks = [
+    links.map((link) => drawLink(link, strongest, 1.5)),
+    neurons.map((neuron) => drawNeuron(neuron, () => {})),
+  ];
+  return svg("svg", { class: "network", viewBox: `0 0 ${width} ${flat}` }, marks);
+}
+
+export function drawNetwork(sketch) {
+  const { neurons, links, strongest } = unpack(sketch);
   const { inputs, hidden, outputs, connections } = sketch.counts;
-  const sizes = [counted(inputs, "input"), `${whole(hidden)} hidden`, counted(outputs, "output"), counted(connections, "connection")];
+  const sizes = [
+    counted(inputs, "input"),
+    `${whole(hidden)} hidden`,
+    counted(outputs, "output"),
+    counted(connections, "connection"),
+  ];
   const thinned = links.length < connections || neurons.length < inputs + hidden + outputs;
   const caption = note(
     `${sizes.join(", ")}.`,
-    thinned && ` Shown: the ${whole(links.length)} strongest, and ${counted(neurons.length, "neuron")}.`,
+    thinned &&
+      ` Shown: the ${whole(links.length)} strongest, and ${counted(neurons.length, "neuron")}.`,
     sketch.activations.length > 0 && ` Activation: ${sketch.activations.join(", ")}.`,
   );
   if (!neurons.length) return caption;
 
   const { width, height } = place(neurons, links);
-  const strongest = extent(links.map((link) => Math.abs(link.weight || NaN)))?.[1] ?? 1;
-  const picture = svg("svg", { class: "network", viewBox: `0 -14 ${width} ${height + 28}`, role: "img", "aria-label": caption.textContent });
+  const picture = svg("svg", {
+    class: "network",
+    viewBox: `0 -14 ${width} ${height + 28}`,
+    role: "img",
+    "aria-label": caption.textContent,
+  });
   const trace = (neuron) => {
     picture.classList.toggle("tracing", neuron !== null);
-    for (const link of links) link.path.classList.toggle("lit", [link.source, link.target].includes(neuron));
+    for (const link of links)
+      link.path.classList.toggle("lit", [link.source, link.target].includes(neuron));
   };
-  picture.append(...links.map((link) => drawLink(link, strongest)), ...neurons.map((neuron) => drawNeuron(neuron, trace)));
+  picture.append(
+    ...links.map((link) => drawLink(link, strongest)),
+    ...neurons.map((neuron) => drawNeuron(neuron, trace)),
+  );
   return [picture, legend(links, strongest), caption];
 }

@@ -17,7 +17,9 @@ export class Pedigree {
           this.#children.get(parent).push(key);
         }
       }
-      const merit = Number.isFinite(fitness) ? fitness * (this.minimises ? -1 : 1) : -Number.MAX_VALUE;
+      const merit = Number.isFinite(fitness)
+        ? fitness * (this.minimises ? -1 : 1)
+        : -Number.MAX_VALUE;
       const genome = { key, birth, last, species, fitness, merit, parents, shares, nodes, weights };
       this.#genomes.set(key, genome);
       return genome;
@@ -75,7 +77,9 @@ class Snapshot {
 
   #need(answer, what) {
     if (answer) return answer;
-    throw new Error(`This report does not hold ${what}. Run neat-k2 view on the run file for everything.`);
+    throw new Error(
+      `This report does not hold ${what}. For everything, run neat-k2 view on the run file.`,
+    );
   }
 
   summary = async () => this.held.summary;
@@ -90,11 +94,13 @@ class Snapshot {
     return { genomes: keys.map(this.pedigree.get), ...rest };
   }
 
-  story = async (key) => this.#need(this.held.stories[key], `the story of genome ${key}`);
-  detail = async (key) => this.#need(this.held.details[key], `the genes of genome ${key}`);
-  origins = async (key) => this.held.extras[`origins/${key}`].origins;
-  offers = (kind, key) => `${kind}/${key}` in this.held.extras;
-  figure = async (kind, key) => this.held.extras[`${kind}/${key}`];
+  offers = (kind, key) => `${kind}/${key}` in this.held.answers;
+  story = async (key) =>
+    this.#need(this.held.answers[`story/${key}`], `the story of genome ${key}`);
+  detail = async (key) =>
+    this.#need(this.held.answers[`detail/${key}`], `the genes of genome ${key}`);
+  origins = async (key) => this.held.answers[`origins/${key}`].origins;
+  figure = async (kind, key) => this.held.answers[`${kind}/${key}`];
 }
 
 export async function openSource(run) {

@@ -10,10 +10,10 @@ export function chartOfStory(pedigree, key, { steps, length }) {
     share: pedigree.get(child).shares[0],
     folded,
     remark: [
-      gain === null ? "" : `${signed(gain)}, a new best on this line`,
-      summary,
-      folded ? `after ${counted(folded, "folded step")}` : "",
-    ],
+      ["gain", gain !== null && `New best on this line, ${signed(gain)}`],
+      ["change", summary],
+      ["fold", folded && `after ${counted(folded, "folded step")}`],
+    ].filter(([, line]) => line),
   });
   return {
     focus: pedigree.get(key),
@@ -21,6 +21,7 @@ export function chartOfStory(pedigree, key, { steps, length }) {
     line: new Map(steps.map((step, index) => [step.key, before(index)])),
     links: steps.map(link).slice(1),
     hidden: new Map(),
+    annotated: true,
     tally: [{ noun: "main-line ancestor", shown: steps.length - 1, total: length - 1 }],
   };
 }
