@@ -124,7 +124,7 @@ def _picture(kind: str, run: Any, genome: Any, options: dict[str, Any]) -> Any:
             shares = run.shares(genome.key) if genome.key in run else {}
             if not shares:
                 raise DrawError("This genome has no parent. Name another with --against KEY.")
-            other = max(shares, key=shares.get)
+            other = max(shares, key=shares.__getitem__)
         return draw.changes(run.genome(other), genome, run.config, **options)
     return getattr(draw, "network" if kind == "graph" else kind)(genome, run.config, **options)
 

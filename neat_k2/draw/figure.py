@@ -114,7 +114,8 @@ class Animation(FuncAnimation):
                 bar.total = total
                 bar.update()
 
-            super().save(*arguments, **{"progress_callback": advance} | options)
+            options.setdefault("progress_callback", advance)
+            super().save(*arguments, **options)
 
     def __del__(self) -> None:
         """Matplotlib would warn here that nothing was rendered, after a failed save's error."""

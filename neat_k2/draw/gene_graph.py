@@ -18,6 +18,7 @@ MOST_NODES = 200
 _MAX_SIDE = 64
 _CELLS_PER_NODE = 200
 _LINKS_PER_NODE = 8
+_MAX_RULED = 400
 _MAX_FIGURES = 260
 
 
@@ -80,6 +81,7 @@ def genes(
         f"{style.counted(link_count, 'link gene')}. Row is source, column is target.",
         "A framed cell is a link, coloured by its weight." if link_count else "",
         "Empty rows and columns are left out." if k2.k > 8 else "",
+        f"At most {_MAX_SIDE} of each, the fullest, are drawn." if k2.k > _MAX_SIDE else "",
         f"Left out: {style.counted(total - len(shown), 'node gene')}." * (total > len(shown)),
     ]
     scale = labels.scale_key(limit, "constant or link weight" if link_count else "constant")
@@ -135,6 +137,7 @@ def _matrix(
         )
         return [labels.cell(name, border=0, **look)] if headed else []
 
+    ruled = len(lines) * len(columns) <= _MAX_RULED
     body, ports = [], set()
     if headed:
         body.append([labels.cell(border=0), *(part for c in columns for part in heading(c))])
@@ -156,6 +159,10 @@ def _matrix(
                 )
                 if value:
                     figure = labels.text(f"{value:.2f}".replace("-", "−"), 7, style.ink_on(fill))
+            if not value and element not in linked:
+                del look["bgcolor"]
+                if not ruled:
+                    look["border"] = 0
             if element in linked:
                 look.update(port=f"e{element}", color=style.INK)
                 ports.add(element)
@@ -164,7 +171,10 @@ def _matrix(
         f"{'root' if pins else 'node'} {node}", 9 if with_figures else 7, bold=bool(pins)
     )
     title = [labels.cell(name, border=0, colspan=len(columns) + headed)]
-    return f"<{labels.table([title, *body], cellborder=1)}>", ports
+    return (
+        f"<{labels.table([title, *body], cellborder=1, border=int(not ruled), color=style.FAINT)}>",
+        ports,
+    )
 
 
 def _in_use(used: Any, k: int) -> list[int]:

@@ -50,7 +50,7 @@ def layer_graph(
     total = sum(math.sqrt(math.prod(block.shape)) for *_, block in bundles)
     tiled = False
     for source, target, block in bundles:
-        count = block.count_nonzero()
+        count = int(block.count_nonzero())
         cells = max(150, int(_MAP_CELLS * math.sqrt(math.prod(block.shape)) / total))
         heading = "up to " * (layers.pool > 1) + style.counted(count * layers.pool**2, quantity)
         if count <= _MAX_LISTED and layers.pool == 1:

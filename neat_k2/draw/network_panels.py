@@ -54,7 +54,7 @@ def draw_panels(
     layout = network_layout.shared_layout(shown)
     limit = largest(np.concatenate([diagram.weights for diagram in shown]))
     for ax, diagram in zip(axes, shown, strict=True):
-        width, height = ax.bbox.size * 72 / ax.figure.dpi
+        width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi
         diameter = float(np.clip(0.6 * min(height / layout.rows, width / layout.columns), 2.5, 8))
         lines = network_layout.draw_connections(ax, layout, diagram)
         network_layout.paint(lines, diagram.weights, limit, widest=2.6)
@@ -80,6 +80,7 @@ def _draw_maps(
 ) -> str:
     shape = pin_shape(config, "input")
     targets = list(config.genome_config.output_keys)
+    maps: list[Any]
     pairs = list(zip(genomes, diagrams, strict=True))
     if len(targets) > MAX_PINS:
         shape, subject = None, "the inputs (columns) to the outputs (rows)"

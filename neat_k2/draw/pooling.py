@@ -20,7 +20,7 @@ def pooled(genes: Genes, level: int, target: list[int] | None = None) -> Floats:
     column that one neuron takes at each level, asks for the weights onto that neuron alone.
     """
     k, table = genes.k, genes.table
-    tiers = []
+    tiers: list[tuple[Floats, Floats]] = []
     nodes = np.array([genes.root])
     while len(nodes) or len(tiers) < level:
         rows = table[np.isin(table[:, NODE], nodes)]

@@ -80,8 +80,8 @@ def report_card(
             ),
             Line2D([], [], ls="", marker="o", ms=3.5, color=style.INK, label="median"),
         ]
-        corner = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderpad": 0, "ncols": 2}
-        ax.legend(handles=handles, handletextpad=0.1, columnspacing=0.8, **corner)
+        spacing: dict[str, Any] = {"handletextpad": 0.1, "columnspacing": 0.8, "borderpad": 0}
+        ax.legend(handles=handles, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, **spacing)
     return ax
 
 

@@ -32,7 +32,7 @@ SIGN_MAP = LinearSegmentedColormap.from_list(
     "sign", ["#9c3d00", NEGATIVE, "#f0b48a", "#ffffff", "#8fc3e0", POSITIVE, "#004a78"], N=255
 ).with_extremes(bad=FAINT)
 FITNESS_MAP = colormaps["viridis"].with_extremes(bad=FAINT)
-GRAPH_FONT = "Helvetica"
+GRAPH_FONT = "Arial,Helvetica,sans-serif"  # measured by Graphviz as browsers will draw it
 
 # XML cannot hold these, and Graphviz stops at them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

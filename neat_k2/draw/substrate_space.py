@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
-from mpl_toolkits.mplot3d.art3d import Line3DCollection
+from mpl_toolkits.mplot3d.art3d import Line3DCollection  # type: ignore[import-untyped]
 from scipy.spatial import KDTree
 
 from neat_k2.draw import style
@@ -113,7 +113,7 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
         points = _in_view(located)
         few = len(points) <= _MAX_NAMES
         spots = np.unique(points, axis=0)  # pins that differ only in unseen dimensions share one
-        gaps = KDTree(spots).query(spots[:256], 2)[0][:, 1]
+        gaps = KDTree(spots).query(spots[:256], [2])[0]
         size = float(
             np.clip((95 if role == "input" else 70) * np.median(gaps), 3 if few else 0.8, 7)
         )
@@ -129,7 +129,7 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
             words = "\n".join(style.plot_text(name_of(key, node_names)) for key in keys.tolist())
             write: Any = ax.text  # which takes two coordinates or three
             text = write(*point, words, size=8, ha="center", va="bottom", zorder=5)
-            text.set_transform(offset_copy(ax.transData, ax.get_figure(), y=7, units="points"))
+            text.set_transform(offset_copy(ax.transData, ax.figure.figure, y=7, units="points"))
             text.set_bbox({"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5})
     return handles
 

@@ -67,7 +67,9 @@ def weights(
     figure.suptitle(title_of(genome), x=0.01, ha="left")
     top: FigureBase = figure
     if fields:
-        top, bottom = figure.subfigures(2, height_ratios=[height, 1.3 * rows + 0.3])
+        top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[height, 1.3 * rows + 0.3])[
+            :, 0
+        ]
         _draw_fields(bottom, fields, rows)
 
     grid = top.subplots(
