@@ -1,0 +1,48 @@
+"""The arguments that the picture commands share, and how they write their result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+
+def run_options(command: Command) -> Command:
+    """FILE and --run."""
+    choose = click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+    return click.argument("file", type=click.Path(path_type=Path))(choose(command))
+
+
+def output_option(formats: str) -> Callable[[Command], Command]:
+    """-o, with the endings that it takes as its help."""
+    return click.option("-o", "--output", type=click.Path(path_type=Path), help=formats)
+
+
+def family_options(command: Command) -> Command:
+    """--genome, --view and --generations, which choose a family tree."""
+    command = click.option(
+        "--generations",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Only relatives within N steps of descent.",
+    )(command)
+    command = click.option(
+        "--view",
+        type=click.Choice(["ancestors", "descendants", "both"]),
+        help="Which relatives.  [default: ancestors]",
+    )(command)
+    default = "[default: the best; for descendants, its founder]"
+    return click.option("--genome", "key", type=int, help=f"A genome's key.  {default}")(command)
+
+
+def write_picture(make: Callable[[], Any], path: Path) -> None:
+    """Draw and save a picture, but first refuse a path that would waste the work."""
+    from neat_k2.draw.saving import save
+
+    if not path.parent.is_dir():
+        raise click.ClickException(f"Cannot write {path}: there is no folder {path.parent}.")
+    click.echo(f"Wrote {save(make(), path)}")

@@ -1,0 +1,191 @@
+"""Center networks through time: those of a family tree, and those of a winner's clusters."""
+
+from __future__ import annotations
+
+import bisect
+import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+
+from neat_k2.draw import style
+from neat_k2.draw.diagram import NodeNames
+from neat_k2.draw.family import Family, find_family
+from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.network_panels import draw_panels
+from neat_k2.draw.progress import progress
+from neat_k2.draw.run_source import RunSource, opened
+from neat_k2.draw.timelines import evenly, fitness_timeline
+from neat_k2.errors import DrawError, LimitError
+from neat_k2.measures import center, clusters
+from neat_k2.plugin.run import Run
+
+MAX_PANELS = 60
+_COLUMNS = 6
+_PANEL_WIDTH, _PANEL_HEIGHT = 1.75, 1.9
+_COMPARED_WEIGHTS = 1e8  # pairs of genomes times their size, past which a generation is sampled
+_FEWEST_CLUSTERED = 32
+# Fewer clusters mix unlike networks, whose weights then average out.
+_CLUSTERS = 8
+_RARE = 0.1
+
+
+def tree_centers(
+    run: RunSource,
+    key: int | None = None,
+    view: str = "ancestors",
+    *,
+    generations: int | None = None,
+    panels: int = 12,
+    node_names: NodeNames = None,
+) -> Figure:
+    """The center network of each generation of a family tree, which is chosen as for `lineage`.
+
+    A tree of more than `panels` generations shows that many, evenly spaced.
+    """
+    _check(panels)
+    with opened(run) as source, styled():
+        family = find_family(source, key, view, generations)
+        born = defaultdict(list)
+        for info in family.infos.values():
+            born[info.birth].append(info.key)
+        chosen = evenly(sorted(born), panels)
+        centers = [source.tree_centers(born[g])[g] for g in progress(chosen, "Finding centers")]
+        titles = []
+        for generation in chosen:
+            best = family.infos[max(born[generation], key=family.merit)].fitness
+            count = style.counted(len(born[generation]), "genome")
+            titles.append(f"generation {generation}\n{count}, best {style.number(best)}")
+        figure = _sheet(len(chosen), 0.8)
+        relatives = "relatives" if view == "both" else view
+        some = f"{len(chosen)} of {len(born):,} generations" if len(chosen) < len(born) else ""
+        figure.suptitle(
+            f"The center of genome {family.focus}'s {relatives} in {some or 'each generation'}",
+            x=0.01,
+            ha="left",
+        )
+        _fill(figure, centers, titles, source, node_names)
+        return figure
+
+
+def strip(
+    run: RunSource,
+    key: int | None = None,
+    *,
+    panels: int = 6,
+    by: str = "weights",
+    node_names: NodeNames = None,
+) -> Figure:
+    """From founder to winner: the center of the cluster that its main line was in, at each stage.
+
+    The stages are spread over both time and fitness. Clusters are found in weight space, or with
+    `by="species"` are the species. `key` defaults to the best genome.
+    """
+    _check(panels)
+    if by not in ("weights", "species"):
+        raise DrawError(f"Clusters are by 'weights' or by 'species', not by {by!r}.")
+    with opened(run) as source, styled():
+        family = find_family(source, key)
+        stages = [family.infos[step] for step in family.stages(panels)]
+        centers, titles = [], []
+        for number, info in enumerate(progress(stages, "Clustering"), 1):
+            cluster = _cluster_of(source, info.key, info.birth, by)
+            centers.append(center(cluster, source.config))
+            among = f"{'species' if by == 'species' else 'cluster'} of {len(cluster):,}"
+            titles.append(f"{number}. generation {info.birth}\n{among}")
+        figure = _sheet(len(stages), 2.6)
+        figure.suptitle(
+            f"From founder to genome {family.focus}: the centers of its ancestors' clusters",
+            x=0.01,
+            ha="left",
+        )
+        above, below = figure.subfigures(2, height_ratios=(1.9, figure.get_figheight() - 2.2))
+        _draw_line(above.add_subplot(), source, family, [info.key for info in stages])
+        _fill(below, centers, titles, source, node_names)
+        return figure
+
+
+def _check(panels: int) -> None:
+    if not 1 <= panels <= MAX_PANELS:
+        raise LimitError(f"A figure holds 1 to {MAX_PANELS} networks, not {panels}.")
+
+
+def _cluster_of(run: Run, key: int, generation: int, by: str) -> list[Any]:
+    """The genomes of a generation that are in one cluster with `key`."""
+    members = run.members(generation)
+    if by == "species":
+        species = run.species_of(generation)
+        return list(run.genomes(k for k in members if species[k] == species[key]).values())
+    most = max(_FEWEST_CLUSTERED, int((_COMPARED_WEIGHTS / (run.info(key).weights + 100)) ** 0.5))
+    genomes = run.genomes(sorted({key, *evenly(members, most)}))
+    count = max(1, min(_CLUSTERS, len(genomes) // 4))
+    groups = clusters(list(genomes.values()), run.config, count).values()
+    return next(group for group in groups if any(genome.key == key for genome in group))
+
+
+def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
+    """The main line's fitness against the population's, with each stage numbered."""
+    line = [family.infos[key] for key in family.line]
+    records = run.generations
+    end = bisect.bisect_right([record.generation for record in records], line[-1].birth)
+    fitness_timeline(ax, records[:end], spread=False)
+    births, fitnesses = [info.birth for info in line], [info.fitness for info in line]
+    ax.plot(
+        births,
+        fitnesses,
+        drawstyle="steps-post",
+        color=style.INK,
+        lw=1,
+        label="main line",
+        zorder=4,
+    )
+    badge = {"boxstyle": "circle,pad=0.2", "facecolor": style.HIGHLIGHT, "edgecolor": "white"}
+    for number, key in enumerate(stages, 1):
+        place = (family.infos[key].birth, family.infos[key].fitness)
+        ax.annotate(str(number), place, ha="center", va="center", size=7.5, bbox=badge, zorder=5)
+    ax.margins(x=0.02, y=0.12)
+    ax.set(xlabel="generation", ylabel="fitness")
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def _drop_rare(genome: Any) -> int:
+    """Remove and count the connections of a direct center that few of its genomes have."""
+    rare = [edge for edge, share in getattr(genome, "prevalence", {}).items() if share < _RARE]
+    for edge in rare:
+        del genome.connections[edge]
+    return len(rare)
+
+
+def _grid(count: int) -> tuple[int, int]:
+    rows = math.ceil(count / _COLUMNS)
+    return rows, math.ceil(count / rows)
+
+
+def _sheet(count: int, extra_height: float) -> Figure:
+    rows, columns = _grid(count)
+    return new_figure(max(6.5, columns * _PANEL_WIDTH), rows * _PANEL_HEIGHT + extra_height)
+
+
+def _fill(
+    figure: FigureBase, genomes: Sequence[Any], titles: list[str], run: Run, names: NodeNames
+) -> None:
+    grid = figure.add_gridspec(*_grid(len(genomes)))
+    axes = [figure.add_subplot(grid[cell]) for cell in np.ndindex(grid.get_geometry())]
+    for spare in axes[len(genomes) :]:
+        spare.remove()
+    axes = axes[: len(genomes)]
+    rare = sum(map(_drop_rare, genomes))
+    caption = draw_panels(genomes, run.config, axes, run.node_names if names is None else names)
+    if rare:
+        caption += (
+            f" Connections in under {_RARE:.0%} of a center's genomes are not drawn ({rare:,})."
+        )
+    for ax, title in zip(axes, titles, strict=True):
+        ax.set_title(title, loc="center", size=8)
+    letters = int(figure.bbox.width / figure.dpi * 16)
+    figure.supxlabel(textwrap.fill(caption, letters), x=0.01, ha="left", size=8, color=style.MUTED)

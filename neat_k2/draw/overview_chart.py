@@ -1,0 +1,121 @@
+"""A whole run on one page."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from neat_k2.draw import style
+from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.muller import draw_muller
+from neat_k2.draw.run_source import HistorySource, history_of, opened
+from neat_k2.draw.timelines import fitness_timeline, plot_line, series, whole_ticks
+from neat_k2.measures.record import GenerationRecord
+
+Records = list[GenerationRecord]
+
+_PANELS = (
+    ("fitness", "fitness"),
+    ("diversity", "volatility"),
+    ("leap", "heading"),
+    ("size", "dead"),
+    ("species", "species"),
+)
+
+
+def overview(source: HistorySource, *, title: str | None = None) -> Figure:
+    """Fitness, diversity, volatility, leap, size, dead networks and species, by generation.
+
+        draw.save(draw.overview("xor.k2run"), "overview.svg")
+
+    `source` is a run, a run file's path, an `EvolutionReporter` or its `history`. Only a run knows
+    which species split from which. The figure's axes are labelled "fitness", "diversity" and so on.
+    """
+    parents: dict[int, int | None] = {}
+    records = history_of(source)
+    if records is None:
+        with opened(source) as run:
+            records = run.generations
+            parents = {key: species.parent for key, species in run.species.items()}
+            heading = f"{run.path.name}: {style.counted(len(records), 'generation')}, {run.status}"
+    else:
+        heading = style.counted(len(records), "generation")
+    with styled():
+        figure = new_figure(8.2, 9.6)
+        figure.suptitle(style.plot_text(heading if title is None else title), x=0.01, ha="left")
+        mosaic = [list(row) for row in _PANELS]
+        axes = figure.subplot_mosaic(mosaic, sharex=True, height_ratios=(1.5, 1, 1, 1, 1.5))
+        _draw_measures(axes, records)
+        draw_muller(axes["species"], records, parents)
+        descent = "; each grows out of the one it split from" if any(parents.values()) else ""
+        axes["species"].set(
+            title=f"Species' shares of the population{descent}", xlabel="generation"
+        )
+        first, last = records[0].generation, records[-1].generation
+        axes["species"].set_xlim((first, last) if last > first else (first - 0.5, last + 0.5))
+        whole_ticks(axes["species"])
+        for name, ax in axes.items():
+            ax.tick_params(labelbottom=True)
+            ax.set_axisbelow(True)
+            ax.grid(name != "species", axis="y")
+        if records[-1].reading:
+            reading = style.plot_text(f"Last generation: {records[-1].reading}")
+            figure.supxlabel(reading, x=0.01, ha="left", size=8, color=style.MUTED, wrap=True)
+        return figure
+
+
+def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
+    x = series(records, "generation")
+    fitness_timeline(axes["fitness"], records, spread=True)
+    axes["fitness"].set_title("Fitness")
+    _legend(axes["fitness"])
+
+    fixed = (
+        "fixed steps, so it follows size" if records[-1].fixed_volatility else "sum of step sizes"
+    )
+    for panel, measure, title in (
+        ("diversity", "normalized_diversity", "Diversity: mean distance to the center"),
+        ("volatility", "volatility", f"Volatility: {fixed}"),
+        ("leap", "leap", "Leap: how far the center moved"),
+        ("heading", "heading", "Heading: 1 keeps on, −1 turns back"),
+    ):
+        plot_line(axes[panel], x, series(records, measure), color=style.POSITIVE, lw=1.1)
+        axes[panel].set_title(title)
+    axes["heading"].axhline(0, color=style.MUTED, lw=0.6)
+    axes["heading"].set(ylim=(-1.05, 1.05), yticks=(-1, 0, 1))
+
+    weights, nodes = series(records, "mean_weights"), series(records, "mean_nodes")
+    plot_line(axes["size"], x, weights, color=style.POSITIVE, label="weights")
+    plot_line(axes["size"], x, nodes, color=style.NEGATIVE, label="nodes")
+    axes["size"].set_title("Mean size")
+    _legend(axes["size"])
+    for panel in ("diversity", "volatility", "leap", "size"):
+        axes[panel].set_ylim(0, 1.08 * max(axes[panel].dataLim.y1, 0) or 1)
+    if weights.max() > 50 * nodes.min() > 0:
+        axes["size"].set_yscale("log")
+        axes["size"].set_ylim(nodes.min() / 2, weights.max() * 2)
+    _draw_failures(axes["dead"], records)
+
+
+def _draw_failures(ax: Axes, records: Records) -> None:
+    x, dead = series(records, "generation"), series(records, "dead_share")
+    non_finite = series(records, "non_finite") / np.maximum(series(records, "population_size"), 1)
+    plot_line(ax, x, dead, color=style.POSITIVE, lw=1.1, label="no path", clip_on=False)
+    ax.fill_between(x, dead, color=style.POSITIVE, alpha=0.12, lw=0)
+    ax.set_title("Dead networks" + ("" if non_finite.any() else ": no path to an output"))
+    if non_finite.any():
+        plot_line(ax, x, non_finite, color=style.NEGATIVE, lw=1.1, label="NaN or ∞ fitness")
+        _legend(ax)
+    ax.set_ylim(0, min(1.02, max(0.1, 1.1 * dead.max(), 1.1 * non_finite.max())))
+    ax.yaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _legend(ax: Axes) -> None:
+    """On the title's line, where it covers no data."""
+    spacing = {"borderaxespad": 0.1, "handlelength": 1.2, "columnspacing": 1, "handletextpad": 0.5}
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, **spacing)

@@ -1,0 +1,42 @@
+"""Accept a run in each of the forms that users hold one."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+
+from neat_k2.errors import DrawError
+from neat_k2.measures.record import GenerationRecord
+from neat_k2.plugin.reporter import EvolutionReporter
+from neat_k2.plugin.run import Run, open_run
+
+RunSource = Run | str | os.PathLike[str]
+HistorySource = RunSource | EvolutionReporter | Sequence[GenerationRecord]
+
+
+@contextlib.contextmanager
+def opened(source: object) -> Iterator[Run]:
+    """An open run with at least one generation. A path is opened for the block and closed again."""
+    if isinstance(source, str | os.PathLike):
+        with open_run(source) as run, opened(run):
+            yield run
+        return
+    if not isinstance(source, Run):
+        raise DrawError(
+            f"This picture needs a recorded run, not a {type(source).__name__}. Call "
+            "neat_k2.record(population, path) before evolving, then pass the path."
+        )
+    if not source.genome_count:
+        raise DrawError(f"Run {source.id} of {source.path} is empty: no generation has finished.")
+    yield source
+
+
+def history_of(source: object) -> list[GenerationRecord] | None:
+    """The records of a reporter or its history, or None if `source` is neither."""
+    records = source.history if isinstance(source, EvolutionReporter) else source
+    if isinstance(records, str) or not isinstance(records, Sequence):
+        return None
+    if not records:
+        raise DrawError("There is nothing to draw: no generation has finished.")
+    return list(records) if isinstance(records[0], GenerationRecord) else None
