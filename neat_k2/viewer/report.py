@@ -29,6 +29,8 @@ def write_report(
     target = Path(path)
     if target.suffix.lower() not in (".html", ".htm"):
         raise DrawError(f"A report is a web page, so {target} must end in .html.")
+    if target.is_dir():
+        raise DrawError(f"Cannot write {target}: it is a folder. Name a file.")
     if not target.parent.is_dir():
         raise DrawError(f"Cannot write {target}: there is no folder {target.parent}.")
     if not SMALLEST_MEGABYTES <= max_megabytes <= 1000:

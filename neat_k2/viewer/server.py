@@ -37,8 +37,7 @@ class Viewer:
             self._path = first.path.absolute()
             self._runs = {None: first, first.id: first}
             self._opening = threading.Lock()
-            # Binding here raises OSError for a busy port, where werkzeug would exit.
-            with socket.create_server((_LOOPBACK, port)) as listener:
+            with _listen(port) as listener:
                 options: dict[str, Any] = {"request_handler": _Quiet, "fd": listener.fileno()}
                 server = make_server(_LOOPBACK, port, self._app(), threaded=True, **options)
                 self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
@@ -79,6 +78,15 @@ class Viewer:
             if run not in self._runs:
                 self._runs[run] = self._open.enter_context(open_run(self._path, run))
         return _json(_QUESTIONS[question](self._runs[run]))
+
+
+def _listen(port: int) -> socket.socket:
+    """Bind the port here, since werkzeug would end the process if it were busy."""
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise OSError(f"Cannot use port {port} ({reason}). Choose another, or none.") from error
 
 
 class _Quiet(WSGIRequestHandler):

@@ -60,10 +60,16 @@ export class Generations {
     put(byId("generation-name"), `Generation ${generation}`);
     byId("reading").title = [...facts, reading[index]].filter(Boolean).join(" · ");
     put(byId("reading"), byId("reading").title);
-    const members = await this.#latest(this.source.members(generation)).catch(this.on.fail);
+    byId("members").ariaBusy = true;
+    const failed = (error) => {
+      byId("members").ariaBusy = false;
+      this.on.fail(error);
+    };
+    const members = await this.#latest(this.source.members(generation)).catch(failed);
     if (!members) return;
     this.#list(members, CHIPS_AT_ONCE);
     byId("members").scrollLeft = 0;
+    byId("members").ariaBusy = false;
   }
 
   mark(key) {

@@ -1,0 +1,192 @@
+"""The explorer's interactions, in Chromium, against the live server."""
+
+import itertools
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.viewer.pages import NAMES
+
+
+@pytest.fixture
+def middle(run):
+    """A genome on the best one's main line, with both ancestors and descendants."""
+    line = run.main_line(run.best_key)
+    return line[len(line) // 2]
+
+
+def test_views_and_depth_show_or_count_every_relative(page, viewer, run, middle):
+    page.open(viewer.url, key=middle)
+    for depth in (1, 2, 30):
+        page("#depth").fill(str(depth))
+        older, younger = run.ancestors(middle, depth), run.descendants(middle, depth)
+        for view, relatives in (
+            ("ancestors", older),
+            ("descendants", younger),
+            ("both", older | younger),
+        ):
+            page.click(f"[data-view={view}]")
+            shown = page.cards() - {middle}
+            assert shown and shown <= relatives
+            assert len(shown) + page.hidden() == len(relatives)
+    assert set(run.main_line(middle)) <= page.cards()
+    assert page.hidden() > 0
+    expect(page("#tally")).to_contain_text(f"of {len(younger)} descendants within 30 steps")
+
+    before = page.cards()
+    page(".more").last.dispatch_event("click")
+    assert page.cards() > before
+    assert len(page.cards()) - 1 + page.hidden() == len(older | younger)
+    for (a, one), (b, other) in itertools.combinations(page.boxes().items(), 2):
+        if run.info(a).birth == run.info(b).birth:
+            assert one["y"] == pytest.approx(other["y"], abs=0.5)
+            assert one["right"] <= other["left"] or other["right"] <= one["left"]
+        else:
+            assert (one["y"] < other["y"]) == (run.info(a).birth < run.info(b).birth)
+
+
+def test_double_click_search_back_and_forward(page, viewer, run, middle):
+    best, parent = run.best_key, run.info(run.best_key).main_parent
+    page.open(viewer.url, depth=1)
+    page.expect_focus(best)
+    expect(page("#back")).to_be_disabled()
+
+    page.click(f"#genome-{parent}")
+    page.expect_selected(parent)
+    page.expect_focus(best)
+    page(f"#genome-{parent}").dblclick()
+    page.expect_focus(parent)
+    page.search(" #1 ")
+    page.expect_focus(1)
+
+    for text, complaint in (("999999", "has no genome 999999"), ("<b>", "not “<b>”")):
+        page.search(text)
+        expect(page("#message")).to_contain_text(complaint)
+        page.expect_focus(1)
+
+    for button, key in (("#back", parent), ("#back", best), ("#forward", parent), ("#forward", 1)):
+        page.click(button)
+        page.expect_focus(key)
+    expect(page("#forward")).to_be_disabled()
+    page.tab.reload()
+    page.expect_focus(1)
+
+
+def test_zoom_pan_and_fit(page, viewer, middle):
+    page.open(viewer.url, key=middle)
+    first = page.boxes()[middle]
+    centre = first["x"] + first["width"] / 2, first["y"] + first["height"] / 2
+    mouse = page.tab.mouse
+    mouse.move(*centre)
+    mouse.wheel(0, -200)
+    page.tab.wait_for_function(
+        "width => document.querySelector('.focus').getBoundingClientRect().width > width * 1.2",
+        arg=first["width"],
+    )
+    zoomed = page.boxes()[middle]
+    assert zoomed["y"] + zoomed["height"] / 2 == pytest.approx(centre[1], abs=2)
+
+    mouse.down()
+    mouse.move(centre[0] + 60, centre[1] + 40, steps=3)
+    mouse.up()
+    dragged = page.boxes()[middle]
+    assert (dragged["x"] - zoomed["x"], dragged["y"] - zoomed["y"]) == pytest.approx(
+        (60, 40), abs=1
+    )
+
+    page.click("#zoom-out")
+    assert page.boxes()[middle]["height"] < dragged["height"]
+    page.click("#fit")
+    tree = page("#tree").bounding_box()
+    for box in page.boxes().values():
+        assert tree["x"] <= box["left"] and box["right"] <= tree["x"] + tree["width"]
+        assert tree["y"] <= box["top"] and box["bottom"] <= tree["y"] + tree["height"]
+
+
+def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run):
+    key = run.best_key
+    genome, parent = run.genome(key), run.info(key).main_parent
+    page.open(viewer.url)
+    expect(page("h1")).to_have_text(run.path.name)
+
+    enabled = [gene for gene in genome.connections.values() if gene.enabled]
+    expect(page("#panel .network path")).to_have_count(len(enabled))
+    negative = sum(gene.weight < 0 for gene in enabled)
+    expect(page("#panel .network path[stroke='#d55e00']")).to_have_count(negative)
+    assert set(NAMES.values()) <= set(page("#panel .network text").all_text_contents())
+    page.click("text=Network as a figure")
+    page.click(".picture")
+    assert page("dialog img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    page.press("Escape")
+
+    genes = page.panel("Genes")
+    expect(genes.locator("td:first-child")).to_have_count(
+        len(genome.nodes) + len(genome.connections)
+    )
+    page.click("text=Trace each gene")
+    expect(genes.locator(".link").first).to_be_visible()
+    origins = sorted(origin.key for origin in run.origins(key).values())
+    assert sorted(map(int, genes.locator(".link").all_text_contents())) == origins
+
+    expect(page.panel("Scores")).to_contain_text(f"{NAMES[0]}{genome.fitness / 4:.2f}"[:-1])
+    expect(page.panel("Changes")).to_contain_text(run.changes(key).summary())
+    assert page("#panel b, #panel i:not(.swatch), #panel script").count() == 0
+
+    links = page.panel("Family").locator(".link")
+    assert set(map(int, links.all_text_contents())) == {*run.parents(key), *run.children(key)}
+    links.first.click()
+    page.expect_focus(parent)
+
+
+def test_a_generation_picked_in_a_chart_leads_to_its_genomes(page, viewer, run):
+    page.open(viewer.url)
+    box = page(".chart svg").first.bounding_box()
+    page.click(".chart svg", position={"x": box["width"] * 4 / 11, "y": 20})
+    expect(page("#generation-name")).to_have_text("Generation 4")
+    assert page.chips() == run.members(4)
+    page.click(".chip:nth-child(3)")
+    page.expect_focus(run.members(4)[2])
+    assert page.chips() == run.members(4)
+
+
+def test_the_story_runs_from_a_founder_with_what_changed(page, viewer, run):
+    line = run.main_line(run.best_key)
+    page.open(viewer.url, view="story")
+    assert {line[0], line[-1]} <= page.cards() <= set(line)
+    expect(page(".story.change").last).to_have_text(run.changes(line[-1]).summary(4))
+    expect(page("#tree .network")).to_have_count(len(page.cards()))
+
+
+def test_the_keyboard_alone_is_enough(page, viewer, run):
+    best, parent = run.best_key, run.info(run.best_key).main_parent
+    page.open(viewer.url)
+    page.press("1", "ArrowUp")
+    page.expect_selected(parent)
+    page.press("ArrowDown")
+    page.expect_selected(best)
+    page.press("ArrowUp", "Enter")
+    page.expect_focus(parent)
+
+    page.press("3", *"[[[[[")
+    assert page.cards() - {parent} <= set(run.children(parent))
+    page.press("]")
+    expect(page("#tally")).to_contain_text("descendants within 2 steps")
+
+    page.press("/", "7", "Enter")
+    page.expect_focus(7)
+    page.press(".", ".", ",", "g", "ArrowRight", "Enter")
+    page.expect_focus(run.members(1)[1])
+    page.press("i", "ArrowRight")
+    expect(page("#panel")).to_contain_text("Connections")
+    page.press("?")
+    expect(page("dialog")).to_contain_text("Find a genome by key")
+    page.press("Escape", "b")
+    page.expect_focus(best)
+
+
+def test_a_bad_address_falls_back_on_the_best_genome_on_a_phone(page, viewer, run):
+    page.tab.set_viewport_size({"width": 360, "height": 700})
+    page.open(viewer.url, key=10**9, view="sideways", depth=-3)
+    expect(page("#message")).to_contain_text("has no genome")
+    page.expect_focus(run.best_key)
+    assert page.tab.evaluate("document.documentElement.scrollWidth") == 360

@@ -1,0 +1,85 @@
+"""The offline report: its size, what it says it leaves out, and the page itself."""
+
+import re
+
+import neat
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+import neat_k2
+from neat_k2.cli import main
+from neat_k2.viewer import snapshot, write_report
+from tests.support import make_config
+from tests.viewer.pages import NAMES
+
+
+def test_a_small_run_is_all_there_with_no_network(page, stock_file, run, tmp_path):
+    report = tmp_path / "run.html"
+    result = CliRunner().invoke(main, ["report", str(stock_file), "-o", str(report)])
+    assert result.stdout.splitlines()[-2:] == [
+        "It leaves out:",
+        "  The figures and gene origins of every genome but the best.",
+    ]
+    page.open(report.as_uri())
+    page.expect_focus(run.best_key)
+    page.click("text=Network as a figure")
+    expect(page(".picture img")).to_be_visible()
+
+    last = run.members(11)[-1]
+    page.search(last)
+    assert len(page.cards()) - 1 + page.hidden() == len(run.ancestors(last, 5))
+    assert page.chips() == run.members(11)
+    expect(page.panel("Changes")).to_contain_text(run.changes(last).summary())
+    expect(page.panel("Scores")).to_contain_text(NAMES[0])
+    page.click("[data-view=story]")
+    assert run.main_line(last)[0] in page.cards()
+    page.click("#back")
+    page.click("#back")
+    page.expect_focus(run.best_key)
+
+
+def test_a_tight_report_keeps_to_its_size_and_says_what_it_lacks(page, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_GENOMES", 300)
+    monkeypatch.setattr(snapshot, "MAX_GENERATIONS", 11)
+    report = tmp_path / "run.html"
+    left_out = write_report(run, report, max_megabytes=0.25)
+    assert report.stat().st_size <= 250_000
+    assert left_out[0] == "The measures and members of 5 of the 12 generations."
+    assert re.match(rf"Every trace of \d+ of the {run.genome_count} genomes", left_out[1])
+    assert left_out[2].startswith("The network, genes, scores and changes of")
+
+    page.open(report.as_uri(), view="story")
+    assert run.main_line(run.best_key)[0] in page.cards()
+    page.click("#left-out")
+    expect(page("dialog li")).to_have_text(left_out)
+    page.press("Escape", "2")
+    expect(page("#tally")).to_contain_text("at least")
+    page.search(run.members(9)[-1])
+    expect(page("#message")).to_contain_text("This report does not hold")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["-o", "missing/run.html"], "there is no folder"),
+        (["-o", "run.k2run"], "must end in .html"),
+        (["-o", "folder.html", "--max-megabytes", "0.25"], "Cannot write"),
+        (["--max-megabytes", "nan"], "0.25 to 1,000 MB"),
+        (["--run", "7"], "has no run 7"),
+    ],
+)
+def test_bad_arguments_get_one_line(stock_file, tmp_path, monkeypatch, arguments, complaint):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "folder.html").mkdir()
+    result = CliRunner().invoke(main, ["report", str(stock_file), *arguments])
+    assert result.exit_code == 1
+    assert complaint in result.output and result.output.count("\n") == 1
+
+
+def test_an_empty_run_is_refused_and_nothing_is_written(tmp_path):
+    population = neat.Population(make_config(neat.DefaultGenome, pop_size=4))
+    neat_k2.record(population, tmp_path / "empty.k2run").close()
+    result = CliRunner().invoke(main, ["report", str(tmp_path / "empty.k2run")])
+    assert result.exit_code == 1 and "no generations" in result.output
+    assert not (tmp_path / "empty.html").exists()
