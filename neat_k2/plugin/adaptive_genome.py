@@ -115,6 +115,7 @@ class AdaptiveGenome(neat.DefaultGenome):  # type: ignore[misc]
     def parse_config(cls, param_dict: dict[str, Any]) -> DefaultGenomeConfig:
         param_dict["node_gene_type"] = AdaptiveNodeGene
         param_dict["connection_gene_type"] = AdaptiveConnectionGene
+        param_dict.setdefault("step_adaptation", "1.0")  # neat-python 1.1 applies no defaults
         config = DefaultGenomeConfig(param_dict, cls.__name__)
         if not 0 <= config.step_adaptation <= MAX_ADAPTATION:
             raise SettingError(
