@@ -92,7 +92,7 @@ def diagram_of(genome: Any, config: Any) -> Diagram | None:
     if not hasattr(config, "genome_config") or not hasattr(genome, "fitness"):
         raise DrawError(
             "Pass a genome and then its neat.Config, "
-            f"not a {type(genome).__name__} and a {type(config).__name__}."
+            f"not {type(genome).__name__} and {type(config).__name__}."
         )
     try:
         whole = wiring(genome, config)

@@ -70,8 +70,8 @@ def paint(lines: LineCollection, values: Floats, limit: float, widest: float) ->
     """Colour connections by sign, and widen them by strength."""
     shares = [share(value, limit) for value in values.tolist()]
     colours = zip(map(style.sign_colour, values.tolist()), shares, strict=True)
-    lines.set_color([(colour, 0.3 + 0.6 * part**0.5) for colour, part in colours])
-    lines.set_linewidth([0.3 + widest * part for part in shares])
+    lines.set_color([(colour, 0.4 + 0.5 * part**0.5) for colour, part in colours])
+    lines.set_linewidth([0.45 + widest * part for part in shares])
 
 
 def draw_neurons(

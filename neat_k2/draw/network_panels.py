@@ -81,6 +81,7 @@ def _draw_maps(
     shape = pin_shape(config, "input")
     targets = list(config.genome_config.output_keys)
     maps: list[Any]
+    pooled = False
     pairs = list(zip(genomes, diagrams, strict=True))
     if len(targets) > MAX_PINS:
         shape, subject = None, "the inputs (columns) to the outputs (rows)"
@@ -108,7 +109,7 @@ def _draw_maps(
             backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
             words = f"±{style.number(limit, 2)}"
             ax.text(0.98, 0.02, words, size=7, ha="right", transform=ax.transAxes, bbox=backing)
-    means = "Means of the weights" if images[0].shape != maps[0].shape else "Weights"
+    means = "Means of the weights" if pooled or images[0].shape != maps[0].shape else "Weights"
     scale = f"the darkest is {style.number(max(limits))}" if one_scale else "each has its own scale"
     return f"{means} from {subject}. Blue is positive and orange negative; {scale}."
 

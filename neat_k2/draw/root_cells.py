@@ -17,7 +17,7 @@ from neat_k2.errors import DrawError
 def k2_genes(genome: Any, picture: str) -> Genes:
     if not hasattr(genome, "genes"):
         raise DrawError(
-            f"Only a K2 genome has {picture}, and this is a {type(genome).__name__}. "
+            f"Only a K2 genome has {picture}, and this one's class is {type(genome).__name__}. "
             "Draw its network or its weights instead."
         )
     genes: Genes = genome.genes

@@ -56,7 +56,7 @@ def render(picture: Any, format: str) -> bytes:
             figure.savefig(content, format=format, dpi=PNG_DPI, metadata=_NO_DATE.get(format))
         return content.getvalue()
     raise DrawError(
-        f"A {type(picture).__name__} is not a picture. Pass what a neat_k2.draw function returned."
+        f"Cannot save {type(picture).__name__}. Pass what a neat_k2.draw function returned."
     )
 
 
