@@ -18,7 +18,8 @@ from benchmarks.contestants import CONTESTANTS
 from benchmarks.timing import Line, duration
 
 XOR = (((0.0, 0.0), 0.0), ((0.0, 1.0), 1.0), ((1.0, 0.0), 1.0), ((1.0, 1.0), 0.0))
-POPULATION = 150
+POPULATION = 500
+SPECIES = 6
 # Weights past these cost fitness, which keeps the genomes XOR-sized long after XOR is solved.
 FREE_WEIGHTS = 24
 GROWTH_MEGABYTES = 10
@@ -40,6 +41,9 @@ def build_run(path: Path, genomes: int = 1_000_000, contestant: str = "k2") -> l
             activate = neat_k2.Network.create(genome, config).activate
             error = sum((activate(row)[0] - wanted) ** 2 for row, wanted in XOR)
             genome.fitness = 4 - error - 0.01 * max(0, genome.size()[1] - FREE_WEIGHTS)
+        # Speciation would take most of the time if the species were left to multiply.
+        crowded = len(population.species.species) > SPECIES
+        config.species_set_config.compatibility_threshold *= 1.05 if crowded else 0.99
         memory.append(psutil.Process().memory_info().rss)
         progress.update(max(population.population) - progress.n)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable, Iterable
 
 from neat_k2.errors import RunFileError
@@ -55,18 +54,8 @@ class Pedigree(Reader):
 
     def latest_common_ancestor(self, a: int, b: int) -> int | None:
         """The youngest genome that is, or is an ancestor of, both; None if they are unrelated."""
-        lines = {a: {a}, b: {b}}
-        waiting = [(-step, -key) for key, (step,) in self._genomes("step", lines).items()]
-        heapq.heapify(waiting)
-        while waiting:
-            key = -heapq.heappop(waiting)[1]
-            if lines[key] == {a, b}:
-                return key
-            for parent, (step,) in self._genomes("step", self.parents(key)).items():
-                if parent not in lines:
-                    heapq.heappush(waiting, (-step, -parent))
-                lines.setdefault(parent, set()).update(lines[key])
-        return None
+        steps = self._genomes("step", (self.ancestors(a) | {a}) & (self.ancestors(b) | {b}))
+        return max(steps, key=lambda key: (steps[key], key), default=None)
 
     def _relatives(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import neat
+from neat.attributes import FloatAttribute
 from neat.iznn import IZGenome
 
 from neat_k2.errors import GenomeError
@@ -49,15 +50,21 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
         genome = config.genome_type.assemble(key, data.genes, activation, settings.substrate)
     else:
         genome = config.genome_type(key)
-        genome.nodes = _genes(settings.node_gene_type, data.nodes)
-        genome.connections = _genes(settings.connection_gene_type, data.connections)
+        genome.nodes = _genes(settings.node_gene_type, data.nodes, settings)
+        genome.connections = _genes(settings.connection_gene_type, data.connections, settings)
     vars(genome).update(data.attributes)
     return genome
 
 
-def _genes(cls: Any, rows: Sequence[Mapping[str, Any]]) -> dict[Any, Any]:
+def _genes(cls: Any, rows: Sequence[Mapping[str, Any]], settings: Any) -> dict[Any, Any]:
+    # The class may need what the run's genes lacked, such as neat-python 2's time_constant.
+    means = {
+        each.name: getattr(settings, each.init_mean_name)
+        for each in cls._gene_attributes
+        if isinstance(each, FloatAttribute)
+    }
     genes = {}
     for row in rows:
         gene = genes[row["key"]] = object.__new__(cls)
-        vars(gene).update(row)
+        vars(gene).update(means, **row)
     return genes

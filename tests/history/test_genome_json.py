@@ -34,6 +34,24 @@ def test_a_saved_genome_is_strict_json_and_runs_as_before(path, kind):
     assert xor_fitness(genome, its_config) == xor_fitness(winner, config)
 
 
+def test_a_number_that_the_saved_genes_lack_takes_its_initial_mean(path):
+    saved_winner(path, neat.DefaultGenome)
+    saved = json.loads(path.read_text("ascii"))
+    for node in saved["nodes"]:
+        del node["response"]
+    path.write_text(json.dumps(saved), "ascii")
+    assert "response=1.0" in str(load_genome(path)[0])
+
+
+def test_a_center_and_an_empty_k2_genome_can_be_saved(path):
+    population = new_population(neat_k2.K2Genome, k=4)
+    config = population.config
+    empty = neat_k2.K2Genome.from_genes({1: [[0] * 4] * 4}, [], config)
+    for genome in (empty, neat_k2.center(list(population.population.values()), config)):
+        save_genome(genome, config, path)
+        assert exactly(load_genome(path)[0]) == exactly(genome)
+
+
 def test_the_users_config_brings_their_class_back(path):
     class Mine(neat.DefaultGenome):
         pass
