@@ -1,15 +1,19 @@
 """Expressed K2 matrices as a forest of blocks, which costs as much as their genes do.
 
 A constant c fills its m×m block with c/m, so the block's norm is |c| at every depth. Any block is
-therefore a multiple of that unit block, its *mean*, plus *detail* that is orthogonal to it. Detail
-splits in the same way: how the means of the k×k cells differ, and then each linked cell's detail.
+therefore a multiple of that unit block, its *mean*, plus *detail* that is orthogonal to it. The
+details of two blocks a and b have the inner product
+
+    P(a, b) = Σ mean(a's cell) · mean(b's cell) − mean(a) · mean(b) + Σ w · v · P(c, d),
+
+where the last sum is over the cells in which a links to c with weight w, and b to d with weight v.
 """
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,34 +25,32 @@ from neat_k2.jit import lazy_module
 
 _kernel = lazy_module("neat_k2.measures.forest_kernel")
 
-MAX_CELLS = 2**25
-MAX_PAIRS = 2**24
-# A block's facts: its mean, the squared norm of its detail and of its children's part in that, the
-# number of blocks in its expansion, and whether more than one path leads to it.
-MEAN, NORM, LINKED_NORM, EXPANDED, SHARED = range(5)
+Ints32 = NDArray[np.int32]
+
+MAX_BYTES = 2**30
+# A cell's places: its element and its child. Its amounts: its mean and its link's weight.
+PLACE, BELOW = range(2)
+VALUE, LINK = range(2)
+# A block's facts: its mean, the squared norm of its detail, the number of cells in its expansion,
+# and whether more than one path leads to it.
+MEAN, NORM, EXPANDED, SHARED = range(4)
 # A cell of the substrate has no driven neurons, or only driven ones, or else a state of its own.
 FREE, DRIVEN, ROOT_STATE = 0, 1, 2
-SILENT = TWO_LINKS = -1
+SILENT = REPEATED_CELL = -1
 
 
 class Forest(NamedTuple):
-    """Blocks, each before its children. Block 0 is empty, and is the child of an unlinked cell."""
+    """Blocks, whose cells run from one of `starts` to the next. Block 0 is empty."""
 
-    cells: Floats
-    """For each block, how each cell's mean differs from the average, and each link's weight."""
-    children: NDArray[np.int32]
+    k: int
+    starts: Ints
+    places: Ints32
+    amounts: Floats
     facts: Floats
 
-    @classmethod
-    def empty(cls, room: int, k: int) -> Forest:
-        return cls(
-            np.zeros((room, 2, k * k)), np.zeros((room, k * k), np.int32), np.zeros((room, 5))
-        )
-
-    def summarised(self, count: int, k: int) -> Forest:
-        forest = Forest(self.cells[:count], self.children[:count], self.facts[:count])
-        _kernel.summarise(*forest, k)
-        return forest
+    @property
+    def arrays(self) -> tuple[Any, ...]:
+        return self[1:]
 
 
 class Links(NamedTuple):
@@ -60,72 +62,71 @@ class Links(NamedTuple):
     blocks: Ints
     weights: Floats
 
-    def where(self, chosen: NDArray[np.bool_] | Ints) -> Links:
-        return Links(self.forest, *(column[chosen] for column in self[1:]))  # type: ignore[arg-type]
+    def where(self, chosen: Any) -> Links:
+        columns = self.elements, self.owners, self.blocks, self.weights
+        return Links(self.forest, *[column[chosen] for column in columns])
 
-    def merged(self, k: int) -> Links:
-        """One tree for each element: the sum of its blocks."""
-        elements, sums = np.unique(self.elements, return_inverse=True)
-        largest = int(self.forest.facts[self.blocks, EXPANDED].max())
-        for room in _rooms(2 * largest + len(elements) + 1, k):
-            total = Forest.empty(room, k)
-            count = _kernel.merge(*self.forest[:2], self.blocks, self.weights, sums + 1, *total[:2])
-            if count:
+    def merged(self) -> Links:
+        """One tree for each element, which is the sum of its blocks. It serves only as a probe."""
+        k, blocks = self.forest.k, self.blocks
+        elements, trees = np.unique(self.elements, return_inverse=True)
+        largest = int(self.forest.facts[blocks, EXPANDED].max())
+        for room in rooms(8 * largest // k**2 + 2 * len(elements) + 16, 12 * k**2):
+            values, children = np.zeros((room, k**2)), np.zeros((room, k**2), np.int32)
+            arrays = *self.forest.arrays[:3], blocks, self.weights, trees + 1, values, children
+            if count := _kernel.merge(*arrays):
                 break
-        places = np.arange(len(elements))
-        forest = total.summarised(count, k)
-        return Links(forest, elements, np.zeros_like(places), places + 1, np.ones(len(places)))
-
-    def distances(self, other: Links, first: Ints, last: Ints, shape: tuple[int, int]) -> Floats:
-        """Sum weight × weight × squared distance over each link's partners, `first` up to `last`.
-
-        The result has a row for each of our owners, and a column for each of the other's, or one.
-        """
-        ours = np.column_stack((self.blocks, self.owners, first, last))
-        theirs = np.column_stack((other.blocks, other.owners % shape[1]))
-        room = 4096
-        while room <= MAX_PAIRS:
-            totals = np.zeros(shape)
-            if not (last > first).any() or _kernel.compare(
-                *self.forest, ours, self.weights, *other.forest, theirs, other.weights, totals, room
-            ):
-                return totals
-            room *= 8
-        raise LimitError(
-            f"Two of these genomes overlap in more than {MAX_PAIRS:,} pairs of node genes, which "
-            "is the limit for measuring. Lower max_depth."
-        )
+        cells = np.flatnonzero((values[:count] != 0) | (children[:count] != 0))
+        places, amounts = np.empty((len(cells), 2), np.int32), np.ones((len(cells), 2))
+        places[:, PLACE], places[:, BELOW] = cells & k**2 - 1, children.ravel()[cells]
+        amounts[:, VALUE] = values.ravel()[cells]
+        starts = np.searchsorted(cells, np.arange(count + 1) * k**2)
+        facts = np.zeros((count, 4))
+        facts[:, MEAN] = np.bincount(cells // k**2, amounts[:, VALUE], count) / k
+        tops = np.arange(len(elements))
+        forest = Forest(k, starts, places, amounts, facts)
+        return Links(forest, elements, 0 * tops, tops + 1, np.ones(len(tops)))
 
 
-def express(table: Floats, starts: Ints, substrate: Substrate) -> tuple[Forest, Ints, Ints]:
-    """The forest of genomes' stacked tables, the block of each root row, and each genome's count.
+def find_children(table: Floats, lengths: Ints) -> tuple[Ints32, int]:
+    """For stacked tables, where each row's child starts, and the number of nodes below roots."""
+    slots = np.zeros((4 << int(lengths.max()).bit_length(), 3), np.int64)
+    genes = np.empty(len(table), np.int32)
+    return genes, _kernel.find_children(table, np.cumsum(lengths), slots, genes)
+
+
+def express(
+    table: Floats, genes: Ints32, spans: Ints, substrate: Substrate
+) -> tuple[Forest, Ints32, Ints]:
+    """The forest of stacked tables, the block of each root row, and each genome's count of cells.
 
     A root row's block is 0 for a plain constant, and SILENT if none of it is expressed.
     """
-    k, states = substrate.k, _driven_states(substrate)
-    root_blocks, counts = np.empty(len(table), np.int64), np.empty(len(starts), np.int64)
-    nested_rows = int((starts[:, 2] - starts[:, 1]).sum())
-    for room in _rooms(2 + 2 * nested_rows // k**2, k):
-        forest = Forest.empty(room, k)
-        settings = (substrate.bits, substrate.feed_forward)
-        count = _kernel.express(table, starts, states, *settings, root_blocks, counts, *forest)
-        if count == TWO_LINKS:
-            raise GenomeError("A cell below the root is repeated; only root cells may be.")
-        if count:
+    layout = _driven_states(substrate), substrate.bits, substrate.feed_forward
+    for room in rooms(2 * len(table) + 2, 64):
+        starts, facts = np.empty(room // 2 + 1, np.int64), np.empty((room // 2, 4))
+        starts[0] = facts[0] = 0
+        places, amounts = np.empty((room, 2), np.int32), np.empty((room, 2))
+        root_blocks, sizes = np.zeros(len(table) + 1, np.int32), spans.copy()
+        forest = starts, places, amounts, facts
+        if count := _kernel.express(table, genes, sizes, *layout, root_blocks, *forest):
             break
-    return forest.summarised(count, k), root_blocks, counts
+    if count == REPEATED_CELL:
+        raise GenomeError("A cell below the root is repeated; only root cells may be.")
+    used = starts[count]
+    arrays = starts[: count + 1], places[:used], amounts[:used], facts[:count]
+    return Forest(substrate.k, *arrays), root_blocks, sizes[:, 0]
 
 
-def _rooms(guess: int, k: int) -> Iterator[int]:
-    """Ever larger numbers of blocks to try, up to the limit."""
-    most = MAX_CELLS // k**2
-    while guess < most:
+def rooms(guess: int, item_bytes: int) -> Iterator[int]:
+    """Ever larger sizes to try for a working array, up to the limit."""
+    while guess < MAX_BYTES // item_bytes:
         yield guess
         guess *= 4
-    yield most
+    yield MAX_BYTES // item_bytes
     raise LimitError(
-        f"These genomes express more than {most:,} distinct {k}×{k} blocks, which is the limit "
-        "for measuring at once. Measure fewer of them, or use a smaller k or max_depth."
+        f"Measuring these genomes needs a table of over {MAX_BYTES >> 20:,} MB, which is the "
+        "limit. Measure fewer at once, or use a smaller k or max_depth."
     )
 
 

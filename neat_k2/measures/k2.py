@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, STEP, WEIGHT, Ints
+from neat_k2.encoding.genes import ELEMENT, NODE, STEP, WEIGHT, Ints
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import GenomeError
-from neat_k2.measures.forest import MEAN, NORM, SILENT, Links, express
+from neat_k2.measures.forest import MEAN, SILENT, Links, express, find_children
 from neat_k2.measures.k2_center import mean_genes
 from neat_k2.measures.k2_points import K2Points
 from neat_k2.measures.points import SparsePoints
@@ -36,48 +36,39 @@ class K2Sample:
             )
         self._table = np.concatenate([genes.table for genes in self._genes])
         self._lengths = np.array([len(genes.table) for genes in self._genes])
+        self._children, self._nested_nodes = find_children(self._table, self._lengths)
 
     @cached_property
     def points(self) -> K2Points:
         table, count, k = self._table, len(self._genes), self._substrate.k
-        roots = np.repeat([genes.root for genes in self._genes], self._lengths)
-        rows = np.flatnonzero(table[:, NODE] == roots)
         ends = np.cumsum(self._lengths)
         firsts = ends - self._lengths
+        roots = np.repeat([float(genes.root) for genes in self._genes], self._lengths)
+        rows = np.flatnonzero(table[:, NODE] == roots)
         root_lengths = np.searchsorted(rows, ends) - np.searchsorted(rows, firsts)
-        starts = np.column_stack((firsts, firsts + root_lengths, ends))
-        forest, root_blocks, block_counts = express(table, starts, self._substrate)
+        spans = np.column_stack((firsts, firsts + root_lengths, ends))
+        forest, root_blocks, sizes = express(table, self._children, spans, self._substrate)
 
         heard = root_blocks[rows] != SILENT
         owners, rows = np.repeat(np.arange(count), root_lengths)[heard], rows[heard]
-        blocks, weights = root_blocks[rows], table[rows, WEIGHT]
+        blocks, weights = root_blocks[rows].astype(np.int64), table[rows, WEIGHT]
         elements: Ints = table[rows, ELEMENT].astype(np.int64)
         means = np.where(blocks > 0, weights * forest.facts[blocks, MEAN], weights)
-        detailed = np.flatnonzero(forest.facts[blocks, NORM])
-        order = detailed[np.argsort(elements[detailed], kind="stable")]
-        details = (Links(forest, elements, owners, blocks, weights).where(order),) * bool(
-            len(order)
-        )
+        linked = np.flatnonzero(blocks)
+        links = Links(forest, elements, owners, blocks, weights)
+        links = links.where(linked[np.argsort(elements[linked], kind="stable")])
         # A center may repeat a root cell, and then the cell is the sum of those rows.
         distinct = np.flatnonzero(np.diff(owners * k * k + elements, prepend=-1))
         if len(distinct) < len(rows):
             owners, elements = owners[distinct], elements[distinct]
             means = np.add.reduceat(means, distinct)
-        return K2Points(
-            k, SparsePoints.gather(count, owners, elements, means), details, block_counts
-        )
+        return K2Points(SparsePoints.gather(count, owners, elements, means), links, sizes)
 
     def mean_volatility(self) -> float:
         return float(self._table[:, STEP].sum()) / len(self._genes)
 
     def mean_size(self) -> tuple[float, float]:
-        count, children = len(self._genes), self._table[:, CHILD]
-        owners = np.repeat(np.arange(count), self._lengths)
-        # Neighbouring cells mostly share their child, and dropping those first spares the sort.
-        fresh = np.append(True, (children[1:] != children[:-1]) | (owners[1:] != owners[:-1]))
-        rows = np.flatnonzero(fresh & (children != NO_CHILD))
-        nested = len(np.unique(children[rows].astype(np.int64) * count + owners[rows]))
-        return 1 + nested / count, len(self._table) / count
+        return 1 + self._nested_nodes / len(self._genes), len(self._table) / len(self._genes)
 
     def count_dead(self) -> int:
         return sum([not genes_connect(genes, self._substrate) for genes in self._genes])

@@ -2,121 +2,161 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.measures.forest import EXPANDED, MAX_CELLS, NORM, Links
+from neat_k2.measures.bundle import LANES, products
+from neat_k2.measures.forest import EXPANDED, MEAN, NORM, Forest, Links
 from neat_k2.measures.points import SparsePoints, without_noise
+from neat_k2.measures.space import Survey
 
-# Expanding a block once costs about as much as comparing it with this many others.
-EXPANSION_COST = 0.7
-FEW_BLOCKS = 8
+# Multiplying a cell with a bundle, in three generations, takes this many times as long as merging it.
+PROBING_COST = 12
+MAX_MERGED_CELLS = 2**19
+# Closer than this, relative to their size, two networks are compared cell by cell.
+NEAR_CLONES = 1e-6
+
+
+class Center(NamedTuple):
+    means: SparsePoints
+    probes: list[Links]
+    """Its detail, as the sum of these."""
+    norm: float
+    scale: float
+    only: Links | None
+    """The links of the one plain genome that it is the center of."""
 
 
 @dataclass(frozen=True)
 class K2Points:
-    """Each point's detail in a root cell is a weighted sum of blocks, Σ wᵢaᵢ.
+    """Squared distances in the means and in the details add up, since the two are orthogonal."""
 
-    With W = Σ wᵢ, Q = Σ wᵢ|aᵢ|² and R(p, q) = Σ wᵢvⱼ|aᵢ − bⱼ|², two such sums are
-    (W − W')(Q − Q') + R(p, q) − R(p, p)/2 − R(q, q)/2 apart, squared.
-    """
-
-    k: int
     means: SparsePoints
-    details: tuple[Links, ...]
-    block_counts: Ints
-    """How many blocks each point has, which is what comparing it with another costs."""
-    is_mean: bool = False
+    links: Links
+    sizes: Ints
+    """How many cells each point's blocks have."""
 
-    def mean(self) -> K2Points:
-        count = self.means.count
-        if count == 1:
-            return self
-        parts = []
-        for links in self.details:
-            # Comparing unmerged blocks is quadratic in the population, and expanding a block is
-            # exponential in its depth. Each block goes the cheaper way.
-            rivals = np.bincount(links.elements)[links.elements]
-            expanded = links.forest.facts[links.blocks, EXPANDED]
-            cheaper = EXPANSION_COST * expanded <= rivals * self.block_counts[links.owners]
-            merges = cheaper & (rivals > FEW_BLOCKS) & (expanded * self.k**2 <= MAX_CELLS / 64)
-            pooled = links._replace(owners=0 * links.owners, weights=links.weights / count)
-            if merges.any():
-                parts.append(pooled.where(merges).merged(self.k))
-            if not merges.all():
-                parts.append(pooled.where(~merges))
-        return K2Points(self.k, self.means.mean(), tuple(parts), self.block_counts[:1], True)
+    def survey(self, earlier: Sequence[Center] = ()) -> Survey:
+        links, count = self.links, self.means.count
+        mean, squares, moves = self.means.survey([center.means for center in earlier])
+        only = links if count == 1 and not len(self._sums) else None
+        if not len(links.blocks) and not any(center.probes for center in earlier):
+            return Survey(Center(mean, [], 0.0, 0.0, only), squares, moves)
 
-    def squared_distances(self, point: K2Points) -> Floats:
-        squares = self.means.squared_distances(point.means)
-        if not (self.details or point.details):
-            return squares
-        elements = np.unique(np.concatenate([d.elements for d in (*self.details, *point.details)]))
-        (weights, norms), (its_weights, its_norms) = self._totals(elements), point._totals(elements)
-        detail = ((weights - its_weights) * (norms - its_norms)).sum(axis=1)
-        for ours in self.details:
-            for theirs in point.details:
-                detail += _across(ours, theirs, self.means.count)
-        detail -= self._within + point._within
-        return squares + without_noise(detail, self._noise_scale + point._noise_scale)
+        probes = self._probes()
+        found = _products_with(links, count, [probes, *(center.probes for center in earlier)])
+        scales = np.bincount(links.owners, _sizes(links), count) ** 2
+        # A center is the mean of the points, so its products are the means of theirs.
+        center = Center(mean, probes, float(found[0].mean()), float(scales.mean()), only)
+        details = self._norms() - 2 * found[0] + center.norm
+        squares = squares + without_noise(details, scales + center.scale)
+        for index, other in enumerate(earlier):
+            detail = center.norm - 2 * float(found[index + 1].mean()) + other.norm
+            scale = center.scale + other.scale
+            if only is not None and other.only is not None and detail < NEAR_CLONES * scale:
+                moves[index] += _cell_by_cell(only, other.only)
+            else:
+                moves[index] += float(without_noise(detail, scale))
+        return Survey(center, squares, moves)
 
     def pairwise(self) -> Floats:
+        links, count = self.links, self.means.count
         squares = self.means.pairwise()
-        for links in self.details:  # only a mean has more than one
-            count = self.means.count
-            after = np.arange(1, len(links.blocks) + 1)
-            ends = np.searchsorted(links.elements, links.elements, "right")
-            detail = links.distances(links, after, ends, (count, count))
-            detail += detail.T.copy()
-            for weights, norms in zip(
-                *self._totals(np.unique(links.elements)).swapaxes(1, 2), strict=True
-            ):
-                detail += (weights[:, None] - weights) * (norms[:, None] - norms)
-            detail -= self._within[:, None] + self._within
-            squares += without_noise(detail, self._noise_scale[:, None] + self._noise_scale)
+        if len(links.blocks):
+            found = np.zeros(count * count)
+            for lanes, _, near, part in products(links, [links]):
+                np.add.at(
+                    found, (lanes.owners * count + near.owners[:, None]).ravel(), part.ravel()
+                )
+            halves = found[:: count + 1] - found.reshape(count, count)
+            scales = np.bincount(links.owners, _sizes(links), count) ** 2
+            squares += without_noise(halves + halves.T, scales[:, None] + scales)
         return squares
 
-    def _totals(self, elements: Ints) -> Floats:
-        """W and Q, for each point and element."""
-        totals = np.zeros((2, self.means.count * len(elements)))
-        for links in self.details:
-            places = links.owners * len(elements) + np.searchsorted(elements, links.elements)
-            norms = links.weights * links.forest.facts[links.blocks, NORM]
-            totals += [np.bincount(places, x, totals.shape[1]) for x in (links.weights, norms)]
-        return totals.reshape(2, self.means.count, -1)
+    @functools.cached_property
+    def _sums(self) -> Ints:
+        """The points that repeat a root cell, as a center may."""
+        repeats = (np.diff(self.links.elements) == 0) & (np.diff(self.links.owners) == 0)
+        return np.unique(self.links.owners[1:][repeats])
 
-    @cached_property
-    def _within(self) -> Floats:
-        """R(p, p)/2 for each point."""
-        count = self.means.count
-        within = np.zeros(count)
-        for index, links in enumerate(self.details):
-            cells = links.elements * count + links.owners
-            after, ends = np.arange(1, len(cells) + 1), np.searchsorted(cells, cells, "right")
-            within += links.distances(links, after, ends, (count, 1))[:, 0]
-            for earlier in self.details[:index]:
-                within += _across(links, earlier, count)
-        return within
+    def _norms(self) -> Floats:
+        links, count = self.links, self.means.count
+        parts = links.weights**2 * links.forest.facts[links.blocks, NORM]
+        norms = np.bincount(links.owners, parts, count).astype(float)
+        for owner in self._sums:
+            own = links.where(links.owners == owner)
+            norms[owner] = _products_with(own, count, [[own]])[0, owner]
+        return norms
 
-    @cached_property
-    def _noise_scale(self) -> Floats:
-        """How large the terms that cancel are. Those of plain genomes cancel exactly."""
-        count = self.means.count
-        scale = np.zeros(count)
-        for links in self.details:
-            if self.is_mean or not np.diff(links.elements * count + links.owners).all():
-                norms = links.forest.facts[links.blocks, NORM]
-                sizes = np.bincount(links.owners, np.abs(links.weights) * np.sqrt(norms), count)
-                scale += sizes**2
-        return scale
+    def _probes(self) -> list[Links]:
+        """The center's detail.
+
+        Left apart, blocks cost time that is quadratic in the population. Merged, they cost time
+        that is exponential in their depth. Each goes the cheaper way.
+        """
+        links = self.links._replace(weights=self.links.weights / self.means.count)
+        rivals = np.bincount(links.elements)[links.elements]
+        probing = PROBING_COST * np.ceil(rivals / LANES)
+        expanded = links.forest.facts[links.blocks, EXPANDED]
+        merges = expanded * (1 + probing / rivals) < self.sizes[links.owners] * probing
+        merges &= expanded <= MAX_MERGED_CELLS
+        merged = [links.where(merges).merged()] if merges.any() else []
+        return merged if merges.all() else [*merged, links.where(~merges)]
 
 
-def _across(ours: Links, theirs: Links, count: int) -> Floats:
-    """R(p, q) for each of our points p and their one point q."""
-    first, last = (
-        np.searchsorted(theirs.elements, ours.elements, side) for side in ("left", "right")
+def _products_with(links: Links, count: int, sums: Sequence[Sequence[Links]]) -> Floats:
+    """For each sum of probes, its inner product with each of the links' owners."""
+    found = np.zeros((len(sums), count))
+    rows = [row for row, probes in enumerate(sums) for _ in probes]
+    if len(links.blocks):
+        for lanes, number, _, part in products(links, [p for probes in sums for p in probes]):
+            np.add.at(found[rows[number]], lanes.owners, part.sum(axis=0))
+    return found
+
+
+def _sizes(links: Links) -> Floats:
+    """The norms of the weighted blocks, which set the size of rounding errors."""
+    facts = links.forest.facts[links.blocks]
+    sizes: Floats = np.abs(links.weights) * np.sqrt(np.abs(facts[:, NORM]) + facts[:, MEAN] ** 2)
+    return sizes
+
+
+Cells = dict[int, tuple[int, float, float]]
+
+
+def _cell_by_cell(ours: Links, theirs: Links) -> float:
+    """The squared distance between two genomes' details, without cancellation.
+
+    For weights w, v and blocks c, d: |wc − vd|² = (w − v)(w|c|² − v|d|²) + wv|c − d|².
+    """
+    first, second = ours.forest, theirs.forest
+
+    def apart(a: Cells, b: Cells) -> float:
+        total = excess = 0.0
+        for element in a.keys() | b.keys():
+            (c, x, w), (d, y, v) = a.get(element, (0, 0.0, 0.0)), b.get(element, (0, 0.0, 0.0))
+            excess += x - y
+            total += (x - y) ** 2 + (w - v) * (w * first.facts[c, NORM] - v * second.facts[d, NORM])
+            total += w * v * blocks_apart(c, d) if c and d else 0.0
+        return max(total - (excess / first.k) ** 2, 0.0)
+
+    @functools.cache
+    def blocks_apart(c: int, d: int) -> float:
+        return apart(_cells(first, c), _cells(second, d))
+
+    roots = (
+        {e: (b, 0.0, w) for e, b, w in zip(x.elements, x.blocks, x.weights, strict=True)}
+        for x in (ours, theirs)
     )
-    return ours.distances(theirs, first, last, (count, 1))[:, 0]
+    return float(apart(*roots))
+
+
+def _cells(forest: Forest, block: int) -> Cells:
+    rows = slice(*forest.starts[block : block + 2])
+    cells = zip(forest.places[rows].tolist(), forest.amounts[rows].tolist(), strict=True)
+    return {element: (child, value, weight) for (element, child), (value, weight) in cells}

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.measures.space import Survey
 
 COMMON_SHARE = 0.1
+NOISE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class SparsePoints:
         """How many points have a coordinate on each axis."""
         return np.bincount(self.columns, minlength=len(self.axes))
 
+    def survey(self, earlier: Sequence[SparsePoints] = ()) -> Survey:
+        mean = self.mean()
+        moves = [float(mean._squared_distances(center)[0]) for center in earlier]
+        return Survey(mean, self._squared_distances(mean), moves)
+
     def mean(self) -> SparsePoints:
         """The mean, as a set of one point."""
         size = len(self.axes)
@@ -44,7 +53,7 @@ class SparsePoints:
         values = anchor * (self.holders() / self.count) + deviations / self.count
         return SparsePoints(1, self.axes, np.zeros(size, np.int64), np.arange(size), values)
 
-    def squared_distances(self, point: SparsePoints) -> Floats:
+    def _squared_distances(self, point: SparsePoints) -> Floats:
         """From each point to the only one of `point`."""
         axes = point.axes[point.columns]
         places = np.searchsorted(self.axes, axes)
@@ -76,6 +85,6 @@ class SparsePoints:
         return np.bincount(self.owners, values, self.count).astype(float, copy=False)
 
 
-def without_noise(differences: Floats, scale: Floats) -> Floats:
+def without_noise(differences: ArrayLike, scale: ArrayLike) -> Floats:
     """Zero the differences that are only the rounding error of terms as large as `scale`."""
-    return np.where(differences < 1e-13 * scale, 0.0, differences)
+    return np.where(np.less(differences, np.multiply(NOISE, scale)), 0.0, differences)

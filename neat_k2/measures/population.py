@@ -8,11 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
 from neat_k2.measures.k2 import K2Sample
-from neat_k2.measures.space import Sample
+from neat_k2.measures.space import Sample, Survey
 
 Genomes = Iterable[Any] | Mapping[Any, Any]
 """Genomes, a `{key: genome}` dict, or the `(key, genome)` pairs that a fitness function gets."""
@@ -26,8 +25,7 @@ def difference(
 
     The hidden nodes of direct genomes line up by key, or by order of key with `align="rank"`.
     """
-    first, second = (sample([genome], config, align).points for genome in (a, b))
-    square = float(first.squared_distances(second)[0])
+    square = _surveys([[a], [b]], config, align)[1].moves[0]
     return square if squared else math.sqrt(square)
 
 
@@ -40,27 +38,26 @@ def diversity(
     genomes: Genomes, config: Any, normalized: bool = False, *, align: Align = "key"
 ) -> float:
     """The sum of the networks' distances to their center; `normalized` gives the mean."""
-    distances = np.sqrt(_squares_to_center(genomes, config, align))
+    distances = np.sqrt(_surveys([genomes], config, align)[0].squares)
     return float(distances.mean() if normalized else distances.sum())
 
 
 def inertia(genomes: Genomes, config: Any, *, align: Align = "key") -> float:
     """The sum of the networks' squared distances to their center."""
-    return float(_squares_to_center(genomes, config, align).sum())
+    return float(_surveys([genomes], config, align)[0].squares.sum())
 
 
 def leap(before: Genomes, after: Genomes, config: Any, *, align: Align = "key") -> float:
     """The distance between the centers of two generations."""
-    start, end = (sample(genomes, config, align).points.mean() for genomes in (before, after))
-    return math.sqrt(end.squared_distances(start)[0])
+    return math.sqrt(_surveys([before, after], config, align)[1].moves[0])
 
 
 def heading(
     first: Genomes, second: Genomes, third: Genomes, config: Any, *, align: Align = "key"
 ) -> float | None:
     """The cosine between the two leaps of three generations; None if either leap is 0."""
-    a, b, c = (sample(genomes, config, align).points.mean() for genomes in (first, second, third))
-    return cosine(*(float(p.squared_distances(q)[0]) for p, q in ((b, a), (c, b), (c, a))))
+    _, middle, last = _surveys([first, second, third], config, align)
+    return cosine(middle.moves[0], last.moves[1], last.moves[0])
 
 
 def volatility(genome: Any, config: Any) -> float:
@@ -95,6 +92,8 @@ def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
         raise ValueError(f'align must be "key" or "rank", not {align!r}.')
     members = listed(genomes)
     genome_config = getattr(config, "genome_config", config)
+    if not hasattr(genome_config, "output_keys"):
+        raise GenomeError(f"The config must be a neat.Config, not a {type(config).__name__}.")
     is_k2 = hasattr(genome_config, "substrate")
     for genome in {type(genome): genome for genome in members}.values():
         if hasattr(genome, "genes") != is_k2 or not (is_k2 or hasattr(genome, "connections")):
@@ -107,6 +106,12 @@ def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
     return DirectSample(members, genome_config, align == "rank")
 
 
-def _squares_to_center(genomes: Genomes, config: Any, align: Align) -> Floats:
-    points = sample(genomes, config, align).points
-    return points.squared_distances(points.mean())
+def _surveys(generations: list[Genomes], config: Any, align: Align) -> list[Survey]:
+    """A survey of each generation, with its center's distance from each one before."""
+    surveys: list[Survey] = []
+    with np.errstate(all="ignore"):  # weights that overflow measure as NaN or infinity
+        for genomes in generations:
+            surveys.append(
+                sample(genomes, config, align).points.survey([s.center for s in surveys])
+            )
+    return surveys

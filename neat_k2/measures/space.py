@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
 
 from neat_k2.encoding.genes import Floats
 
 CENTER_KEY = -1
 
-Self = TypeVar("Self", bound="Points")
+
+class Survey(NamedTuple):
+    """How some points lie around their center, and how far that is from earlier centers."""
+
+    center: Any
+    """Only for passing to a later survey."""
+    squares: Floats
+    """Each point's squared distance to the center."""
+    moves: list[float]
+    """The center's squared distance to each earlier center."""
 
 
 class Points(Protocol):
     """Some points in weight space."""
 
-    def mean(self: Self) -> Self:
-        """Their mean, as a set of one point."""
-
-    def squared_distances(self: Self, point: Self) -> Floats:
-        """From each of them to the only one of `point`."""
+    def survey(self, earlier: Sequence[Any] = ()) -> Survey:
+        """Find their center, and measure them and the `earlier` centers from it."""
 
     def pairwise(self) -> Floats:
         """The squared distance between every two of them."""

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from neat.math_util import stat_functions
 
+from neat_k2.encoding.genes import Floats
 from neat_k2.measures import reading
 from neat_k2.measures.fitness import direction, merit
 from neat_k2.measures.population import Genomes, cosine, sample
@@ -68,7 +69,7 @@ class Tracker:
         for record in records:
             trail.note(record, direction(config))
         for generation, genomes in populations.items():
-            trail.centers[generation] = sample(genomes, config).points.mean()
+            trail.centers[generation] = sample(genomes, config).points.survey().center
 
 
 class _Trail:
@@ -78,7 +79,7 @@ class _Trail:
         self.state: object = None
         self.sample: Sample | None = None
         self.recent: deque[GenerationRecord] = deque(maxlen=reading.WINDOW)
-        self.centers: dict[int, Points] = {}
+        self.centers: dict[int, Any] = {}
         self.best = -math.inf
         self.improved: int | None = None
         self.peak_diversity = 0.0
@@ -87,16 +88,14 @@ class _Trail:
         self,
         generation: int,
         population: Mapping[int, Any],
-        fitnesses: Any,
+        fitnesses: Floats,
         species_set: Any,
         config: Any,
     ) -> None:
         self.sample = members = sample(population, config)
         sign = direction(config)
         with np.errstate(all="ignore"):
-            mean = members.points.mean()
-            squares = members.points.squared_distances(mean)
-            leap, heading = self._move_to(generation, mean)
+            squares, leap, heading = self._survey(generation, members.points)
             figures = _fitness_figures(list(population), fitnesses, sign)
         diversity = float(np.sqrt(squares).sum())
         mean_nodes, mean_weights = members.mean_size()
@@ -135,25 +134,25 @@ class _Trail:
         self.peak_diversity = max(self.peak_diversity, record.normalized_diversity)
         return record.generation - self.improved
 
-    def _move_to(self, generation: int, mean: Points) -> tuple[float | None, float | None]:
-        last, earlier = (self.centers.get(generation - back) for back in (1, 2))
+    def _survey(self, generation: int, points: Points) -> tuple[Floats, float | None, float | None]:
+        """The squared distances to the center, and its leap and heading."""
         self.centers = {g: c for g, c in self.centers.items() if 0 < generation - g <= 2}
-        self.centers[generation] = mean
-        if last is None:
-            return None, None
-        step = float(mean.squared_distances(last)[0])
-        leaps = [r.leap for r in self.recent if r.generation == generation - 1 and r.leap]
-        if earlier is None or not leaps:
-            return math.sqrt(step), None
-        both = float(mean.squared_distances(earlier)[0])
-        return math.sqrt(step), cosine(leaps[0] * leaps[0], step, both)
+        survey = points.survey(list(self.centers.values()))
+        moves = dict(zip(self.centers, survey.moves, strict=True))
+        self.centers[generation] = survey.center
+        step, both = moves.get(generation - 1), moves.get(generation - 2)
+        if step is None:
+            return survey.squares, None, None
+        before = next((r.leap for r in self.recent if r.generation == generation - 1), None)
+        heading = None if both is None or before is None else cosine(before * before, step, both)
+        return survey.squares, math.sqrt(step), heading
 
 
 # Kept beside the species set rather than on it, because checkpoints pickle the species set.
 _TRAILS: WeakKeyDictionary[Any, _Trail] = WeakKeyDictionary()
 
 
-def _fitness_figures(keys: list[int], fitnesses: Any, sign: float) -> dict[str, Any]:
+def _fitness_figures(keys: list[int], fitnesses: Floats, sign: float) -> dict[str, Any]:
     usable = np.isfinite(fitnesses)
     finite = np.sort(fitnesses[usable])
     names = ("best_key", "best_fitness", "mean_fitness", "median_fitness", "stdev_fitness")
