@@ -22,6 +22,7 @@ class LaidOut:
 
     def __init__(self, substrate):
         self.substrate = substrate
+        self.output_keys = list(range(substrate.num_outputs))
 
 
 def genome_of(genes, substrate):

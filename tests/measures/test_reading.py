@@ -1,0 +1,71 @@
+import dataclasses
+
+import pytest
+
+from neat_k2 import GenerationRecord
+from neat_k2.measures.reading import PATIENCE, WINDOW, read
+from tests.support import make_config
+
+HEALTHY = GenerationRecord(
+    *(0, 100, 1, 3.0, 2.0, 2.0, 0.5, 0),
+    diversity=200.0,
+    normalized_diversity=2.0,
+    inertia=450.0,
+    leap=0.2,
+    heading=0.0,
+    volatility=5.0,
+    fixed_volatility=False,
+    mean_nodes=1.0,
+    mean_weights=10.0,
+    dead_share=0.0,
+    species_sizes={1: 60, 2: 40},
+    species_stagnation={1: 2, 2: 30},
+)
+
+
+def reading(idle=0, spreading=1.0, cooling=1.0, length=WINDOW, **figures):
+    now = dataclasses.replace(HEALTHY, **figures)
+    recent = [
+        dataclasses.replace(
+            now,
+            normalized_diversity=now.normalized_diversity * spreading**age,
+            volatility=now.volatility * cooling**age,
+        )
+        for age in range(length)
+    ]
+    return read(recent, idle, 2.0, make_config(max_stagnation=20, species_elitism=2))
+
+
+def test_nothing_is_said_without_a_trend_or_too_early():
+    assert reading() == reading(idle=PATIENCE - 1) == ""
+    assert reading(spreading=1.5, length=WINDOW - 1) == ""
+
+
+def test_rising_diversity_is_exploring():
+    assert reading(spreading=1.05).startswith("exploring: diversity up 41%")
+
+
+def test_zeroing_in_needs_both_falling_diversity_and_calm_steps():
+    assert reading(spreading=0.9, cooling=0.9).startswith("zeroing in")
+    assert reading(spreading=0.9, volatility=1.0).startswith("zeroing in")
+    assert reading(spreading=0.9) == reading(cooling=0.9) == ""
+    assert reading(spreading=0.9, cooling=0.9, fixed_volatility=True) == ""
+
+
+@pytest.mark.parametrize(
+    ("figures", "cause"),
+    [
+        ({}, ""),
+        ({"dead_share": 0.4}, ": 40% of networks have no path from input to output"),
+        ({"non_finite": 30}, ": 30 fitnesses are NaN or infinite"),
+        ({"stdev_fitness": 0.0}, ": every network has the same fitness"),
+        ({"normalized_diversity": 0.1}, ": diversity has collapsed"),
+        ({"volatility": 0.01}, ": step sizes have collapsed"),
+        (
+            {"species_stagnation": {1: 20, 2: 30}},
+            ": only species_elitism keeps the stagnant species alive",
+        ),
+    ],
+)
+def test_a_stall_names_only_the_causes_that_show(figures, cause):
+    assert reading(idle=22, **figures) == f"stalled for 22 generations{cause}"
