@@ -55,7 +55,9 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
             ConfigParameter("mixing", str, "average"),
             ConfigParameter("num_parents", int, 2),
         ]
-        config = DefaultClassConfig(param_dict, parameters, cls.__name__)
+        # neat-python 1.1 refuses a missing key even when it has a default.
+        texts = {each.name: str(each.default) for each in parameters} | dict(param_dict)
+        config = DefaultClassConfig(texts, parameters, cls.__name__)
         for key, read in _CHOICES.items():
             try:
                 setattr(config, key, read(getattr(config, key)))
