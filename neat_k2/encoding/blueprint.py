@@ -117,9 +117,10 @@ class Draft:
         for level in range(bottom, top - 1, -1):
             node, shift = self._new_id(level, name), self._substrate.shift(level)
             rows, columns = (np.unique(c >> shift & k - 1).tolist() for c in (sources, targets))
+            role = Role.TAIL if len(rows) * len(columns) > 1 else Role.SCAFFOLD
             for row, column in itertools.product(rows, columns):
                 element = row * k + column
-                self._cells[node, element] = (child, Role.TAIL, element, 1 / math.sqrt(len(rows)))
+                self._cells[node, element] = (child, role, element, 1 / math.sqrt(len(rows)))
             child = node
         return child
 

@@ -8,16 +8,42 @@ import math
 import numpy as np
 
 from neat_k2.encoding.blueprint import Blueprint, Draft, Role
-from neat_k2.encoding.genes import CHILD, COLUMNS, STEP, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.genes import (
+    CHILD,
+    COLUMNS,
+    FIRST_ROOT,
+    NODE,
+    STEP,
+    WEIGHT,
+    Floats,
+    Genes,
+    Ints,
+)
 from neat_k2.encoding.layout import region_level, spatial_axes
 from neat_k2.encoding.settings import Settings, WeightSettings
 from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL, Sites
 from neat_k2.encoding.substrate import Substrate
 
 MAX_FREE_WEIGHTS = 2560
+MAX_SPARE_WEIGHTS = 200
 FEW_OUTPUTS = 12
 MAX_FILTER_AXES = 3
-KNOB = dict(fan=4.0, scaffold=0.05, tail=0.3, bare=0.3, smooth=0.3, tie=0.7, rec=1.0, step=1.0)
+KNOB = dict(
+    fan=4.0,
+    scaffold=0.05,
+    tail=0.3,
+    bare=0.22,
+    smooth=0.3,
+    tie=0.85,
+    rec=1.0,
+    pm=0.0,
+    ps=1.0,
+    pb=1.0,
+    orth=0,
+    hout=1.0,
+    init=1.1,
+    step=1.2,
+)
 
 
 class Kind(enum.Enum):
@@ -37,6 +63,7 @@ class Founder:
         self._free_level = self._finest_affordable_level(settings.num_hidden)
         self.kinds = self._kinds()
         fan_in = self._cells(sites.inputs, self._free_level)
+        self._spare_hidden = min(settings.spare_hidden, MAX_SPARE_WEIGHTS // fan_in)
         # The size of a new weight that leaves a neuron's sum in its working range.
         self.weight_scale = min(1.0, math.sqrt(KNOB["fan"] / fan_in))
 
@@ -47,9 +74,11 @@ class Founder:
             return Genes(k, np.empty((0, COLUMNS)))
         kind = self.kinds[rng.integers(len(self.kinds))]
         hidden = settings.num_hidden
-        if kind == Kind.FREE and settings.spare_hidden and rng.random() >= KNOB["bare"]:
-            hidden += int(rng.integers(1, settings.spare_hidden + 1))
+        if kind == Kind.FREE and self._spare_hidden and rng.random() >= KNOB["bare"]:
+            hidden += int(rng.integers(1, self._spare_hidden + 1))
         hidden = min(hidden, len(self._sites.hidden))
+        if settings.initial_connection in ("fs_neat", "fs_neat_nohidden"):
+            hidden = 0
         only_input = -1
         if settings.initial_connection.startswith("fs_neat"):
             only_input = int(rng.integers(self._substrate.num_inputs))
@@ -115,7 +144,7 @@ class Founder:
         ):
             draft.join(inputs, outputs, level, Role.WEIGHT, scale, name=level)
         draft.join(inputs, hidden, hidden_level, Role.WEIGHT, self.weight_scale, name=100)
-        draft.join(hidden, outputs, hidden_level, Role.WEIGHT, scale, name=200)
+        draft.join(hidden, outputs, hidden_level, Role.WEIGHT, scale * KNOB["hout"], name=200)
         draft.join(sites.bias, outputs, level, Role.BIAS, scale)
         draft.join(sites.bias, hidden, hidden_level, Role.BIAS, self.weight_scale)
         if not substrate.feed_forward:
@@ -127,7 +156,7 @@ class Founder:
     def _fill(self, blueprint: Blueprint, kind: Kind, rng: np.random.Generator) -> Floats:
         cells, roles, ties, scales = blueprint
         weight, bias = self._settings.weight, self._settings.bias
-        values = _initial(weight, len(cells), rng) * scales
+        values = _initial(weight, len(cells), rng) * scales * KNOB["init"]
         steps = weight.mutate_power * scales * KNOB["step"]
 
         chosen = roles == Role.BIAS
@@ -139,11 +168,12 @@ class Founder:
         chosen = roles == Role.TAIL
         noise = rng.normal(size=len(cells))
         if kind == Kind.FREE and (self._substrate.input_shape or rng.random() < 0.5):
-            noise = 1 + KNOB["smooth"] * noise  # neighbours start with like effects
+            noise = (1 + KNOB["smooth"] * noise) * scales  # about the mean of each patch
         elif kind == Kind.PRODUCT and rng.random() < KNOB["tie"]:
-            noise = rng.normal(size=ties.max() + 1)[ties]  # the same pattern at every scale
-        values[chosen] = np.where(scales == 1, 1, noise * scales)[chosen]
-        steps[chosen] *= np.where(scales == 1, KNOB["scaffold"], KNOB["tail"])[chosen]
+            # About the same pattern at every scale.
+            noise = rng.normal(size=ties.max() + 1)[ties] + 0.05 * noise
+        values[chosen] = (noise * scales)[chosen]
+        steps[chosen] *= KNOB["tail"]
         chosen = roles == Role.SCAFFOLD
         values[chosen] = 1.0
         steps[chosen] *= KNOB["scaffold"]
@@ -157,8 +187,14 @@ class Founder:
         table[:, WEIGHT] = np.clip(values, lowest, highest)
         if self._settings.initial_connection.startswith("partial") and kind == Kind.FREE:
             dropped = rng.random(len(cells)) >= self._settings.connection_fraction
-            table[dropped & (roles == Role.WEIGHT), WEIGHT] = 0.0
+            table = _reachable(table[~(dropped & (roles == Role.WEIGHT))])
         return table
+
+
+def _reachable(table: Floats) -> Floats:
+    while not (kept := np.isin(table[:, NODE], np.append(table[:, CHILD], FIRST_ROOT))).all():
+        table = table[kept]
+    return table
 
 
 def _initial(settings: WeightSettings, count: int, rng: np.random.Generator) -> Floats:

@@ -39,7 +39,7 @@ class LinkGene(NamedTuple):
 
 
 class Genes:
-    """Node and link genes: a table row for each cell that is linked or not 0.
+    """Node and link genes: a table row for each cell that is in use. The others are 0.
 
     Rows are sorted by node id, then element. Genomes share tables, so nothing writes to one.
     """

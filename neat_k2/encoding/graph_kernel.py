@@ -34,19 +34,28 @@ def number_nodes(table: Floats, count: int) -> tuple[int, Ints, Ints]:
     """
     owners = np.empty(count, np.int64)
     children = np.empty(count, np.int64)
+    ids = np.empty(count)
     nodes = 0
     for row in range(count):
         if row == 0 or table[row, NODE] != table[row - 1, NODE]:
+            ids[nodes] = table[row, NODE]
             nodes += 1
         owners[row] = nodes - 1
+    found = 0
     for row in range(count):
         child = table[row, CHILD]
         children[row] = -1
-        if child >= 0:
-            found = first_row(table, count, child, 0.0)
-            children[row] = (
-                owners[found] if found < count and table[found, NODE] == child else nodes
-            )
+        if child < 0:
+            continue
+        # A link's child is nearly always the last link's, or the node after it.
+        if found + 1 < nodes and ids[found + 1] == child:
+            found += 1
+        elif ids[found] != child:
+            found, high = 0, nodes - 1
+            while found < high:
+                middle = (found + high) >> 1
+                found, high = (middle + 1, high) if ids[middle] < child else (found, middle)
+        children[row] = found if ids[found] == child else nodes
     return nodes, owners, children
 
 

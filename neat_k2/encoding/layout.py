@@ -28,7 +28,7 @@ MAX_HIDDEN = 1024
 # Up to these, weights are best evolved one by one, with a root cell for each pin.
 FEW_PINS = 56
 FEW_WEIGHTS = 200
-FREE_ROOT_CELLS = 8
+FREE_ROOT_CELLS = 12
 NESTED_K = 4
 
 

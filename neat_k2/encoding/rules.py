@@ -15,25 +15,27 @@ from neat_k2.encoding.substrate import Substrate
 WEIGHTS, BIASES, CHANCES, LAYOUT, OPTIONS, KNOBS, KNOBS2 = range(7)
 INIT_MEAN, INIT_STDEV, INIT_UNIFORM, LOWEST, HIGHEST, POWER, MUTATE_RATE, REPLACE_RATE = range(8)
 ADD_NODE, DELETE_NODE, ADD_CONNECTION, DELETE_CONNECTION = range(4)
-BITS, INPUTS, HIDDEN_CELLS, HIDDEN_LEVEL, MAX_DEPTH, FEED_FORWARD, WEIGHT_SCALE = range(7)
+BITS, INPUTS, HIDDEN_CELLS, HIDDEN_LEVEL, MAX_DEPTH, FEED_FORWARD, WEIGHT_SCALE, PIN_LEVEL = range(
+    8
+)
 ONE_AT_A_TIME, STEP_ADAPTATION, LINK_SHARING = range(3)
 KNOB = dict(
     tg=0.3,
-    tl=0.2,
-    rep=0.1,
+    tl=0.15,
+    rep=0.06,
     sparse=0.0,
     weak=3,
-    out=0.3,
-    gain=0.0,
+    out=0.25,
+    gain=0.08,
     smax=4.0,
-    hin=8,
-    addw=1.0,
-    p10=0,
-    p11=0,
-    p12=0,
-    p13=0,
-    p14=0,
-    p15=0,
+    big=64,
+    addw=0.8,
+    smin=0.05,
+    drift=0.02,
+    gmean=0.0,
+    soft=0.8,
+    echomax=1e9,
+    echo=0.7,
 )
 
 
@@ -58,6 +60,7 @@ def pack_rules(
             max_depth,
             substrate.feed_forward,
             weight_scale,
+            substrate.pin_level,
         ),
         (settings.single_structural_mutation, settings.step_adaptation, settings.link_sharing),
         tuple(KNOB.values())[:8],

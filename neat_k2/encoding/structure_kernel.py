@@ -1,6 +1,6 @@
 """Mutations of structure. Each edits the first `count` rows of a roomy table in place.
 
-A cell is removed by setting its weight to 0; `mutation_kernel` then drops it, and every node that
+A cell is removed by setting its step to REMOVED; `mutation_kernel` then drops it, and every node that
 the root no longer reaches. Links only ever lead one level down, so no cycle can form.
 """
 
@@ -23,18 +23,25 @@ from neat_k2.encoding.genes import (
     Ints,
 )
 from neat_k2.encoding.graph_kernel import LEVEL, PARENTS, SOURCE, TARGET, first_row
-from neat_k2.encoding.random_kernel import below, normal_pair, uniform
+from neat_k2.encoding.random_kernel import below, draws, uniform
 from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import helper
 
+REMOVED = -1.0
+ATTEMPTS = 32
+MIN_SPLIT_CELLS = 64
+SCAFFOLD_STEP = 0.05
 _child_id = helper(genes.child_id)
 
 
 @helper
 def initial_weight(rules: Floats, family: int, state: Ints) -> float:
     """A fresh weight or bias, as the `*_init_*` keys say."""
-    unit = 4.0 * uniform(state) - 2.0 if rules[family, r.INIT_UNIFORM] else normal_pair(state)[0]
+    state[0] += 1
+    fraction, unit, _ = draws(state[0])
+    if rules[family, r.INIT_UNIFORM]:
+        unit = 4.0 * fraction - 2.0
     weight: float = rules[family, r.INIT_MEAN] + rules[family, r.INIT_STDEV] * unit
     return weight * float(rules[r.LAYOUT, r.WEIGHT_SCALE])
 
@@ -93,7 +100,7 @@ def connect(
                 table[row, WEIGHT] = size * initial_weight(rules, family, state)
             else:
                 table[row, WEIGHT], table[row, CHILD] = 1.0, _new_id(table, count, root, row, bits)
-                table[row, STEP] *= 0.05
+                table[row, STEP] *= SCAFFOLD_STEP
         node = table[row, CHILD]
         if node == NO_CHILD:
             break
@@ -122,24 +129,42 @@ def order_hidden(count: int, places: Ints, sites: Ints, rules: Floats) -> tuple[
 
 
 @helper
-def split(table: Floats, count: int, root: int, row: int, columns: Ints, bits: int) -> int:
-    """Link a constant's cell to a new child that gives the same sums to the marked columns."""
-    k, wanted = 1 << bits, 0
-    for column in range(k):
-        wanted += columns[column]
-    child, constant, step = (
-        _new_id(table, count, root, row, bits),
-        table[row, WEIGHT],
-        table[row, STEP],
-    )
+def split(
+    table: Floats, count: int, root: int, row: int, places: Ints, sites: Ints, rules: Floats
+) -> int:
+    """Link a constant's cell to a new child that gives every neuron the same sum.
+
+    In the root, the child leaves out what cannot matter: all rows but one under a driven cell, and
+    the columns that no output reads. A split that would more than double the genes is not made.
+    """
+    bits, driven = int(rules[r.LAYOUT, r.BITS]), int(rules[r.LAYOUT, r.INPUTS]) + 1
+    first_output = driven + int(rules[r.LAYOUT, r.HIDDEN_CELLS])
+    k = rows = 1 << bits
+    read = np.zeros(k, np.int64)
+    columns, all_read = 0, not rules[r.LAYOUT, r.FEED_FORWARD]
+    for site in range(len(sites) if places[row, LEVEL] == 1 else 0):
+        cell, digit = divmod(sites[site, CODE] >> CODE_BITS - 2 * bits, k)
+        if site < driven and cell == places[row, SOURCE] and sites[site, SOURCE_LEVEL] == 1:
+            rows = 1
+        elif site >= driven and cell == places[row, TARGET]:
+            all_read = all_read or site < first_output
+            columns += 1 - read[digit]
+            read[digit] = 1
+    all_read = all_read or columns == 0
+    size = rows * (k if all_read else columns)
+    if size == 1 or size > max(count, MIN_SPLIT_CELLS):
+        return count
+
+    child = _new_id(table, count, root, row, bits)
+    constant, step = table[row, WEIGHT], table[row, STEP]
     table[row, CHILD], table[row, DORMANT], table[row, WEIGHT] = child, constant, 1.0
-    table[row, STEP] = step * 0.05
+    table[row, STEP] = step * SCAFFOLD_STEP
     position = first_row(table, count, child, 0.0)
-    count = _insert(table, count, position, k * wanted, child)
-    for element in range(k * k):
-        if columns[element & k - 1]:
+    count = _insert(table, count, position, size, child)
+    for element in range(rows * k):
+        if all_read or read[element & k - 1]:
             table[position, ELEMENT] = element
-            table[position, WEIGHT], table[position, STEP] = constant / k, step / k**0.5
+            table[position, WEIGHT], table[position, STEP] = constant / rows, step / rows
             position += 1
     return count
 
@@ -174,31 +199,19 @@ def refine(
 
     Unless `grow` is set, only constants that pool several pins are split.
     """
-    bits, inputs = int(rules[r.LAYOUT, r.BITS]), int(rules[r.LAYOUT, r.INPUTS])
-    k, start = 1 << bits, below(state, count)
+    bits = int(rules[r.LAYOUT, r.BITS])
     pooling = max(sites[0, SOURCE_LEVEL], sites[len(sites) - 1, TARGET_LEVEL])
-    columns = np.zeros(k, np.int64)
-    for attempt in range(min(count, 32)):
-        row = start if attempt == 0 else below(state, count)
-        level = places[row, LEVEL]
-        if level == 0 or level >= rules[r.LAYOUT, r.MAX_DEPTH]:
+    for _ in range(min(count, ATTEMPTS)):
+        row = below(state, count)
+        level, child = places[row, LEVEL], table[row, CHILD]
+        if level == 0 or table[row, STEP] == REMOVED or level >= rules[r.LAYOUT, r.MAX_DEPTH]:
             continue
-        if table[row, CHILD] != NO_CHILD:
-            child = first_row(table, count, table[row, CHILD], 0.0)
-            if (
-                child < count
-                and table[child, NODE] == table[row, CHILD]
-                and places[child, PARENTS] > 1
-            ):
+        if child != NO_CHILD:
+            cell = first_row(table, count, child, 0.0)
+            if cell < count and table[cell, NODE] == child and places[cell, PARENTS] > 1:
                 return unshare(table, count, root, row, bits)
         elif grow or level < pooling:
-            shift = CODE_BITS - level * bits
-            from_bias = sites[inputs, CODE] >> shift == places[row, SOURCE]
-            if from_bias and level >= sites[len(sites) - 1, TARGET_LEVEL] and not grow:
-                continue
-            for column in range(k):
-                columns[column] = 1
-            return split(table, count, root, row, columns, bits)
+            return split(table, count, root, row, places, sites, rules)
     return count
 
 
@@ -206,35 +219,40 @@ def refine(
 def simplify(table: Floats, count: int, places: Ints, rules: Floats, state: Ints) -> None:
     """Lose a node gene: point a link at another node of its child's level, or collapse it."""
     k = 1 << int(rules[r.LAYOUT, r.BITS])
-    for _ in range(min(count, 32)):
+    for _ in range(min(count, ATTEMPTS)):
         row, other = below(state, count), below(state, count)
         child = table[row, CHILD]
-        if child == NO_CHILD or places[row, LEVEL] == 0:
+        if child == NO_CHILD or table[row, STEP] == REMOVED:
             continue
         if rules[r.OPTIONS, r.LINK_SHARING] and places[other, LEVEL] == places[row, LEVEL] + 1:
             if table[other, NODE] != child:
                 table[row, CHILD] = table[other, NODE]
                 return
             continue
-        total, leaf = 0.0, True
+        total, leaf, used = 0.0, True, np.zeros(k, np.int64)
         for cell in range(
             first_row(table, count, child, 0.0), first_row(table, count, child + 1.0, 0.0)
         ):
             total += table[cell, WEIGHT]
+            used[int(table[cell, ELEMENT]) & k - 1] = 1
             leaf = leaf and table[cell, CHILD] == NO_CHILD
-        if leaf and uniform(state) < 0.25:
-            table[row, WEIGHT] *= total / k
+        if leaf and (places[row, LEVEL] >= rules[r.LAYOUT, r.PIN_LEVEL] or uniform(state) < 0.25):
+            columns = 0
+            for column in range(k):
+                columns += used[column]
+            table[row, WEIGHT] *= total / max(columns, 1)
+            table[row, STEP] = rules[r.WEIGHTS, r.POWER] * rules[r.LAYOUT, r.WEIGHT_SCALE]
             table[row, CHILD], table[row, DORMANT] = NO_CHILD, 0.0
             return
 
 
 @helper
 def remove_neuron(table: Floats, count: int, places: Ints, site: Ints, rules: Floats) -> None:
-    """Zero every cell to or from a hidden neuron."""
+    """Remove every cell to or from a hidden neuron."""
     level = int(rules[r.LAYOUT, r.HIDDEN_LEVEL])
     cell = site[CODE] >> CODE_BITS - level * int(rules[r.LAYOUT, r.BITS])
     for row in range(count):
         if places[row, LEVEL] == level and (
             places[row, SOURCE] == cell or places[row, TARGET] == cell
         ):
-            table[row, WEIGHT] = 0.0
+            table[row, STEP] = REMOVED

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from neat_k2.encoding.founding import Founder
-from neat_k2.encoding.genes import CHILD, NODE, WEIGHT, Floats, Genes
+from neat_k2.encoding.genes import Floats, Genes
 from neat_k2.encoding.rules import pack_rules
 from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.sites import Sites
@@ -17,7 +17,7 @@ from neat_k2.errors import SettingError
 from neat_k2.jit import lazy_module
 
 MAX_SPARE_HIDDEN = 32
-KNOB = dict(kin=0.6, share=0.4, line=0.2, each=0.0, boost=1.0, dd=3.0, dw=3.0)
+KNOB = dict(kin=0.54, share=0.28, line=0.38, each=0.2, boost=1.0, cbig=64, cpow=0.5, dd=2.0, dw=3.0)
 _mutation = lazy_module("neat_k2.encoding.mutation_kernel")
 _pairing = lazy_module("neat_k2.encoding.pairing_kernel")
 
@@ -40,12 +40,15 @@ class Variation:
         room = max(1, 4 // substrate.bits)
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
+        self._coefficients = (
+            KNOB["dd"] * settings.compatibility_disjoint_coefficient,
+            KNOB["dw"] * settings.compatibility_weight_coefficient,
+        )
         self._knobs = np.array(list(KNOB.values()), float)
 
     def found(self, rng: RandomBits) -> Genes:
         """The genes of a founder."""
-        genes = self._founder.found(np.random.default_rng(rng.getrandbits(63)))
-        return Genes(genes.k, _without_zeros(genes.table, genes.root), genes.root)
+        return self._founder.found(np.random.default_rng(rng.getrandbits(63)))
 
     def mutate(self, genes: Genes, rng: RandomBits) -> Genes:
         """A mutated copy."""
@@ -62,14 +65,8 @@ class Variation:
 
     def distance(self, first: Genes, second: Genes) -> float:
         """The speciation distance, scaled for the usual threshold of 3."""
-        disjoint: float
-        apart: float
-        disjoint, apart = _pairing.compare(first.table, second.table)
-        settings = self.settings
-        return (
-            KNOB["dd"] * settings.compatibility_disjoint_coefficient * disjoint
-            + KNOB["dw"] * settings.compatibility_weight_coefficient * apart
-        )
+        distance: float = _pairing.distance(first.table, second.table, *self._coefficients)
+        return distance
 
     @functools.cached_property
     def _founder(self) -> Founder:
@@ -79,14 +76,6 @@ class Variation:
     def _rules(self) -> Floats:
         scale = self._founder.weight_scale
         return pack_rules(self.settings, self.substrate, self._sites, self.max_depth, scale)
-
-
-def _without_zeros(table: Floats, root: int) -> Floats:
-    kept = table[:, WEIGHT] != 0
-    while not kept.all():
-        table = table[kept]
-        kept = np.isin(table[:, NODE], np.append(table[:, CHILD], root))
-    return table
 
 
 def _check(settings: Settings, substrate: Substrate) -> None:

@@ -1,0 +1,136 @@
+"""K2 networks against the dense reference, and the encoding's invariants."""
+
+import neat
+import numpy as np
+import pytest
+
+from neat_k2 import K2Genome, Network, NetworkGroup
+from neat_k2.encoding.genes import Genes
+from neat_k2.errors import GenomeError, LimitError
+from neat_k2.network import is_connected
+from neat_k2.network.wiring import wiring
+from tests import reference
+from tests.support import make_config
+
+
+def random_case(seed, feed_forward=None):
+    rng = np.random.default_rng(seed)
+    genes, substrate = reference.random_genome(rng, feed_forward)
+    config = make_config(**substrate.recipe)
+    rows = rng.normal(size=(9, substrate.num_inputs))
+    return K2Genome.assemble(1, genes, "tanh", substrate), config, rows
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_every_way_to_run_a_genome_matches_the_dense_reference(seed):
+    genome, config, rows = random_case(seed)
+    expected = reference.run(genome.genes, genome.substrate, "tanh", rows)
+    feed_forward = genome.substrate.feed_forward
+    stock = neat.nn.FeedForwardNetwork if feed_forward else neat.nn.RecurrentNetwork
+    network, theirs = Network.create(genome, config), stock.create(genome, config)
+    group, graph = NetworkGroup.create([genome], config), wiring(genome, config)
+    one_by_one = [network.activate(row.tolist()) for row in rows]
+    network.reset()
+    assert network.activate_batch(rows).tolist() == one_by_one
+    for outputs in (
+        one_by_one,
+        [theirs.activate(row) for row in rows],
+        [group.activate([row])[0] for row in rows],
+        [[values[key] for key in graph.output_keys] for values in graph.trace(rows)],
+    ):
+        np.testing.assert_allclose(outputs, expected, atol=1e-9)
+    assert is_connected(genome, config) == (graph.sources < 0).any()
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_outputs_are_the_same_at_every_depth(seed):
+    genome, config, rows = random_case(seed)
+    depth = genome.substrate.depth_for(genome.depth)
+    deeper = reference.run(genome.genes, genome.substrate, "tanh", rows[:3], depth + 1)
+    np.testing.assert_allclose(
+        Network.create(genome, config).activate_batch(rows[:3]), deeper, atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_splitting_a_cell_changes_no_output(seed):
+    genome, config, rows = random_case(seed)
+    k, nodes, links = genome.genes.k, genome.node_genes, genome.link_genes
+    linked = {(link.parent, link.element) for link in links}
+    for node, matrix in list(nodes.items()):
+        for element, constant in enumerate(matrix.flat):
+            on_diagonal = element // k == element % k and genome.substrate.feed_forward
+            if (node, element) not in linked and not on_diagonal and np.random.random() < 0.5:
+                links.append((node, max(nodes) + 1, element, 1.0))
+                nodes[max(nodes) + 1] = np.full((k, k), constant / k)
+    split = K2Genome.assemble(
+        2, Genes.from_matrices(k, nodes, links, 0.5), "tanh", genome.substrate
+    )
+    before, after = (Network.create(g, config).activate_batch(rows) for g in (genome, split))
+    np.testing.assert_allclose(after, before, atol=1e-9)
+
+
+def test_cost_follows_the_genes_and_not_the_depth():
+    config = make_config(k=2, activation_default="identity", activation_options="identity")
+    # One path, 50 levels deep, from the inputs' corner to the output's neuron.
+    code = int(config.genome_config.substrate.output_codes[0])
+    nodes = {level: np.zeros((2, 2)) for level in range(50)}
+    links = [(level, level + 1, code >> 59 - level & 1, 1.0) for level in range(49)]
+    nodes[49][0, :] = 3.0
+    network = Network.create(K2Genome.from_genes(nodes, links, config), config)
+    assert network.activate([2, 5]) == [6.0]
+    assert len(network.program.operations) < 5
+
+
+def test_a_tiny_genome_with_an_astronomical_network_is_refused():
+    config = make_config(k=2, feed_forward=False)
+    nodes = {level: np.random.normal(size=(2, 2)) for level in range(50)}
+    links = [(level, level + 1, cell, 1.0) for level in range(49) for cell in range(4)]
+    with pytest.raises(LimitError, match="distinct neurons"):
+        Network.create(K2Genome.from_genes(nodes, links, config), config)
+
+
+def test_a_network_too_dense_to_list_still_runs():
+    config = make_config(
+        num_inputs=4096,
+        num_outputs=4096,
+        activation_default="identity",
+        activation_options="identity",
+    )
+    nodes = {0: np.zeros((4, 4))} | {level: np.ones((4, 4)) for level in range(1, 7)}
+    links = [(0, 1, 3, 1.0), *((n, n + 1, cell, 1.0) for n in range(1, 6) for cell in range(16))]
+    genome = K2Genome.from_genes(nodes, links, config)
+    assert Network.create(genome, config).activate(np.ones(4096)) == [4096.0] * 4096
+    with pytest.raises(LimitError, match=r"Network\.create"):
+        neat.nn.FeedForwardNetwork.create(genome, config)
+
+
+def test_a_genome_evolved_on_a_small_image_pools_a_larger_one():
+    small, large = (make_config(num_inputs=n * n, input_shape=(n, n)) for n in (5, 10))
+    genome = K2Genome(1)
+    genome.configure_new(small.genome_config)
+    image = np.random.normal(size=(10, 10))
+    pooled = image.reshape(5, 2, 5, 2).mean(axis=(1, 3))
+    expected = Network.create(genome, small).activate(pooled)
+    assert Network.create(genome, large).activate(image) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+def test_a_users_own_activation_runs_even_under_a_stock_name(feed_forward):
+    genome, config, rows = random_case(3, feed_forward)
+    expected = reference.run(genome.genes, genome.substrate, "clamped", rows)
+    config.genome_config.add_activation("tanh", lambda z: max(-1.0, min(1.0, z)))
+    np.testing.assert_allclose(Network.create(genome, config).activate_batch(rows), expected)
+
+
+def test_what_k2_lacks_is_said_plainly():
+    config = make_config(feed_forward=False)
+    genome = next(iter(neat.Population(config).population.values()))
+    with pytest.raises(GenomeError, match="no time constants"):
+        _ = genome.nodes[0].time_constant
+    with pytest.raises(TypeError, match="does not support item assignment"):
+        genome.connections[-1, 0] = None
+    with pytest.raises(GenomeError, match="not a K2 config"):
+        Network.create(genome, make_config(neat.DefaultGenome))
+    with pytest.raises(GenomeError, match="Set k = 16"):
+        Network.create(genome, make_config(k=4))
