@@ -72,9 +72,12 @@ def test_every_setting_has_a_key():
     assert [name for name in fields if not hasattr(config, name)] == []
 
 
-def test_every_k2_key_is_documented():
+@pytest.mark.parametrize("name", K2_ONLY)
+def test_every_k2_key_is_documented_with_its_default(name):
     page = (ROOT / "docs" / "config.md").read_text(encoding="utf-8")
-    assert [name for name in K2_ONLY if f"`{name}`" not in page] == []
+    row = re.search(rf"(?m)^\|[^|]*`{name}`[^|]*\|([^|]*)\|", page)
+    assert row, f"docs/config.md needs a row for {name}"
+    assert K2_ONLY[name].default is None or row[1].strip(" `") == str(K2_ONLY[name].default)
 
 
 def test_an_assignment_changes_the_genomes_that_follow():

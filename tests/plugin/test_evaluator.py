@@ -51,7 +51,7 @@ def evaluated(evaluator):
     return population.population
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="class")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
@@ -75,24 +75,26 @@ def test_spawned_workers_agree_with_a_serial_run():
     assert spawned == serial_history(neat_k2.K2Genome)
 
 
-def test_dask_agrees_with_a_serial_run_though_a_worker_is_killed(client, tmp_path):
-    function = partial(dying_once, tmp_path / "died")
-    population = population_of(neat_k2.K2Genome)
-    neat_k2.record(population, tmp_path / "run.k2run")
-    rows = history(Evaluator(function, client.get_executor(pure=False), timeout=90), population)
-    assert (tmp_path / "died").exists()
-    assert rows == serial_history(neat_k2.K2Genome)
-    with neat_k2.open_run(tmp_path / "run.k2run") as run:
-        assert len(run.generations) == 3
-        key, _, scores, _ = rows[-1]
-        assert run.scores(key) == scores
+class TestOnDask:
+    """One cluster for both, whose threads have gone before any other test forks."""
 
+    def test_it_agrees_with_a_serial_run_though_a_worker_is_killed(self, client, tmp_path):
+        function = partial(dying_once, tmp_path / "died")
+        population = population_of(neat_k2.K2Genome)
+        neat_k2.record(population, tmp_path / "run.k2run")
+        rows = history(Evaluator(function, client.get_executor(pure=False), timeout=90), population)
+        assert (tmp_path / "died").exists()
+        assert rows == serial_history(neat_k2.K2Genome)
+        with neat_k2.open_run(tmp_path / "run.k2run") as run:
+            assert len(run.generations) == 3
+            key, _, scores, _ = rows[-1]
+            assert run.scores(key) == scores
 
-def test_dask_takes_a_lambda_and_names_the_genome_that_fails(client):
-    executor = client.get_executor(pure=False)
-    with pytest.raises(EvaluationError, match=r"Genome 7: .*ZeroDivisionError"):
-        evaluated(Evaluator(lambda genome, config: 1 / (genome.key - 7), executor))
-    assert evaluated(Evaluator(lambda genome, config: genome.key, executor))[9].fitness == 9
+    def test_it_takes_a_lambda_and_names_the_genome_that_fails(self, client):
+        executor = client.get_executor(pure=False)
+        with pytest.raises(EvaluationError, match=r"Genome 7: .*ZeroDivisionError"):
+            evaluated(Evaluator(lambda genome, config: 1 / (genome.key - 7), executor))
+        assert evaluated(Evaluator(lambda genome, config: genome.key, executor))[9].fitness == 9
 
 
 def test_the_work_is_done_in_other_processes():
