@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import Browser
@@ -52,6 +54,7 @@ def lines(path: Path, rounds: int = 5) -> list[Line]:
     with chromium() as browser:
         opening = [_visit(browser, path, [])[0] for _ in range(rounds)]
         timings = [
+            ("Start `neat-k2 view`", [_start(path) for _ in range(rounds)], None),
             (f"Open the page on {count:,} genomes, from a new server", opening, OPEN_SECONDS),
             ("Re-centre on any genome", _visit(browser, path, others)[1:], RECENTRE_SECONDS),
             ("Re-centre on a champion", _visit(browser, path, champions)[1:], RECENTRE_SECONDS),
@@ -60,11 +63,24 @@ def lines(path: Path, rounds: int = 5) -> list[Line]:
         {
             "work": work,
             "figure": f"{duration(samples)} (worst of {len(samples)}: {duration([max(samples)])})",
-            "target": f"≤ {duration([target])}",
-            "met": statistics.median(samples) <= target,
+            "target": "" if target is None else f"≤ {duration([target])}",
+            "met": None if target is None else statistics.median(samples) <= target,
         }
         for work, samples, target in timings
     ]
+
+
+def _start(path: Path) -> float:
+    """The seconds until the command prints its address."""
+    command = [sys.executable, "-m", "neat_k2", "view", str(path), "--no-browser"]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        printed = process.stdout.readline()
+        seconds = time.perf_counter() - started
+        process.terminate()
+    if b"http://" not in printed:
+        raise RuntimeError("neat-k2 view did not start.")
+    return seconds
 
 
 def _visit(browser: Browser, path: Path, keys: list[int]) -> list[float]:

@@ -35,7 +35,7 @@ def page(title: str, snapshot: bytes = b"") -> bytes:
         "img-src data:",
         *([] if snapshot else ["connect-src 'self'"]),
     ]
-    text = jinja2.Template(files["page.html"].decode(), autoescape=True).render(
+    text: str = jinja2.Template(files["page.html"].decode(), autoescape=True).render(
         title=style.printable(title),
         policy="; ".join(policy),
         style="".join(files[name].decode() for name in sorted(files) if name.endswith(".css")),

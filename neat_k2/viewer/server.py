@@ -85,8 +85,7 @@ def _listen(port: int) -> socket.socket:
     try:
         return socket.create_server((_LOOPBACK, port))
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise OSError(f"Cannot use port {port} ({reason}). Choose another, or none.") from error
+        raise OSError(f"Cannot use port {port}: {error.strerror}. Choose another.") from error
 
 
 class _Quiet(WSGIRequestHandler):

@@ -20,12 +20,14 @@ const CHARTS = [
   { title: "Dead nets", lines: { dead_share: "" }, fromZero: true, format: percent },
 ];
 
-/** A path through the finite values, broken where there is none. A lone value shows as a dot. */
+/** A path through the finite values, broken where there is none. */
 function trace(values, xs, range) {
   return values
     .map((value, index) => {
       if (!Number.isFinite(value)) return "";
-      const point = `${xs[index].toFixed(1)} ${(HEIGHT * (1 - along(value, range))).toFixed(1)}`;
+      const y = (HEIGHT * (1 - along(value, range))).toFixed(1);
+      if (values.length === 1) return `M0 ${y}H${WIDTH}`;
+      const point = `${xs[index].toFixed(1)} ${y}`;
       return Number.isFinite(values[index - 1]) ? `L${point}` : `M${point}h0`;
     })
     .join("");

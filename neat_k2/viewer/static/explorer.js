@@ -79,16 +79,19 @@ export class Explorer {
     }
     this.#describe(summary);
     if (summary.best === null) return;
-    if (byId("follow").checked || !this.tree.chart) return this.follow();
-    // The past does not change, so only a tree of descendants can have grown.
-    if (["both", "descendants"].includes(this.route.view))
+    if (byId("follow").checked || !this.shown) await this.follow();
+    // The past does not change, so only a tree with descendants can have grown.
+    if (["both", "descendants"].includes(this.route.view)) {
       await this.#show(this.route, { replace: true, stay: true });
+    }
   }
 
+  /** Show the best genome so far, and the latest generation. */
   async follow() {
     const key = this.summary.best;
-    const stay = key === this.tree.chart?.focus.key;
-    await this.#show({ ...this.route, key }, { replace: true, keepGeneration: true, stay });
+    if (key !== this.shown?.key) {
+      await this.#show({ ...this.route, key }, { replace: true, keepGeneration: true });
+    }
     await this.generations.pick(this.generations.last);
   }
 
@@ -127,7 +130,7 @@ export class Explorer {
 
   /** Gives true if the route is shown, false if it cannot be, and undefined if overtaken. */
   async #show(route, { replace = false, keepGeneration = false, stay = false }) {
-    if (stay && document.body.ariaBusy === "true") return;
+    if (stay && (document.body.ariaBusy === "true" || !this.shown)) return;
     const { source } = this;
     const story = route.view === "story";
     document.body.ariaBusy = true;
@@ -167,13 +170,13 @@ export class Explorer {
     const story = route.view === "story";
     const chart = story
       ? chartOfStory(source.pedigree, route.key, answer)
-      : chooseKin(source.pedigree, route, this.#expanded);
+      : chooseKin(source.pedigree, route, this.#expanded, answer.partial);
     this.tree.draw(chart, holdStill);
     this.tree.select(this.selected);
     if (story) this.#portray(chart);
-    const phrase = ({ noun, shown, total }) => {
-      if (shown === total && !answer.partial) return counted(total, noun);
-      return `${whole(shown)} of ${answer.partial ? "at least " : ""}${counted(total, noun)}`;
+    const phrase = ({ noun, shown, total, partial }) => {
+      if (shown === total && !partial) return counted(total, noun);
+      return `${whole(shown)} of ${partial ? "at least " : ""}${counted(total, noun)}`;
     };
     const reach = story ? "" : ` within ${counted(route.depth, "step")}`;
     put(

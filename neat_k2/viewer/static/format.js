@@ -12,7 +12,7 @@ export function number(value, digits = 4) {
   if (typeof value === "string") return value;
   const size = Math.abs(value);
   if (size !== 0 && (size >= 1e7 || size < 1e-3)) {
-    return minus(Number(value.toPrecision(Math.min(digits, 3))).toExponential());
+    return minus(value.toExponential(2).replace(/\.?0+e/, "e"));
   }
   if (size >= 10 ** digits) return minus(whole(Math.round(value)));
   return minus(String(Number(value.toPrecision(digits))));

@@ -5,23 +5,24 @@ const [NARROWEST_ROW, WIDEST_ROW] = [3, 7];
 const EXPANSION = 12;
 export const NOTABLE_SHARE = 0.1;
 
-/** The genomes within `depth` steps of the focus, by key, the focus included. */
+/** The genomes `found` within `depth` steps, the focus included; `partial` if any is not held. */
 function walk(pedigree, focus, depth, next) {
   const found = new Map([[focus.key, focus]]);
-  let frontier = [focus];
+  let [frontier, partial] = [[focus], false];
   for (let step = 0; step < depth && frontier.length; step++) {
     const keys = new Set(frontier.flatMap(next).filter((key) => !found.has(key)));
     frontier = [...keys].map((key) => pedigree.get(key)).filter(Boolean);
+    partial ||= frontier.length < keys.size;
     for (const genome of frontier) found.set(genome.key, genome);
   }
-  return found;
+  return { found, partial };
 }
 
 const newestFirst = (found) => [...found.values()].sort((a, b) => b.birth - a.birth);
 
 /** Ancestors matter by the share of the focus's genes that is expected to come from them. */
 function ancestry(pedigree, focus, depth) {
-  const found = walk(pedigree, focus, depth, (genome) => genome.parents);
+  const { found, partial } = walk(pedigree, focus, depth, (genome) => genome.parents);
   const weight = new Map([[focus.key, 1]]);
   const inward = new Map([...found.keys()].map((key) => [key, []]));
   for (const child of newestFirst(found)) {
@@ -33,12 +34,12 @@ function ancestry(pedigree, focus, depth) {
   }
   const line = [];
   for (let at = focus; at; at = found.get(at.parents[0])) line.unshift(at.key);
-  return { found, weight, inward, line, noun: "ancestor" };
+  return { found, weight, inward, line, partial, noun: "ancestor" };
 }
 
 /** Descendants matter by the best fitness that they lead to. */
-function progeny(pedigree, focus, depth) {
-  const found = walk(pedigree, focus, depth, (genome) => pedigree.children(genome.key));
+function progeny(pedigree, focus, depth, partial) {
+  const { found } = walk(pedigree, focus, depth, (genome) => pedigree.children(genome.key));
   const weight = new Map([...found.values()].map((genome) => [genome.key, genome.merit]));
   const inward = new Map();
   let fittest = focus;
@@ -54,7 +55,7 @@ function progeny(pedigree, focus, depth) {
   }
   const line = [];
   for (let key = fittest.key; found.has(key); key = inward.get(key)[0]) line.unshift(key);
-  return { found, weight, inward, line, noun: "descendant" };
+  return { found, weight, inward, line, partial, noun: "descendant" };
 }
 
 /** Each generation of a side, nearest the focus first, with its weightiest genomes first. */
@@ -93,20 +94,25 @@ function thin(side, focus, expanded) {
 /**
  * A chart of the focus's relatives: `genomes`, `links`, the main `line` as a map from each key to the
  * one before, the number `hidden` in each generation, and a `tally` of each side. `expanded` counts
- * the requests for more of a generation.
+ * the requests for more of a generation. `partial` says that the pedigree may lack some children.
  */
-export function chooseKin(pedigree, { key, view, depth }, expanded) {
+export function chooseKin(pedigree, { key, view, depth }, expanded, partial) {
   const focus = pedigree.get(key);
   const chart = { focus, genomes: new Map(), line: new Map(), hidden: new Map(), tally: [] };
   const sides = { ancestors: [ancestry], descendants: [progeny], both: [ancestry, progeny] }[view];
-  for (const side of sides.map((explore) => explore(pedigree, focus, depth))) {
+  for (const side of sides.map((explore) => explore(pedigree, focus, depth, partial))) {
     const { shown, hidden } = thin(side, focus, expanded);
     for (const kept of shown) chart.genomes.set(kept, side.found.get(kept));
     side.line.forEach((kept, at) =>
       chart.line.set(kept, side.line[at - 1] ?? chart.line.get(kept)),
     );
     for (const [birth, count] of hidden) if (count) chart.hidden.set(birth, count);
-    chart.tally.push({ noun: side.noun, shown: shown.size - 1, total: side.found.size - 1 });
+    chart.tally.push({
+      noun: side.noun,
+      partial: side.partial,
+      shown: shown.size - 1,
+      total: side.found.size - 1,
+    });
   }
   chart.links = linksAmong(chart.genomes);
   return chart;

@@ -9,6 +9,9 @@ const NARROWEST_COLUMN = 44;
 const NAME_LENGTH = 14;
 const LETTER_WIDTH = 6.5;
 
+// East Asian letters and emoji are about twice as wide as others.
+const breadth = (text) => [...text].reduce((sum, letter) => sum + (letter >= "\u2e80" ? 2 : 1), 0);
+
 /** Give each neuron an x and a y; within a hidden layer they follow their sources. */
 function place(neurons, links) {
   const layers = [...new Set(neurons.map((neuron) => neuron.layer))].sort((a, b) => a - b);
@@ -17,7 +20,7 @@ function place(neurons, links) {
   const height = Math.max(230, Math.min(tallest * 52, 290), tallest * 15);
   const margin = (role) => {
     const names = neurons.filter((neuron) => neuron.role === role).map((neuron) => neuron.label);
-    return 22 + LETTER_WIDTH * Math.max(0, ...names.map((name) => name.length));
+    return 22 + LETTER_WIDTH * Math.max(0, ...names.map(breadth));
   };
   const [left, right] = [margin("input"), margin("output")];
   const width = Math.max(WIDTH, left + right + NARROWEST_COLUMN * (columns.length - 1));
@@ -147,11 +150,11 @@ export function drawNetwork(sketch) {
     counted(outputs, "output"),
     counted(connections, "connection"),
   ];
-  const thinned = links.length < connections || neurons.length < inputs + hidden + outputs;
+  const omitted = inputs + hidden + outputs - neurons.length;
   const caption = note(
     `${sizes.join(", ")}.`,
-    thinned &&
-      ` Shown: the ${whole(links.length)} strongest, and ${counted(neurons.length, "neuron")}.`,
+    links.length < connections && ` Shown: the ${whole(links.length)} strongest.`,
+    omitted > 0 && ` ${counted(omitted, "neuron")} left out.`,
     sketch.activations.length > 0 && ` Activation: ${sketch.activations.join(", ")}.`,
   );
   if (!neurons.length) return caption;

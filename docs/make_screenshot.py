@@ -1,0 +1,45 @@
+"""Take docs/gallery/explorer.png. From the project's root: python -m docs.make_screenshot"""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import neat
+
+import neat_k2
+from benchmarks.browser import chromium, settle
+from neat_k2.viewer import Viewer
+from tests.support import make_config
+
+PICTURE = Path(__file__).parent / "gallery" / "explorer.png"
+SCREEN = {"viewport": {"width": 1440, "height": 900}, "device_scale_factor": 1.25}
+ROWS = list(itertools.product((0, 1), repeat=4))
+NAMES = {-1: "a", -2: "b", -3: "c", -4: "d", 0: "parity"}
+
+
+def eval_parity(genomes, config):
+    for _, genome in genomes:
+        outputs = neat_k2.Network.create(genome, config).activate_batch(ROWS)[:, 0]
+        genome.fitness = 16 - sum(
+            (y - sum(row) % 2) ** 2 for row, y in zip(ROWS, outputs, strict=True)
+        )
+
+
+with tempfile.TemporaryDirectory() as folder:
+    path = Path(folder, "parity.k2run")
+    population = neat.Population(make_config(seed=1, num_inputs=4, fitness_threshold=15.9))
+    with neat_k2.record(population, path, node_names=NAMES):
+        population.run(eval_parity, 80)
+    with neat_k2.open_run(path) as run:
+        # Of the best genome's recent forebears, the one whose family best fills the page.
+        def fullness(key):
+            sides = run.ancestors(key, 4), run.descendants(key, 4)
+            rows = len({info.birth for info in run.infos(set().union(*sides)).values()})
+            return -max(rows, 9), len(sides[0]) * min(len(sides[1]), 40)
+
+        key = max(sorted(run.ancestors(run.best_key, 12)), key=fullness)
+    with Viewer(path) as viewer, chromium() as browser:
+        tab = browser.new_page(**SCREEN)
+        tab.goto(f"{viewer.url}#key={key}&depth=4")
+        settle(tab)
+        tab.screenshot(path=PICTURE)
