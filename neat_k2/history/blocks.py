@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate, chain
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ Fields = dict[str, Any]
 Sizes = list[tuple[int, int]]
 
 # Enough to spread numpy's cost per call, and few enough that reading one genome stays quick.
-GENES_PER_BLOCK = 16384
+GENES_PER_BLOCK = 32768
 CELL_COLUMNS = ("node", "element", "child", "weight", "step", "dormant")
 GENE_SETS = ("nodes", "connections")
 _STORED_ELSEWHERE = frozenset({"key", "fitness", "genes", "substrate", *GENE_SETS})
@@ -39,11 +41,16 @@ def genome_data(genome: Any) -> GenomeData:
     return Block(bytes(_pack_block([genome])[0])).genome(0)
 
 
+def gene_count(genome: Any) -> int:
+    """The number of cells or connections, which is what a genome's cost to store follows."""
+    return len(genome.genes.table if hasattr(genome, "genes") else genome.connections)
+
+
 def pack_blocks(genomes: Sequence[Any]) -> Iterator[tuple[bytearray, Sizes]]:
     """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it."""
     first = genes = 0
     for last, genome in enumerate(genomes, 1):
-        genes += len(genome.genes.table if hasattr(genome, "genes") else genome.connections)
+        genes += gene_count(genome)
         if genes >= GENES_PER_BLOCK or last == len(genomes):
             yield _pack_block(genomes[first:last])
             first, genes = last, 0
@@ -60,7 +67,7 @@ def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
     for name in GENE_SETS:
         sets = [getattr(genome, name).values() for genome in genomes]
         columns[name] = np.array(list(map(len, sets)))
-        columns |= _columns(name, list(map(vars, chain.from_iterable(sets))))
+        columns |= _gene_columns(name, list(chain.from_iterable(sets)))
     return pack(columns), [genome.size() for genome in genomes]
 
 
@@ -86,6 +93,19 @@ def _k2_sizes(counts: NDArray[Any], children: NDArray[Any]) -> Sizes:
     distinct = names[np.diff(names, prepend=-1) != 0]
     nodes = 1 + np.bincount(distinct >> 32, minlength=len(counts))
     return list(zip(nodes.tolist(), counts.tolist(), strict=True))
+
+
+def _gene_columns(table: str, genes: list[Any]) -> dict[str, Column]:
+    # From Python 3.11, `vars` builds each gene a dict, which doubles the cost of a generation's
+    # record. A gene without one refers to its class and its values, so counting those shows
+    # whether any gene has attributes that the first lacks.
+    names = sorted(vars(genes[0])) if genes else []
+    if len(gc.get_referents(*genes[1:])) == (len(genes) - 1) * (len(names) + 1):
+        with suppress(AttributeError):
+            columns = {name: list(map(attrgetter(name), genes)) for name in names}
+            if all(_all_plain(name, values) for name, values in columns.items()):
+                return {f"{table}.{name}": values for name, values in columns.items()}
+    return _columns(table, list(map(vars, genes)))
 
 
 def _columns(

@@ -13,6 +13,8 @@ from neat_k2.errors import NeatK2Error, RunFileError
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"NTK2", "big")
 BUSY_SECONDS = 30
+_LOG_BYTES = 2**24
+_MANY_GENES = 40_000
 _SMALLEST_DATABASE = 512  # SQLite would take a one-byte file for an empty database
 
 SCHEMA = """
@@ -81,15 +83,19 @@ def open_to_read(path: Path) -> sqlite3.Connection:
     return database
 
 
-def open_to_write(path: Path, *, again: bool = False) -> sqlite3.Connection:
-    """Connect to a run file. The first time, make it or else read all of it for damage."""
+def open_to_write(path: Path, *, again: bool = False, genes: int = 0) -> sqlite3.Connection:
+    """Connect to a run file. The first time, make it or else read all of it for damage.
+
+    A new file's page size is chosen to suit the number of `genes` in a generation.
+    """
     if again and not path.exists():
         raise RunFileError(f"{path} has gone. Put it back, or close() the recorder to go on.")
     if not path.parent.is_dir():
         raise RunFileError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     with _connection(path, "rwc") as database:
         if _is_blank(database, path):
-            database.execute("PRAGMA page_size = 16384")
+            # Each commit rewrites a page of every table, but large pages take bulk in fewer calls.
+            database.execute(f"PRAGMA page_size = {65536 if genes > _MANY_GENES else 16384}")
             with transaction(database):
                 if _is_blank(database, path):  # another process may have got here first
                     for statement in SCHEMA.split(";"):
@@ -99,6 +105,8 @@ def open_to_write(path: Path, *, again: bool = False) -> sqlite3.Connection:
         elif not again and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise _damaged(path, "it fails SQLite's check")
         _switch_journal(database, "WAL")
+        (page_size,) = database.execute("PRAGMA page_size").fetchone()
+        database.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // page_size}")
     return database
 
 

@@ -41,11 +41,14 @@ class Step(NamedTuple):
 
 
 class Writer:
-    """Adds one run to a file, or carries on from `resume` if the file holds that place."""
+    """Adds one run to a file, or carries on from `resume` if the file holds that place.
 
-    def __init__(self, path: Path, setup: Setup, resume: Bookmark | None = None) -> None:
+    `genes` is about how many a generation has.
+    """
+
+    def __init__(self, path: Path, setup: Setup, resume: Bookmark | None, genes: int) -> None:
         self.path = path
-        self._database: sqlite3.Connection | None = files.open_to_write(path)
+        self._database: sqlite3.Connection | None = files.open_to_write(path, genes=genes)
         self._unsaved_setup: Setup | None = setup
         self._setup = setup
         self._attempt: Bookmark | None = None

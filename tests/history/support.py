@@ -8,6 +8,7 @@ import neat_k2
 from tests.support import make_config
 
 KINDS = [neat.DefaultGenome, neat_k2.AdaptiveGenome, neat_k2.K2Genome]
+MANY_SPECIES = {"compatibility_threshold": 2.0, "elitism": 1, "min_species_size": 1}
 
 
 def new_population(genome=neat.DefaultGenome, **keys):

@@ -7,13 +7,15 @@ import neat_k2
 from neat_k2 import open_run
 from neat_k2.errors import RunFileError
 from neat_k2.measures.changes import gene_values
-from tests.history.support import recorded
+from tests.history.support import MANY_SPECIES, recorded
 
 
 @pytest.fixture(scope="module", params=[neat.DefaultGenome, neat_k2.K2Genome])
 def history(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("queries") / "run.k2run"
-    witness = recorded(path, request.param, 12, pop_size=30, compatibility_threshold=2.5)
+    witness = recorded(
+        path, request.param, 12, pop_size=30, **MANY_SPECIES | {"compatibility_threshold": 2.5}
+    )
     with open_run(path) as run:
         yield run, witness
 

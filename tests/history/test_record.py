@@ -19,7 +19,15 @@ import neat_k2
 from neat_k2 import open_run, record
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history import blocks
-from tests.history.support import KINDS, Witness, by_weights, exactly, new_population, recorded
+from tests.history.support import (
+    KINDS,
+    MANY_SPECIES,
+    Witness,
+    by_weights,
+    exactly,
+    new_population,
+    recorded,
+)
 from tests.support import eval_xor, make_config, xor_fitness
 
 
@@ -69,7 +77,7 @@ def test_measures_centers_and_networks_are_those_of_the_live_run(path, kind):
 def test_watching_changes_nothing(path, kind):
     outcomes = []
     for watched in (False, True):
-        population = new_population(kind, compatibility_threshold=2.0, pop_size=40)
+        population = new_population(kind, pop_size=40, **MANY_SPECIES)
         if watched:
             record(population, path)
         population.run(noisy, 3)
@@ -301,6 +309,18 @@ def test_a_subclass_comes_back_as_its_base_with_every_plain_attribute(path):
         assert repr((genome.legs, genome.scores)) == repr(((np.arange(3), {"gait": None}), [3]))
         assert genome.net == "none"
         assert not hasattr(run.genome(1), "net")
+
+
+@pytest.mark.parametrize("key", [1, 7])
+def test_an_attribute_of_a_single_connection_is_kept(path, key):
+    population = new_population()
+    next(iter(population.population[key].connections.values())).frozen = True
+    witness = Witness(population)
+    record(population, path)
+    population.run(by_weights, 1)
+    with open_run(path) as run:
+        witness.assert_matches(run)
+        assert "frozen" in exactly(run.genome(key))[1]
 
 
 def test_spiking_genomes_come_back_and_run(path):

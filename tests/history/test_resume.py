@@ -11,7 +11,7 @@ import neat_k2
 from neat_k2 import open_run, record, restore_checkpoint
 from neat_k2.errors import RunFileError
 from tests.history.resuming_script import latest_population
-from tests.history.support import KINDS, Witness, by_weights, exactly, new_population
+from tests.history.support import KINDS, MANY_SPECIES, Witness, by_weights, exactly, new_population
 from tests.support import ROOT, make_config
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -38,7 +38,7 @@ def checkpointed(path, generations, kind=neat.DefaultGenome, **keys):
 @pytest.mark.parametrize("reproduction", [neat.DefaultReproduction, neat_k2.K2Reproduction])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_resumed_run_equals_the_uninterrupted_one(path, kind, reproduction):
-    keys = {"reproduction": reproduction, "pop_size": 40, "compatibility_threshold": 2.0}
+    keys = {"reproduction": reproduction, "pop_size": 40, **MANY_SPECIES}
     witness = checkpointed(path, 9, kind, **keys)
     random.seed(99)
     population = restore_checkpoint("saved-4")
