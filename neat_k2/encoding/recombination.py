@@ -42,7 +42,8 @@ class Recipe(NamedTuple):
 
     def heaviest(self) -> Ints:
         """The source that counts most in each gene; of equals, the lead."""
-        return self.sources[self.portions.argmax(axis=0), np.arange(len(self.children))]
+        sources: Ints = self.sources[self.portions.argmax(axis=0), np.arange(len(self.children))]
+        return sources
 
     def mix(self, values: Floats) -> Floats:
         """The weighted mean of the sources' values, exact where they agree."""
@@ -83,15 +84,15 @@ class GenePool:
         children, own = self._genes_of(leads)
         first, size = firsts[children], sizes[children]
         ahead = 1 + (rng.random(len(own)) * (size - 1)).astype(np.int64)
-        mates = first + (leads[children] - first + ahead) % size
+        mates: Ints = first + (leads[children] - first + ahead) % size
         return self._even(children, own, mates[None])
 
     def shares(self, recipe: Recipe, leads: Ints, keys: Ints) -> list[dict[int, float]]:
         """For each child, the part of its genes that each parent gave, by key and lead first."""
         size = len(self.lengths)
         places = recipe.children * size + self._owners[recipe.sources]
-        given = np.bincount(places.ravel(), recipe.portions.ravel(), len(leads) * size)
-        given = given.reshape(len(leads), size) / np.maximum(self.lengths[leads], 1)[:, None]
+        sums = np.bincount(places.ravel(), recipe.portions.ravel(), len(leads) * size)
+        given = sums.reshape(len(leads), size) / np.maximum(self.lengths[leads], 1)[:, None]
         own = given[np.arange(len(leads)), leads] + (self.lengths[leads] == 0)
         # The lead is a parent even if chance left it only the structure.
         shares = [{key: part} for key, part in zip(keys[leads].tolist(), own.tolist(), strict=True)]
@@ -122,6 +123,6 @@ def cell_names(table: Floats, k: int) -> Ints:
 
 def mix_rows(table: Floats, recipe: Recipe) -> Floats:
     """The leads' K2 rows, with weights and step sizes mixed."""
-    rows = table[recipe.sources[0]]
+    rows: Floats = table[recipe.sources[0]]
     rows[:, WEIGHT], rows[:, STEP] = recipe.mix(table[:, WEIGHT]), recipe.mix_steps(table[:, STEP])
     return rows

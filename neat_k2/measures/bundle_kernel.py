@@ -109,8 +109,8 @@ def multiply(
 ) -> int:
     """Add to a row of `products` the inner product of a block's detail with each lane's.
 
-    A pair's factors are the summed weights of the paths to it. Pairs that can recur wait in a queue,
-    where their paths are summed; the rest go on a stack, at the other end of the same arrays.
+    A pair's factors are the summed weights of the paths to it. Pairs that can recur wait in a
+    queue, where their paths are summed; the rest go on a stack, at the same arrays' other end.
     `latest`, each block's last queued pair, starts and ends as zeros.
     """
     width, room = products.shape[1], len(pairs)

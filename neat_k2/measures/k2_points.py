@@ -15,7 +15,7 @@ from neat_k2.measures.forest import EXPANDED, MEAN, NORM, Forest, Links
 from neat_k2.measures.points import SparsePoints, without_noise
 from neat_k2.measures.space import Survey
 
-# Multiplying a cell with a bundle, in three generations, takes this many times as long as merging it.
+# Multiplying a cell with a bundle, for three generations, takes as long as merging this many.
 PROBING_COST = 12
 MAX_MERGED_CELLS = 2**19
 # Closer than this, relative to their size, two networks are compared cell by cell.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,9 +12,9 @@ import numpy as np
 from neat.math_util import stat_functions
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.measures import reading
-from neat_k2.measures.fitness import direction, merit
+from neat_k2.measures.fitness import direction
 from neat_k2.measures.population import Genomes, cosine, sample
+from neat_k2.measures.reading import Story
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.space import Points, Sample
 
@@ -48,10 +47,10 @@ class Tracker:
         trail = _TRAILS.setdefault(species_set, _Trail())
         fitnesses = np.array([genome.fitness for genome in population.values()], float)
         state = (generation, list(population), fitnesses.tobytes())
-        if trail.state != state or trail.recent[-1] is self._record:
+        if trail.state != state or trail.story.recent[-1] is self._record:
             trail.extend(generation, population, fitnesses, species_set, config)
             trail.state = state
-        self._record, self._sample, self._center = trail.recent[-1], trail.sample, None
+        self._record, self._sample, self._center = trail.story.recent[-1], trail.sample, None
         return self._record
 
     def resume(
@@ -67,7 +66,7 @@ class Tracker:
         """
         trail = _TRAILS[species_set] = _Trail()
         for record in records:
-            trail.note(record, direction(config))
+            trail.story.add(record, config)
         for generation, genomes in populations.items():
             trail.centers[generation] = sample(genomes, config).points.survey().center
 
@@ -78,11 +77,8 @@ class _Trail:
     def __init__(self) -> None:
         self.state: object = None
         self.sample: Sample | None = None
-        self.recent: deque[GenerationRecord] = deque(maxlen=reading.WINDOW)
+        self.story = Story()
         self.centers: dict[int, Any] = {}
-        self.best = -math.inf
-        self.improved: int | None = None
-        self.peak_diversity = 0.0
 
     def extend(
         self,
@@ -93,10 +89,9 @@ class _Trail:
         config: Any,
     ) -> None:
         self.sample = members = sample(population, config)
-        sign = direction(config)
         with np.errstate(all="ignore"):
             squares, leap, heading = self._survey(generation, members.points)
-            figures = _fitness_figures(list(population), fitnesses, sign)
+            figures = _fitness_figures(list(population), fitnesses, direction(config))
         diversity = float(np.sqrt(squares).sum())
         mean_nodes, mean_weights = members.mean_size()
         species = species_set.species
@@ -117,22 +112,8 @@ class _Trail:
             species_sizes={key: len(s.members) for key, s in species.items()},
             species_stagnation={key: _idle(s, generation, config) for key, s in species.items()},
         )
-        idle = self.note(record, sign)
-        words = reading.read(self.recent, idle, self.peak_diversity, config)
-        self.recent[-1] = dataclasses.replace(record, reading=words)
-
-    def note(self, record: GenerationRecord, sign: float) -> int:
-        """Remember a record, and return the generations since the best fitness improved."""
-        if self.recent and self.recent[-1].generation == record.generation:
-            self.recent.pop()
-        if self.recent and self.recent[-1].generation != record.generation - 1:
-            self.recent.clear()
-        self.recent.append(record)
-        best = merit(record.best_fitness, sign)
-        if self.improved is None or best > self.best:
-            self.best, self.improved = best, record.generation
-        self.peak_diversity = max(self.peak_diversity, record.normalized_diversity)
-        return record.generation - self.improved
+        self.story.add(record, config)
+        self.story.recent[-1] = dataclasses.replace(record, reading=self.story.reading(config))
 
     def _survey(self, generation: int, points: Points) -> tuple[Floats, float | None, float | None]:
         """The squared distances to the center, and its leap and heading."""
@@ -143,7 +124,7 @@ class _Trail:
         step, both = moves.get(generation - 1), moves.get(generation - 2)
         if step is None:
             return survey.squares, None, None
-        before = next((r.leap for r in self.recent if r.generation == generation - 1), None)
+        before = next((r.leap for r in self.story.recent if r.generation == generation - 1), None)
         heading = None if both is None or before is None else cosine(before * before, step, both)
         return survey.squares, math.sqrt(step), heading
 

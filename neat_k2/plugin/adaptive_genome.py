@@ -16,7 +16,7 @@ from neat.genome import DefaultGenomeConfig
 from neat_k2.errors import SettingError
 
 # A step size stays within these multiples of its `*_mutate_power`.
-SMALLEST_STEP, LARGEST_STEP = 1e-4, 10.0
+SMALLEST_STEP, LARGEST_STEP = 1e-4, 3.0
 MAX_ADAPTATION = 10.0
 
 

@@ -177,7 +177,7 @@ def test_bad_arguments_are_named():
         diversity(genomes[0], config)
     with pytest.raises(GenomeError, match="DefaultGenome cannot be measured with a config for K2"):
         diversity(genomes, make_config())
-    with pytest.raises(GenomeError, match="must be a neat.Config"):
+    with pytest.raises(GenomeError, match="config must be a neat"):
         diversity(genomes, "config-xor")
     with pytest.raises(ValueError, match='"key" or "rank"'):
         diversity(genomes, config, align="order")

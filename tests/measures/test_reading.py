@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 from neat_k2 import GenerationRecord
-from neat_k2.measures.reading import PATIENCE, WINDOW, read
+from neat_k2.measures.reading import PATIENCE, WINDOW, Story
 from tests.support import make_config
 
 HEALTHY = GenerationRecord(
@@ -23,22 +23,31 @@ HEALTHY = GenerationRecord(
 )
 
 
-def reading(idle=0, spreading=1.0, cooling=1.0, length=WINDOW, **figures):
-    now = dataclasses.replace(HEALTHY, **figures)
-    recent = [
-        dataclasses.replace(
-            now,
-            normalized_diversity=now.normalized_diversity * spreading**age,
-            volatility=now.volatility * cooling**age,
+def reading(idle=0, spreading=1.0, cooling=1.0, length=WINDOW, creep=0.0, **figures):
+    """Of a healthy founding generation, `length` of progress with these figures, and `idle` more."""
+    config, story = make_config(max_stagnation=20, species_elitism=2), Story()
+    story.add(HEALTHY, config)
+    later = dataclasses.replace(HEALTHY, **figures)
+    for age in range(1, length + idle + 1):
+        record = dataclasses.replace(
+            later,
+            generation=age,
+            best_fitness=3.0 + min(age, length) + creep * age,
+            normalized_diversity=later.normalized_diversity * spreading**age,
+            volatility=later.volatility * cooling**age,
         )
-        for age in range(length)
-    ]
-    return read(recent, idle, 2.0, make_config(max_stagnation=20, species_elitism=2))
+        story.add(record, config)
+    return story.reading(config)
 
 
 def test_nothing_is_said_without_a_trend_or_too_early():
     assert reading() == reading(idle=PATIENCE - 1) == ""
-    assert reading(spreading=1.5, length=WINDOW - 1) == ""
+    assert reading(spreading=1.5, length=WINDOW - 2) == ""
+
+
+def test_creeping_up_in_the_last_decimals_is_a_stall():
+    assert reading(idle=PATIENCE, creep=1e-6).startswith("stalled")
+    assert reading(idle=PATIENCE, creep=0.01) == ""
 
 
 def test_rising_diversity_is_exploring():
