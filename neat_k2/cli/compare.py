@@ -50,6 +50,7 @@ def _groups(arguments: tuple[str, ...]) -> dict[str, list[str]]:
             stem = Path(argument).stem
             name, pattern = stem if stems.count(stem) == 1 else argument, argument
         # A pattern that matches nothing is kept, to be reported as a missing file.
-        found = [] if Path(pattern).exists() else sorted(glob.glob(pattern))
+        # Path.glob cannot take an absolute pattern.
+        found = [] if Path(pattern).exists() else sorted(glob.glob(pattern))  # noqa: PTH207
         groups[name] = list(dict.fromkeys([*groups.get(name, []), *(found or [pattern])]))
     return groups

@@ -11,6 +11,7 @@ from neat_k2.cli.picture_options import family_options, output_option, run_optio
 
 @click.command()
 @run_options
+@click.argument("key", type=int, required=False)
 @output_option(".svg, .png, .pdf or .dot.  [default: FILE-lineage.svg]")
 @family_options
 @click.option("--rows", type=int, metavar="N", help="The most rows to fill.  [default: 12]")
@@ -19,11 +20,13 @@ from neat_k2.cli.picture_options import family_options, output_option, run_optio
 def command(
     file: Path, run_id: int | None, output: Path | None, full: bool, **options: int | str | None
 ) -> None:
-    """Draw a genome's family tree.
+    """Draw a genome's family tree: the best one's, unless KEY names another.
+
+    With no KEY, the descendants are those of the best genome's founder.
 
     \b
     neat-k2 lineage xor.k2run -o lineage.svg
-    neat-k2 lineage xor.k2run --genome 812 --view both -o family.pdf
+    neat-k2 lineage xor.k2run 812 --view both -o family.pdf
     neat-k2 lineage xor.k2run --full --generations 6 -o recent.png
     """
     from neat_k2 import draw

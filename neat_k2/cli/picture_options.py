@@ -23,20 +23,18 @@ def output_option(formats: str) -> Callable[[Command], Command]:
 
 
 def family_options(command: Command) -> Command:
-    """--genome, --view and --generations, which choose a family tree."""
+    """--view and --generations, which choose a genome's relatives."""
     command = click.option(
         "--generations",
         type=click.IntRange(min=0),
         metavar="N",
         help="Only relatives within N steps of descent.",
     )(command)
-    command = click.option(
+    return click.option(
         "--view",
         type=click.Choice(["ancestors", "descendants", "both"]),
         help="Which relatives.  [default: ancestors]",
     )(command)
-    default = "[default: the best; for descendants, its founder]"
-    return click.option("--genome", "key", type=int, help=f"A genome's key.  {default}")(command)
 
 
 def write_picture(make: Callable[[], Any], path: Path) -> None:

@@ -23,6 +23,7 @@ _PICTURES = {
 @run_options
 @click.argument("picture", type=click.Choice(list(_PICTURES)), required=False, metavar="[PICTURE]")
 @output_option(".svg, .png or .pdf; .gif or .html to animate.  [default: FILE-PICTURE.svg]")
+@click.option("--genome", "key", type=int, help="strip, centers: a key.  [default: the best]")
 @family_options
 @click.option("--panels", type=int, metavar="N", help="strip, centers: the most networks to draw.")
 @click.option("--by", type=click.Choice(["weights", "species"]), help="strip: how to cluster.")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure, SubFigure
 
 from neat_k2.draw import style
 from neat_k2.draw.diagram import NodeNames
@@ -104,7 +104,8 @@ def strip(
             x=0.01,
             ha="left",
         )
-        above, below = figure.subfigures(2, height_ratios=(1.9, figure.get_figheight() - 2.2))
+        parts = figure.add_gridspec(2, height_ratios=(1.9, figure.get_figheight() - 2.2))
+        above, below = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
         _draw_line(above.add_subplot(), source, family, [info.key for info in stages])
         _fill(below, centers, titles, source, node_names)
         return figure
@@ -153,11 +154,14 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def _drop_rare(genome: Any) -> int:
+def _drop_rare(genome: Any, outputs: Sequence[int]) -> int:
     """Remove and count the connections of a direct center that few of its genomes have."""
     rare = [edge for edge, share in getattr(genome, "prevalence", {}).items() if share < _RARE]
     for edge in rare:
         del genome.connections[edge]
+    if rare:
+        wired = {*outputs, *(key for edge in genome.connections for key in edge)}
+        genome.nodes = {key: node for key, node in genome.nodes.items() if key in wired}
     return len(rare)
 
 
@@ -172,19 +176,21 @@ def _sheet(count: int, extra_height: float) -> Figure:
 
 
 def _fill(
-    figure: FigureBase, genomes: Sequence[Any], titles: list[str], run: Run, names: NodeNames
+    figure: Figure | SubFigure,
+    genomes: Sequence[Any],
+    titles: list[str],
+    run: Run,
+    names: NodeNames,
 ) -> None:
     grid = figure.add_gridspec(*_grid(len(genomes)))
     axes = [figure.add_subplot(grid[cell]) for cell in np.ndindex(grid.get_geometry())]
     for spare in axes[len(genomes) :]:
         spare.remove()
     axes = axes[: len(genomes)]
-    rare = sum(map(_drop_rare, genomes))
+    rare = sum(_drop_rare(genome, run.config.genome_config.output_keys) for genome in genomes)
     caption = draw_panels(genomes, run.config, axes, run.node_names if names is None else names)
     if rare:
-        caption += (
-            f" Connections in under {_RARE:.0%} of a center's genomes are not drawn ({rare:,})."
-        )
+        caption += f" Connections that under {_RARE:.0%} of a group have ({rare:,}) are not drawn."
     for ax, title in zip(axes, titles, strict=True):
         ax.set_title(title, loc="center", size=8)
     letters = int(figure.bbox.width / figure.dpi * 16)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,8 +26,8 @@ UNITS = ("evaluations", "generations")
 _MAX_POINTS = 600
 _MAX_NAME = 36
 _CAPTION = (
-    "Lines are medians and bands the middle half of the runs. A run that has stopped keeps its best "
-    "fitness; the line is dotted once an unsolved run has stopped, as it might have improved. "
+    "Lines are medians and bands the middle half of the runs. A run that has stopped keeps its "
+    "best fitness; dots mean that an unsolved run has stopped, and might have done better. "
     "Diversity and size are of the runs still going: dotted once one has stopped, and ending when "
     "most have. Ticks mark where unsolved runs stopped."
 )
@@ -73,7 +74,7 @@ def compare(
     with styled():
         table_height = 0.22 * (len(groups) + 1)
         figure = new_figure(8.2, 6.2 + table_height)
-        mosaic = [["table", "table"], ["fitness", "solved"], ["diversity", "size"]]
+        mosaic: Any = [["table", "table"], ["fitness", "solved"], ["diversity", "size"]]
         axes = figure.subplot_mosaic(mosaic, height_ratios=(table_height, 2.6, 2))
         _draw_table(axes.pop("table"), groups, x)
         for group in groups:
@@ -189,5 +190,5 @@ def _summary(group: _Group) -> tuple[str, str, str, str]:
         return name, f"? of {len(group.trials)}", "", fitness
     solved = sum(outcome.solved for outcome in group.outcomes)
     median = median_to_solve(group.outcomes)
-    time = f"{'' if median.solved else 'over '}{median.time:,.1f}".removesuffix(".0")
+    time = f"{'' if median.solved else 'at least '}{median.time:,.1f}".removesuffix(".0")
     return name, f"{solved} of {len(group.trials)}", time, fitness

@@ -60,7 +60,7 @@ class Family:
         return list(dict.fromkeys([*first, *_coarse_to_fine(self.line)]))
 
     def stages(self, count: int) -> list[int]:
-        """Up to `count` steps of the main line, evenly spaced in time and fitness taken together."""
+        """Up to `count` steps of the main line, evenly spaced in time and fitness combined."""
         gains = {key: gain for key, gain in self.gains().items() if math.isfinite(gain)}
         climbed = list(itertools.accumulate(gains.get(key, 0.0) for key in self.line))
         first, last = self.infos[self.line[0]].birth, self.infos[self.line[-1]].birth

@@ -55,7 +55,7 @@ def lineage(
 def _notes(run: Run, plan: Plan) -> dict[int, list[str]]:
     """Lines of text for each drawn step of the main line: what it gained, and what changed."""
     family = plan.family
-    gains = family.gains()
+    gains, notable = family.gains(), set(family.notable_gains())
     steps = {row.line[0] for row in plan.rows if len(row.line) == 1}
     notes = {}
     for index, key in enumerate(progress(family.line, "Comparing genomes")):
@@ -68,14 +68,13 @@ def _notes(run: Run, plan: Plan) -> dict[int, list[str]]:
         summary = run.changes(key, family.line[index - 1]).summary(4)
         summary = summary.replace("->", "→").replace("-", "−")
         summary = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in summary.split(", "))
+        notes[key] = labels.wrapped(
+            summary, _NOTE_WIDTH, style.INK if key in notable else style.MUTED
+        )
         if key in gains:
             gain = f"{'−' if family.minimises else '+'}{style.number(gains[key])} fitness"
-            title = labels.font(
-                gain if math.isfinite(gains[key]) else "new best", 9, style.GAINED, True
-            )
-            notes[key] = [title, *labels.wrapped(summary, _NOTE_WIDTH)]
-        else:
-            notes[key] = labels.wrapped(summary, _NOTE_WIDTH, style.MUTED)
+            words = gain if math.isfinite(gains[key]) else "new best"
+            notes[key].insert(0, labels.font(words, 9, style.GAINED, bold=key in notable))
     return notes
 
 

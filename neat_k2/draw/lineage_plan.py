@@ -84,13 +84,14 @@ def plan_summary(family: Family, rows: int, width: int) -> Plan:
         raise DrawError(f"A lineage chart needs at least {FEWEST_ROWS} rows and a width of 1.")
     if rows * (width + 1) > MAX_GENOMES:
         raise LimitError(
-            f"A lineage chart holds up to {MAX_GENOMES:,} genomes. Ask for fewer rows or less width."
+            f"A lineage chart holds up to {MAX_GENOMES:,} genomes. Lower its rows or width."
         )
     last_birth = max(info.birth for info in family.infos.values())
     goes_on = last_birth > family.infos[family.line[-1]].birth
     table = _line_rows(family, _fold(family, rows - goes_on))
     table += _later_rows(table[-1].last + 1, last_birth, rows - len(table))
-    _split_crowded(family, table, rows)
+    if not any(row.folded for row in table):
+        _split_crowded(family, table, rows)
     born: list[list[int]] = [[] for _ in table]
     lasts = [row.last for row in table]
     for key, info in family.infos.items():

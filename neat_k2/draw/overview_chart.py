@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -47,7 +48,7 @@ def overview(source: HistorySource, *, title: str | None = None) -> Figure:
     with styled():
         figure = new_figure(8.2, 9.6)
         figure.suptitle(style.plot_text(heading if title is None else title), x=0.01, ha="left")
-        mosaic = [list(row) for row in _PANELS]
+        mosaic: Any = [list(row) for row in _PANELS]
         axes = figure.subplot_mosaic(mosaic, sharex=True, height_ratios=(1.5, 1, 1, 1, 1.5))
         _draw_measures(axes, records)
         draw_muller(axes["species"], records, parents)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import MaxNLocator
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import Animation, axes_or_new, styled
 from neat_k2.draw.population_projection import Projection, Snapshot, project
-from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly
 from neat_k2.encoding.genes import Floats
@@ -26,7 +26,8 @@ COLOURINGS = ("generation", "fitness", "species")
 _TIME_MAP = LinearSegmentedColormap.from_list(
     "time", ["#cfe6f3", "#56b4e9", style.POSITIVE, "#00304f"]
 )
-_LISTED_SPECIES = 9
+_MARKERS = [MarkerStyle(shape) for shape in "o^svDP"]
+_LISTED_SPECIES = 18
 _FRAME_MILLISECONDS = 250
 
 
@@ -40,18 +41,18 @@ def population_map(
 ) -> Axes:
     """The run's genomes on the two principal axes of weight space, with the path of their center.
 
-    `color` is "fitness", "generation" or "species". The map samples about `sample` genomes from at
-    most `snapshots` evenly spaced generations: by default 2,000 from 40, and fewer if they are large.
+    `color` is "fitness", "generation" or "species". The map shows about `sample` genomes from at
+    most `snapshots` evenly spaced generations: by default 2,000 from 40, or fewer large ones.
     """
     with styled():
         chart = _Map(run, ax, color, snapshots, sample)
         shown = chart.snapshots
-        chart.dots.set_offsets(np.concatenate([snapshot.points for snapshot in shown]))
-        chart.dots.set(facecolor=np.concatenate(chart.colours), sizes=[11], alpha=0.75)
+        count = sum(len(snapshot.points) for snapshot in shown)
+        size = np.clip(500 / count**0.5, 9, 30)
+        chart.show_dots(slice(None), size)
         chart.show_paths(len(shown))
         chart.label_path()
         span = f"generations {shown[0].generation} to {shown[-1].generation}"
-        count = sum(len(snapshot.points) for snapshot in shown)
         chart.ax.set_title(f"The population in weight space: {count:,} genomes from {span}")
         return chart.ax
 
@@ -71,14 +72,10 @@ def population_animation(
     def show(frame: int) -> tuple[()]:
         snapshot = chart.snapshots[frame]
         trail.set_offsets(np.concatenate([each.points for each in chart.snapshots[: frame + 1]]))
-        chart.dots.set_offsets(snapshot.points)
-        chart.dots.set(facecolor=chart.colours[frame], sizes=[24])
+        chart.show_dots(slice(frame, frame + 1), 24)
         chart.show_paths(frame + 1)
         title.set_text(f"The population in weight space: generation {snapshot.generation}")
         return ()
-
-    def frames() -> Iterator[int]:
-        yield from progress(range(len(chart.snapshots)), "Drawing frames")
 
     with styled():
         title = chart.ax.set_title("The population in weight space")
@@ -86,8 +83,8 @@ def population_animation(
         # Lay out once: frames then neither jitter nor pay for it.
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-    count = len(chart.snapshots)
-    return Animation(figure, show, frames, save_count=count, interval=_FRAME_MILLISECONDS)
+        chart.ax.autoscale()
+    return Animation(figure, show, len(chart.snapshots), interval=_FRAME_MILLISECONDS)
 
 
 class _Map:
@@ -105,7 +102,8 @@ class _Map:
             self.minimises = source.setup.minimises
         self.snapshots = self.projection.snapshots
         self.ax = ax = axes_or_new(ax, 7.2, 5.6)
-        self.dots = ax.scatter([], [], lw=0, zorder=2)
+        self.dots = ax.scatter([], [], lw=0, alpha=0.85, zorder=2)
+        self.by_species = color == "species"
         (self.path,) = ax.plot(
             [], [], "o-", color=style.INK, lw=1.3, ms=2.5, zorder=4, label="center's path"
         )
@@ -115,7 +113,7 @@ class _Map:
             [], [], "*", color=style.NEGATIVE, mec="white", mew=0.6, ms=14, zorder=7, label=best
         )
         handles = [self.path, self.line, self.star]
-        if color == "species":
+        if self.by_species:
             self.colours = [
                 to_rgba_array([style.species_colour(key) for key in snapshot.species])
                 for snapshot in self.snapshots
@@ -131,6 +129,15 @@ class _Map:
         first, second = self.projection.explained
         ax.set_xlabel(f"first principal axis ({first:.0%} of the variance)")
         ax.set_ylabel(f"second principal axis ({second:.0%})")
+
+    def show_dots(self, part: slice, size: float) -> None:
+        """The genomes of these snapshots."""
+        shown = self.snapshots[part]
+        self.dots.set_offsets(np.concatenate([snapshot.points for snapshot in shown]))
+        self.dots.set(facecolor=np.concatenate(self.colours[part]), sizes=[size])
+        if self.by_species:
+            markers = [_marker(key) for snapshot in shown for key in snapshot.species]
+            self.dots.set_paths([m.get_path().transformed(m.get_transform()) for m in markers])
 
     def show_paths(self, count: int) -> None:
         """The center's path and the main line through the first `count` snapshots."""
@@ -190,11 +197,24 @@ class _Map:
         counts = Counter(key for snapshot in self.snapshots for key in snapshot.species)
         listed = sorted(key for key, _ in counts.most_common(_LISTED_SPECIES) if key is not None)
         handles = [
-            Line2D([], [], marker="o", ls="", ms=5, color=style.species_colour(key), label=str(key))
+            Line2D(
+                [],
+                [],
+                marker=_marker(key),
+                ls="",
+                ms=5,
+                color=style.species_colour(key),
+                label=str(key),
+            )
             for key in listed
         ]
         title = "species" if len(listed) == len(counts) else f"largest of\n{len(counts)} species"
         return self.ax.legend(handles=handles, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _marker(species: int | None) -> MarkerStyle:
+    """A new shape each time that the species' colours start again."""
+    return _MARKERS[((species or 1) - 1) // len(style.SPECIES) % len(_MARKERS)]
 
 
 def _ancestors(snapshots: Sequence[Snapshot]) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ class Trial:
             return series(self.records, "generation")
         sizes = series(self.records, "population_size")
         # A history that starts at a checkpoint lacks the generations before it.
-        return np.cumsum(sizes) + self.records[0].generation * sizes[0]
+        return np.cumsum(sizes) + self.records[0].generation * float(sizes[0])
 
     def best_so_far(self, minimises: bool) -> Floats:
         best: Floats = (np.fmin if minimises else np.fmax).accumulate(
@@ -66,7 +67,7 @@ def median_to_solve(outcomes: Sequence[Outcome]) -> Outcome:
 
 def held(clock: Floats, values: Floats, times: Floats) -> Floats:
     """The latest value at each of `times`; NaN before the first."""
-    return np.r_[np.nan, values][np.searchsorted(clock, times, side="right")]
+    return np.append(np.nan, values)[np.searchsorted(clock, times, side="right")]
 
 
 def read_groups(runs: Any) -> dict[str, list[Trial]]:
@@ -98,7 +99,7 @@ def _names(items: list[Any]) -> list[str]:
     """The files' names, without folders and endings if that keeps them apart."""
     paths = [item.path if isinstance(item, Run) else item for item in items]
     long = [os.fspath(path) if isinstance(path, str | os.PathLike) else "" for path in paths]
-    short = [os.path.splitext(os.path.basename(path))[0] for path in long]
+    short = [Path(path).stem for path in long]
     for names in (short, long):
         if all(names) and len(set(names)) == len(names):
             return names

@@ -1,0 +1,105 @@
+import dataclasses
+
+import neat
+import numpy as np
+import pytest
+
+import neat_k2
+from neat_k2 import draw
+from neat_k2.draw.trials import Outcome, median_to_solve, read_groups
+from neat_k2.errors import DrawError, LimitError
+from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight
+
+
+def history(*bests, size=10):
+    with neat_k2.open_run(run_file()) as run:
+        first = run.generations[0]
+    return [
+        dataclasses.replace(
+            first, generation=n, best_fitness=best, population_size=size, mean_weights=len(bests)
+        )
+        for n, best in enumerate(bests)
+    ]
+
+
+def panel(figure, name):
+    return next(ax for ax in figure.axes if ax.get_label() == name)
+
+
+def points(line):
+    return [tuple(point) for point in line.get_xydata().tolist()]
+
+
+def table(figure):
+    return [text.get_text() for text in panel(figure, "table").texts][4:]
+
+
+def test_unsolved_runs_count_against_the_median():
+    solved, unsolved = Outcome(10, True), Outcome(50, False)
+    assert median_to_solve([solved, Outcome(30, True), unsolved]) == (30, True)
+    assert median_to_solve([solved, unsolved, unsolved]) == (50, False)
+    # The run that was cut short at 5 might have been solved at any time.
+    assert median_to_solve([Outcome(5, False), solved, Outcome(30, True)]) == (10, False)
+
+
+def test_stopped_runs_keep_their_fitness_and_doubt_is_dotted():
+    runs = [history(1, 9), history(2, 1, 3), history(0, 4, 4, 5, 9)]
+    figure = draw.compare({"a": runs}, threshold=9)
+    solid, dotted = panel(figure, "fitness").lines
+    assert points(solid) == [(10, 1), (20, 4), (30, 4)]
+    assert points(dotted) == [(30, 4), (40, 5), (50, 9)]
+    steps, ticks = panel(figure, "solved").lines
+    assert points(steps) == [(0, 0), (20, 1 / 3), (50, 2 / 3), (50, 2 / 3)]
+    assert points(ticks) == [(30, 1 / 3)]
+    solid, dotted = panel(figure, "size").lines
+    assert points(solid) == [(10, 3), (20, 3)]
+    assert points(dotted) == [(20, 3), (30, 4)]
+    assert table(figure) == ["a", "2 of 3", "at least 30", "9"]
+
+
+def test_runs_line_up_by_evaluations_or_generations():
+    runs = {"small": history(1, 2), "large": history(1, 2, size=100)}
+    assert table(draw.compare(runs, threshold=2))[2::4] == ["20", "200"]
+    assert table(draw.compare(runs, threshold=2, x="generations"))[2::4] == ["1", "1"]
+
+
+def test_histories_may_minimise_and_do_not_guess_at_success():
+    figure = draw.compare([history(5, None, 2, 3)], minimize=True)
+    assert points(panel(figure, "fitness").lines[0]) == [(10, 5), (20, 5), (30, 2), (40, 2)]
+    assert table(figure)[1] == "? of 1"
+
+
+def test_a_file_stands_for_its_runs_but_not_for_empty_ones(tmp_path):
+    path = tmp_path / "seeds.k2run"
+    record_run(path, 3)
+    record_run(path, 3, seed=2, fitness_threshold=0)
+    neat_k2.record(new_population(), path).close()
+    assert table(draw.compare([path]))[:2] == ["seeds", "1 of 2"]
+
+
+def test_a_branch_is_not_an_independent_seed(tmp_path):
+    path, population = tmp_path / "run.k2run", new_population()
+    population.add_reporter(neat.Checkpointer(2, filename_prefix=str(tmp_path / "saved-")))
+    with neat_k2.record(population, path):
+        population.run(total_weight, 6)
+    restored = neat_k2.restore_checkpoint(min(tmp_path.glob("saved-*")))
+    with neat_k2.record(restored, path):
+        restored.run(total_weight, 1)
+    with neat_k2.open_run(path) as run:
+        assert len(run.runs) == 2
+        assert [trial.records for trial in read_groups(path)["run"]] == [run.generations]
+
+
+def test_fitness_that_is_never_finite_leaves_an_empty_panel():
+    figure = draw.compare([history(None, None)], threshold=1)
+    assert table(figure)[1:] == ["0 of 1", "at least 20", "none"]
+    assert np.isfinite(panel(figure, "fitness").get_ylim()).all()
+
+
+def test_bad_requests():
+    with pytest.raises(DrawError, match="no runs"):
+        draw.compare({})
+    with pytest.raises(DrawError, match="'a' has no run"):
+        draw.compare({"a": []})
+    with pytest.raises(LimitError, match="14 groups"):
+        draw.compare([history(1)] * 15)

@@ -1,0 +1,76 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import neat_k2
+from neat_k2 import draw
+from neat_k2.draw.muller import bands, stacking_order
+from neat_k2.draw.saving import render
+from neat_k2.errors import DrawError
+from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight, unruly
+
+
+def panels(figure):
+    return {ax.get_label(): ax for ax in figure.axes}
+
+
+def test_each_panel_plots_its_measure():
+    with neat_k2.open_run(run_file()) as run:
+        axes, records = panels(draw.overview(run)), run.generations
+    for panel, measure in {
+        "fitness": "best_fitness",
+        "diversity": "normalized_diversity",
+        "volatility": "volatility",
+        "leap": "leap",
+        "heading": "heading",
+        "size": "mean_weights",
+        "dead": "dead_share",
+    }.items():
+        wanted = np.array([getattr(record, measure) for record in records], float)
+        np.testing.assert_array_equal(axes[panel].lines[0].get_ydata(), wanted)
+    assert "fixed" in axes["volatility"].get_title("left")
+
+
+@pytest.mark.parametrize("generations", [1, 3])
+def test_a_reporter_or_its_history_will_do(generations):
+    population, reporter = new_population("k2"), neat_k2.EvolutionReporter(quiet=True)
+    with pytest.raises(DrawError, match="no generation has finished"):
+        draw.overview(reporter)
+    population.add_reporter(reporter)
+    population.run(total_weight, generations)
+    figure = draw.overview(reporter.history, title="$a$ <b>")
+    assert len(panels(figure)["fitness"].lines[0].get_xdata()) == generations
+    assert "fixed" not in panels(draw.overview(reporter))["volatility"].get_title("left")
+    assert b"$a$ &lt;b&gt;" in render(figure, "svg")
+
+
+@pytest.mark.filterwarnings("error")
+def test_fitness_that_is_not_finite_is_counted_and_spoils_no_axis(tmp_path):
+    figure = draw.overview(record_run(tmp_path / "run.k2run", 4, fitness=unruly))
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    axes = panels(figure)
+    assert axes["dead"].lines[1].get_ydata()[0] == pytest.approx(0.2)
+    assert np.ptp(axes["fitness"].get_ylim()) < 100
+
+
+def test_a_species_lies_within_its_parent_however_long_the_descent():
+    assert stacking_order({1: None, 2: 1, 3: 2, 4: 1, 5: None, 6: 99}) == [1, 2, 3, 2, 4, 1, 5, 6]
+    assert len(stacking_order({key: key - 1 for key in range(5000)})) == 9999
+
+
+def test_muller_bands_tile_each_generation_with_the_species_shares():
+    with neat_k2.open_run(run_file()) as run:
+        records, parents = run.generations, {key: s.parent for key, s in run.species.items()}
+    assert any(parents.values())
+    records[7] = dataclasses.replace(records[7], species_sizes={77: 4})
+    outlines = bands(records, parents)
+    for record in records:
+        shares, level = {}, 0.0
+        for key, band in outlines:
+            for _, bottom, top in (point for point in band if point[0] == record.generation):
+                assert bottom == level
+                shares[key], level = shares.get(key, 0) + top - bottom, top
+        total = sum(record.species_sizes.values())
+        wanted = {key: size / total for key, size in record.species_sizes.items()}
+        assert {key: share for key, share in shares.items() if share} == pytest.approx(wanted)
