@@ -21,6 +21,7 @@ from neat_k2.plugin.evaluator_chunk import (
     portable,
     seeds_for,
 )
+from neat_k2.plugin.evaluator_dask import give_dask_its_own_generator
 from neat_k2.plugin.evaluator_pool import LocalPool
 from neat_k2.plugin.evaluator_results import Results
 
@@ -82,6 +83,8 @@ class Evaluator:
         self._in_process = executor is None and workers == 1
         if timeout is not None and (self._in_process or not timeout > 0):
             raise ConfigError("timeout must be above 0, and needs 2 or more workers.")
+        if executor is not None:
+            give_dask_its_own_generator()
         self.function = function
         self._executor = executor
         self._workers = workers
@@ -119,7 +122,7 @@ class Evaluator:
             stop_at_failure=self._failed_fitness is None,
         )
         chunks = work.split(self._chunk_size or self._fitting_size(len(members)))
-        # Dask's client draws from `random` as it sends and fetches, which would change the run.
+        # An executor that draws from `random` as it sends and fetches must not change the run.
         kept = generators_restored() if self._seeding else contextlib.nullcontext()
         with kept, Results(len(members), self._failed_fitness, self._progress) as results:
             if self._in_process:

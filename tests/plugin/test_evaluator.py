@@ -76,7 +76,7 @@ def test_spawned_workers_agree_with_a_serial_run():
 
 
 class TestOnDask:
-    """One cluster for both, whose threads have gone before any other test forks."""
+    """One cluster, whose threads have gone before any other test forks."""
 
     def test_it_agrees_with_a_serial_run_though_a_worker_is_killed(self, client, tmp_path):
         function = partial(dying_once, tmp_path / "died")
@@ -89,6 +89,12 @@ class TestOnDask:
             assert len(run.generations) == 3
             key, _, scores, _ = rows[-1]
             assert run.scores(key) == scores
+
+    def test_its_messages_leave_the_random_stream_alone(self, client):
+        Evaluator(noisy, client.get_executor(pure=False))
+        before = random.getstate()
+        client.gather(client.map(len, [bytes(100_000 + extra) for extra in range(20)]))
+        assert random.getstate() == before
 
     def test_it_takes_a_lambda_and_names_the_genome_that_fails(self, client):
         executor = client.get_executor(pure=False)
