@@ -40,6 +40,10 @@ def write_report(
     room = int(max_megabytes * 1e6) - len(page(run.path.name, b"-"))
     snapshot = Snapshot(run, room * 3 // 4)  # base64 makes four bytes of three
     document = page(run.path.name, gzip.compress(to_json(snapshot.contents()), 6, mtime=0))
+    if len(document) > max_megabytes * 1e6:
+        raise LimitError(
+            f"Even the least of this run takes {len(document) / 1e6:.2f} MB. Allow a larger report."
+        )
     try:
         target.write_bytes(document)
     except OSError as error:

@@ -85,7 +85,12 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("popstate", () => explorer.arrive());
-addEventListener("resize", () => tree.chart && tree.frame());
+// A phone's address bar changes the height at every scroll, which should not undo a zoom.
+let width = innerWidth;
+addEventListener("resize", () => {
+  if (tree.chart && innerWidth !== width) tree.frame();
+  width = innerWidth;
+});
 
 async function poll() {
   if (!document.hidden) await explorer.catchUp().catch(complain);
