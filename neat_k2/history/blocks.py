@@ -64,11 +64,25 @@ def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
     if hasattr(genomes[0], "genes"):
         cells = _cell_columns([genome.genes for genome in genomes])
         return pack({**columns, **cells}), _k2_sizes(cells["cells"], cells["cells.child"])
+    genes = {}
     for name in GENE_SETS:
         sets = [getattr(genome, name).values() for genome in genomes]
         columns[name] = np.array(list(map(len, sets)))
-        columns |= _gene_columns(name, list(chain.from_iterable(sets)))
-    return pack(columns), [genome.size() for genome in genomes]
+        genes[name] = list(chain.from_iterable(sets))
+    return _pack_genes(columns, genes), [genome.size() for genome in genomes]
+
+
+def _pack_genes(columns: dict[str, Column], genes: Mapping[str, list[Any]]) -> bytearray:
+    columns |= _columns("nodes", list(map(vars, genes["nodes"])))
+    # From Python 3.11, `vars` builds each gene a dict, which is slow for so many. A gene without
+    # one refers to its class and its values, so a count shows if any has more than the first.
+    connections = genes["connections"]
+    names = sorted(vars(connections[0])) if connections else []
+    if len(gc.get_referents(*connections[1:])) == (len(connections) - 1) * (len(names) + 1):
+        with suppress(AttributeError, TypeError, RecursionError):  # a value is missing or not plain
+            values = {f"connections.{n}": list(map(attrgetter(n), connections)) for n in names}
+            return pack(columns | values)
+    return pack(columns | _columns("connections", list(map(vars, connections))))
 
 
 def _cell_columns(genes: Sequence[Genes]) -> dict[str, NDArray[Any]]:
@@ -93,19 +107,6 @@ def _k2_sizes(counts: NDArray[Any], children: NDArray[Any]) -> Sizes:
     distinct = names[np.diff(names, prepend=-1) != 0]
     nodes = 1 + np.bincount(distinct >> 32, minlength=len(counts))
     return list(zip(nodes.tolist(), counts.tolist(), strict=True))
-
-
-def _gene_columns(table: str, genes: list[Any]) -> dict[str, Column]:
-    # From Python 3.11, `vars` builds each gene a dict, which doubles the cost of a generation's
-    # record. A gene without one refers to its class and its values, so counting those shows
-    # whether any gene has attributes that the first lacks.
-    names = sorted(vars(genes[0])) if genes else []
-    if len(gc.get_referents(*genes[1:])) == (len(genes) - 1) * (len(names) + 1):
-        with suppress(AttributeError):
-            columns = {name: list(map(attrgetter(name), genes)) for name in names}
-            if all(_all_plain(name, values) for name, values in columns.items()):
-                return {f"{table}.{name}": values for name, values in columns.items()}
-    return _columns(table, list(map(vars, genes)))
 
 
 def _columns(

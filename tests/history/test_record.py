@@ -323,6 +323,19 @@ def test_an_attribute_of_a_single_connection_is_kept(path, key):
         assert "frozen" in exactly(run.genome(key))[1]
 
 
+def test_an_object_on_every_connection_is_left_out(path):
+    population = new_population()
+    for genome in population.population.values():
+        for gene in genome.connections.values():
+            gene._cache = object()
+    record(population, path)
+    winner = population.run(by_weights, 1)
+    for gene in winner.connections.values():
+        del gene._cache
+    with open_run(path) as run:
+        assert exactly(run.best) == exactly(winner)
+
+
 def test_spiking_genomes_come_back_and_run(path):
     items = {"init_mean": 0.1, "init_stdev": 0.1, "max_value": 9, "min_value": -9}
     items |= {"mutate_power": 0.1, "mutate_rate": 0.5, "replace_rate": 0, "init_type": "gaussian"}
