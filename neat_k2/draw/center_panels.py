@@ -20,7 +20,7 @@ from neat_k2.draw.figure import new_figure, styled
 from neat_k2.draw.network_panels import draw_panels
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
-from neat_k2.draw.timelines import evenly, fitness_timeline
+from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures import center, clusters
 from neat_k2.plugin.run import Run
@@ -135,7 +135,7 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     records = run.generations
     end = bisect.bisect_right([record.generation for record in records], line[-1].birth)
     fitness_timeline(ax, records[:end], spread=False)
-    births, fitnesses = [info.birth for info in line], [info.fitness for info in line]
+    births, fitnesses = [info.birth for info in line], plottable([info.fitness for info in line])
     ax.plot(
         births,
         fitnesses,
@@ -147,7 +147,7 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     )
     badge = {"boxstyle": "circle,pad=0.2", "facecolor": style.HIGHLIGHT, "edgecolor": "white"}
     for number, key in enumerate(stages, 1):
-        place = (family.infos[key].birth, family.infos[key].fitness)
+        place = (family.infos[key].birth, fitnesses[family.line.index(key)])
         ax.annotate(str(number), place, ha="center", va="center", size=7.5, bbox=badge, zorder=5)
     ax.margins(x=0.02, y=0.12)
     ax.set(xlabel="generation", ylabel="fitness")

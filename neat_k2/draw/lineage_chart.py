@@ -90,7 +90,7 @@ class _Chart:
         self.graph = new_graph(
             "lineage", layout="nop2", outputorder="edgesfirst", size=str(_MAX_INCHES), tooltip=" "
         )
-        self.graph.node_attr.update(shape="box", fixedsize="true", margin="0", tooltip=" ")
+        self.graph.node_attr.update(shape="box", fixedsize="shape", margin="0", tooltip=" ")
         self.graph.edge_attr.update(arrowsize=str(ARROW / 10), fontsize="7.5")
         self._texts = 0
         self._labelled: set[Point] = set()
@@ -197,7 +197,8 @@ class _Chart:
         self._text([labels.fitness_ramp(self.scale)], start, y + 22, 190, "TABLE")
         words = (
             "The stripe is the species (sp.). An arrow's width and percentage are the parent's "
-            "share of the child. Green marks a new best fitness on the main line."
+            "share of the child. Green marks a new best on the main line. Genes were added (+), "
+            "removed (−) or altered."
         )
         width = self.right - self.left
         self._text(labels.wrapped(words, width, style.MUTED), self.left, y + 54, width)

@@ -57,7 +57,10 @@ def route(link: Link, places: dict[int | Group, Point]) -> tuple[list[Point], Po
         (x0, y0 + BOX_HEIGHT / 2),
         (landing, y1 - BOX_HEIGHT / 2 - ARROW - (4 if link.main else 2)),
     )
-    if link.main or y1 - y0 <= ROW:
+    if x1 == 0 and columns < -2 and y1 - y0 <= ROW:
+        # Dip under the labels of the nearer parents.
+        points = [start, (x0, end[1] + 4), (end[0], start[1] + 6), end]
+    elif link.main or y1 - y0 <= ROW:
         points = [start, *_bend(start, end)]
     else:
         # Past other rows, a link keeps to the lane between two columns.
@@ -70,7 +73,7 @@ def route(link: Link, places: dict[int | Group, Point]) -> tuple[list[Point], Po
         return points, (lane + side * 11, bottom[1] - 4) if x0 == 0 else (lane - 9, bottom[1] + 6)
     if link.main:
         return points, (x1 + 16, y1 - ROW / 2 + 5)
-    return points, (x0 - 12, start[1] + 6)
+    return points, (x0 - 12, start[1] + 5)
 
 
 def _bend(start: Point, end: Point) -> list[Point]:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from neat_k2.draw.family import Family
 from neat_k2.errors import DrawError, LimitError
 
-MAX_GENOMES = 3000
-MAX_LINKS = 20_000
+MAX_GENOMES = 10_000
+MAX_LINKS = 50_000
 FEWEST_ROWS = 6  # a founder, the focus and its best descendant, two folds, and later descendants
 _NOTABLE_SHARE = 0.1
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from neat_k2.draw import style
@@ -89,17 +90,29 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
     axes["heading"].axhline(0, color=style.MUTED, lw=0.6)
     axes["heading"].set(ylim=(-1.05, 1.05), yticks=(-1, 0, 1))
 
-    weights, nodes = series(records, "mean_weights"), series(records, "mean_nodes")
-    plot_line(axes["size"], x, weights, color=style.POSITIVE, label="weights")
-    plot_line(axes["size"], x, nodes, color=style.NEGATIVE, label="nodes")
-    axes["size"].set_title("Mean size")
-    _legend(axes["size"])
-    for panel in ("diversity", "volatility", "leap", "size"):
-        axes[panel].set_ylim(0, 1.08 * max(axes[panel].dataLim.y1, 0) or 1)
-    if weights.max() > 50 * nodes.min() > 0:
-        axes["size"].set_yscale("log")
-        axes["size"].set_ylim(nodes.min() / 2, weights.max() * 2)
+    _draw_size(axes["size"], records)
     _draw_failures(axes["dead"], records)
+    for panel in ("diversity", "volatility", "leap"):
+        _from_zero(axes[panel])
+
+
+def _draw_size(ax: Axes, records: Records) -> None:
+    x, weights, nodes = (series(records, n) for n in ("generation", "mean_weights", "mean_nodes"))
+    ax.set_title("Mean size")
+    plot_line(ax, x, weights, color=style.POSITIVE, label="weights")
+    # Beside thousands of weights, the nodes would lie flat on the axis.
+    apart = weights.max() > 10 * nodes.max()
+    other: Any = ax.twinx() if apart else ax
+    plot_line(other, x, nodes, color=style.NEGATIVE, label="nodes (right)" if apart else "nodes")
+    _from_zero(ax)
+    if apart:
+        _from_zero(other, headroom=2)
+        other.tick_params(axis="y", colors=style.NEGATIVE)
+    _legend(ax, [ax.lines[0], other.lines[-1]])
+
+
+def _from_zero(ax: Axes, headroom: float = 1.08) -> None:
+    ax.set_ylim(0, headroom * max(ax.dataLim.y1, 0) or 1)
 
 
 def _draw_failures(ax: Axes, records: Records) -> None:
@@ -116,7 +129,13 @@ def _draw_failures(ax: Axes, records: Records) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _legend(ax: Axes) -> None:
+def _legend(ax: Axes, lines: list[Line2D] | None = None) -> None:
     """On the title's line, where it covers no data."""
     spacing = {"borderaxespad": 0.1, "handlelength": 1.2, "columnspacing": 1, "handletextpad": 0.5}
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, **spacing)
+    ax.legend(
+        handles=lines or list(ax.lines),
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=3,
+        **spacing,
+    )

@@ -18,7 +18,7 @@ from neat_k2.draw import style
 from neat_k2.draw.figure import Animation, axes_or_new, styled
 from neat_k2.draw.population_projection import Projection, Snapshot, project
 from neat_k2.draw.run_source import RunSource, opened
-from neat_k2.draw.timelines import evenly
+from neat_k2.draw.timelines import evenly, plottable
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 
@@ -177,7 +177,7 @@ class _Map:
     def _colour_bar(self, color: str) -> list[Floats]:
         colours: Any = _TIME_MAP
         if color == "fitness":
-            values = [np.where(abs(s.fitness) < 1e150, s.fitness, np.nan) for s in self.snapshots]
+            values = [plottable(s.fitness) for s in self.snapshots]
             colours = style.FITNESS_MAP.reversed() if self.minimises else style.FITNESS_MAP
         else:
             values = [np.full(len(s.points), float(s.generation)) for s in self.snapshots]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats
@@ -25,10 +26,15 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[place] for place in places[::-1]]
 
 
+def plottable(values: ArrayLike) -> Floats:
+    """The values, with NaN for those that no axis can hold."""
+    floats = np.asarray(values, float)
+    return np.where(np.abs(floats) < _LARGEST, floats, np.nan)
+
+
 def series(records: Sequence[GenerationRecord], name: str) -> Floats:
     """One measure of every record, with NaN where there is none to plot."""
-    values = np.array([getattr(record, name) for record in records], float)
-    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+    return plottable([getattr(record, name) for record in records])
 
 
 def plot_line(ax: Axes, x: Floats, y: Floats, **options: Any) -> None:

@@ -51,11 +51,12 @@ def test_a_full_chart_draws_every_relative_within_the_depth():
         }
 
 
-def test_it_renders_without_the_dot_program(monkeypatch):
+def test_it_renders_without_the_dot_program(monkeypatch, capfd):
     pytest.importorskip("pygraphviz")
     monkeypatch.setenv("PATH", "")
     words, (_, height) = rendered(draw.lineage(run_file()))
     assert "main line" in words
+    assert "too small" not in capfd.readouterr().err
     assert 9 < height <= 11
 
 

@@ -123,9 +123,9 @@ def test_stages_cover_both_a_quick_climb_and_a_long_plateau():
 
 
 def test_limits():
-    with pytest.raises(LimitError, match="3,001 genomes"):
+    with pytest.raises(LimitError, match="10,001 genomes"):
         plan_whole(chain([0.0] * (lineage_plan.MAX_GENOMES + 1)))
-    with pytest.raises(LimitError, match="3,000"):
+    with pytest.raises(LimitError, match="10,000"):
         plan_summary(chain([0.0]), 10**9, 3)
     with pytest.raises(DrawError, match="at least 6 rows"):
         plan_summary(chain([0.0]), 5, 3)
