@@ -83,7 +83,7 @@ class GenePool:
         """
         children, own = self._genes_of(leads)
         first, size = firsts[children], sizes[children]
-        ahead = 1 + (rng.random(len(own)) * (size - 1)).astype(np.int64)
+        ahead = rng.integers(1, np.maximum(size, 2))
         mates: Ints = first + (leads[children] - first + ahead) % size
         return self._even(children, own, mates[None])
 

@@ -1,84 +1,155 @@
-"""Inner products between many blocks, with the processor's vector instructions.
+"""Expressed K2 matrices as graphs of blocks, with many genomes laid over one another.
 
-Relatives have much the same graph of blocks. A *bundle* lays up to `LANES` such graphs over one
-another: blocks in the same place share a *joint*, and the cells of a joint have *slots* that hold a
-number for each lane. One walk over another graph then gives its product with every lane.
+Relatives have mostly the same genes. A *bundle* holds the graph that up to `MAX_LANES` genomes have
+between them, with each one's weights in its own *lane*. One walk over the graph then serves them
+all, with the processor's vector instructions.
+
+A constant c fills its m×m block with c/m, so the block's norm is |c| at every depth. A constant is
+therefore a link to a block of norm 1, block 0, and a block's *mean* is its part along that one.
 """
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.genes import NO_CHILD, Floats, Genes, Ints
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.errors import LimitError
 from neat_k2.jit import lazy_module
-from neat_k2.measures.forest import EXPANDED, Ints32, Links, rooms
 
 _kernel = lazy_module("neat_k2.measures.bundle_kernel")
 
-LANES = 32
+MAX_LANES = 64
+MAX_BYTES = 2**30
+ROOT = 1
+# A cell: its element, the block that it links to, its row of weights and the lanes that have it.
+# While blocks are being made, a cell also has the node that owns it.
+PLACE, BELOW, SLOT, MASK, OWNER = range(5)
+# A block's facts: its mean, its squared norm, and the number of cells in its expansion.
+MEAN, NORM, EXPANDED = range(3)
+# A cell of the substrate has no driven neurons, or only driven ones, or else a state of its own.
+FREE, DRIVEN, ROOT_STATE = 0, 1, 2
+UNIFORM_GENE, NO_GENE = -1, -2
 
 
-def products(links: Links, probes: Sequence[Links]) -> Iterator[tuple[Links, int, Links, Floats]]:
-    """The inner products of weighted details, a few of `links` and one of `probes` at a time.
+class Bundle(NamedTuple):
+    """Blocks, each before its children, whose cells run from one of `starts` to the next.
 
-    Yields those links, the number of the probe, its links in the same root cells, and the products
-    with a row for each of the latter.
+    Cells are sorted by element, and those of one element add up.
     """
-    bundle = _Bundle(links)
-    latest = [np.zeros(len(probe.forest.facts), np.int32) for probe in probes]
-    # Graphs of like size are mostly of one kind, and those overlap best.
-    order = np.lexsort((links.forest.facts[links.blocks, EXPANDED], links.elements))
-    for start in range(0, len(order), LANES):
-        lanes = links.where(order[start : start + LANES])
-        bundle.gather(lanes)
-        for number, probe in enumerate(probes):
-            first, last = np.searchsorted(probe.elements, lanes.elements[[0, -1]] + (0, 1))
-            if first < last:
-                near = probe.where(slice(first, last))
-                found = bundle.multiply(near, latest[number], len(lanes.blocks))
-                yield lanes, number, near, found * near.weights[:, None] * lanes.weights
+
+    starts: Ints
+    cells: Ints
+    weights: Floats
+    facts: Floats
+
+    @classmethod
+    def summarised(cls, starts: Ints, cells: Ints, weights: Floats, k: int) -> Bundle:
+        facts = np.empty((3, len(starts) - 1, weights.shape[1]))
+        _kernel.summarise(starts, cells, weights, facts, k)
+        return cls(starts, cells, weights, facts)
+
+    def cells_of(self, block: int) -> Ints:
+        return self.cells[self.starts[block] : self.starts[block + 1]]
 
 
-class _Bundle:
-    """Working arrays, which grow when a kernel asks for more room."""
+class Overlay(NamedTuple):
+    """A bundle, and what was seen of its genes on the way."""
 
-    def __init__(self, links: Links) -> None:
-        self._cells = links.forest.k**2
-        self._block_count = len(links.forest.facts)
-        typical = len(links.forest.places) // (int(links.owners.max()) + 1)
-        self._slot_rooms = rooms(4 * typical + 64, 16 * LANES)
-        self._pair_rooms = rooms(8192, 8 * LANES)
-        self._grow_slots()
-        self._grow_pairs()
+    bundle: Bundle
+    nested_nodes: int
+    """How many nodes the lanes have below their roots."""
+    volatility: float
+    repeats: bool
+    """Whether a lane has two rows for one cell."""
 
-    def gather(self, lanes: Links) -> None:
-        graphs = (*lanes.forest.arrays, lanes.elements, lanes.blocks)
-        while not _kernel.gather(*graphs, self._joint_of, *self._contents):
-            self._grow_slots()
 
-    def multiply(self, probe: Links, latest: Ints32, width: int) -> Floats:
-        graphs = (*probe.forest.arrays, probe.elements, probe.blocks, latest)
-        while True:
-            found = np.zeros((len(probe.blocks), width))
-            if _kernel.multiply(*graphs, *self._contents, *self._pairs, found):
-                return found
-            latest[:] = 0
-            self._grow_pairs()
+def overlay(members: Sequence[Genes], substrate: Substrate) -> Overlay:
+    """Bundle some genes, a lane each."""
+    k, width = substrate.k, len(members) + -len(members) % 4
+    row_count = sum([len(genes.table) for genes in members])
+    for room in rooms(4 * row_count // len(members) + 1024, 8 * width + 64):
+        buckets = np.zeros(2 << room.bit_length(), np.int64)
+        slots, weights = np.empty((room, 4), np.int64), np.empty((room, width))
+        slots[0], weights[0] = 0, 1 / k  # the cells of block 0
+        count, volatility = 1, 0.0
+        for lane, genes in enumerate(members):
+            count, steps = _kernel.overlay(
+                genes.table, genes.root, lane, count, buckets, slots, weights
+            )
+            volatility += steps
+            if not count:
+                break
+        else:
+            break
 
-    def _grow_slots(self) -> None:
-        room = next(self._slot_rooms)
-        joints = min(room, room * 16 // self._cells + 2)  # as dense as slots only when k is small
-        self._joint_of = np.zeros(self._block_count, np.int32)
-        self._contents = (
-            np.empty((joints, 3), np.int32),
-            np.empty((joints, self._cells), np.int32),
-            np.empty((joints, LANES)),
-            np.empty((room, 2), np.int32),
-            np.empty((room, 2, LANES)),
-        )
+    rows, nested, distinct_cells = _sorted_rows(slots[:count])
 
-    def _grow_pairs(self) -> None:
-        room = next(self._pair_rooms)
-        self._pairs = np.empty((room, 3), np.int32), np.empty((room, LANES))
+    layout = _driven_states(substrate), substrate.bits, substrate.feed_forward
+    for room in rooms(2 * len(rows) + 1024, 32 + 24 * width // 4):
+        starts, cells = np.empty(room // 4, np.int64), np.empty((room, 4), np.int64)
+        if blocks := _kernel.express(rows, *layout, np.zeros(count, np.int64), starts, cells):
+            break
+    bundle = Bundle.summarised(starts[: blocks + 1], cells[: starts[blocks]], weights[:count], k)
+    return Overlay(bundle, nested, volatility, 0 < distinct_cells < row_count)
+
+
+def rooms(guess: int, item_bytes: int) -> Iterator[int]:
+    """Ever larger sizes to try for a working array, up to the limit."""
+    while guess < MAX_BYTES // item_bytes:
+        yield guess
+        guess *= 4
+    yield MAX_BYTES // item_bytes
+    raise LimitError(
+        f"Measuring these genomes needs a table of over {MAX_BYTES >> 20:,} MB, which is the "
+        "limit. Use a smaller k or max_depth."
+    )
+
+
+def _sorted_rows(slots: Ints) -> tuple[Ints, int, int]:
+    """The slots by node and element; and, if any is a link, the lanes' nested nodes and cells."""
+    order = slots[1:, 0].argsort(kind="stable") + 1
+    places, children, masks, _ = slots.take(order, axis=0).T
+    rows = np.empty((len(order), 5), np.int64)
+    rows[:, OWNER], rows[:, PLACE] = places >> 16, places & 0xFFFF
+    rows[:, BELOW], rows[:, SLOT], rows[:, MASK] = UNIFORM_GENE, order, masks
+    linked = np.flatnonzero(children != NO_CHILD)
+    if not len(linked):
+        return rows, 0, 0
+    linked = linked[children[linked].argsort()]
+    below = children[linked]
+    first = np.minimum(np.searchsorted(places, below << 16), len(rows) - 1)
+    rows[linked, BELOW] = np.where(rows[first, OWNER] == below, first, NO_GENE)
+    return rows, _count_lanes(below, masks[linked]), _count_lanes(places, masks)
+
+
+def _count_lanes(names: Ints, masks: Ints) -> int:
+    """How many distinct pairs of a name and a lane there are. The names are sorted."""
+    firsts = np.flatnonzero(np.concatenate(([True], names[1:] != names[:-1])))
+    return int.from_bytes(np.bitwise_or.reduceat(masks, firsts).tobytes(), "little").bit_count()
+
+
+@functools.lru_cache(maxsize=16)
+def _driven_states(substrate: Substrate) -> Ints:
+    """For each state, those of its k parts. Cells that are driven alike share a state."""
+    codes, levels = substrate.driven[:, 0], substrate.driven[:, 1]
+    k = substrate.k
+    tables = [np.repeat([[FREE], [DRIVEN], [FREE]], k, axis=1)]
+    cells = states = np.empty(0, np.int64)
+    for level in range(int(levels.max()), 0, -1):
+        driven = codes[levels == level] >> substrate.shift(level)
+        cells = np.concatenate((cells, driven))
+        states = np.concatenate((states, np.full(len(driven), DRIVEN)))
+        parents, places = np.unique(cells >> substrate.bits, return_inverse=True)
+        parts = np.full((len(parents), k), FREE)
+        parts[places, cells % k] = states
+        patterns, kinds = np.unique(parts, axis=0, return_inverse=True)
+        whole = (parts == DRIVEN).all(axis=1)
+        cells, states = parents, np.where(whole, DRIVEN, sum(map(len, tables)) + kinds.ravel())
+        tables.append(patterns)
+    tables[0][ROOT_STATE] = tables.pop()[0]
+    return np.concatenate(tables).astype(np.int64)

@@ -1,169 +1,157 @@
-"""Kernels for inner products of blocks: one block with a whole bundle of them at a time.
+"""Kernels that lay K2 genomes over one another as a bundle, which `bundle.py` describes.
 
-`bundle.py` describes the arrays. A kernel that runs out of room returns 0 and is called again.
+A kernel that runs out of room returns 0 and is called again.
 """
 
 from __future__ import annotations
 
-from neat_k2.encoding.genes import Floats, Ints
+import numpy as np
+
+from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, STEP, WEIGHT, Floats, Ints
 from neat_k2.jit import kernel
-from neat_k2.measures.forest import BELOW, LINK, MEAN, PLACE, SHARED, VALUE, Ints32
+from neat_k2.measures.bundle import (
+    BELOW,
+    DRIVEN,
+    EXPANDED,
+    FREE,
+    MASK,
+    MEAN,
+    NO_GENE,
+    NORM,
+    OWNER,
+    PLACE,
+    ROOT,
+    ROOT_STATE,
+    SLOT,
+    UNIFORM_GENE,
+)
 
-# A joint: the last lane that uses it, whether its blocks are shared, and that lane's queue.
-LANE, IS_SHARED, QUEUED = range(3)
-# A slot: the next slot of the same cell, and the joint that it links to.
-NEXT, JOINT = range(2)
-# A pair of a block and a joint, and the block's pair before it.
-BLOCK, PARTNER, EARLIER = range(3)
-
-
-@kernel
-def gather(
-    starts: Ints,
-    places: Ints32,
-    amounts: Floats,
-    facts: Floats,
-    elements: Ints,
-    blocks: Ints,
-    joint_of: Ints32,
-    joints: Ints32,
-    heads: Ints32,
-    means: Floats,
-    slots: Ints32,
-    lanes: Floats,
-) -> int:
-    """Lay each block's graph over the others', a lane each. `joint_of` starts and ends as zeros."""
-    width = len(blocks)
-    joint_count = slot_count = 1
-    for element in range(heads.shape[1]):
-        heads[0, element] = 0
-    for lane in range(width):
-        # Joint 0 stands for the root, where this lane has one link.
-        joint, first, last, at, queued = 0, -1, 0, 0, 0
-        while True:
-            for cell in range(first, last):
-                if joint_count == len(joints) or slot_count == len(slots):
-                    return 0
-                element, child, value, weight = elements[lane], blocks[lane], 0.0, 1.0
-                if cell >= 0:
-                    element, child = places[cell, PLACE], places[cell, BELOW]
-                    value, weight = amounts[cell, VALUE], amounts[cell, LINK]
-                below, shared = joint_of[child], facts[child, SHARED] != 0
-                slot = head = heads[joint, element]
-                while slot and child and slots[slot, JOINT]:
-                    other = slots[slot, JOINT]
-                    vacant = joints[other, LANE] != lane and joints[other, IS_SHARED] == shared
-                    if other == below or (vacant and not below):
-                        break
-                    slot = slots[slot, NEXT]
-                if not slot:
-                    slot, slot_count = slot_count, slot_count + 1
-                    slots[slot, NEXT] = slots[slot, JOINT] = 0
-                    for each in range(width):
-                        lanes[slot, VALUE, each] = lanes[slot, LINK, each] = 0.0
-                    if head:
-                        slots[slot, NEXT], slots[head, NEXT] = slots[head, NEXT], slot
-                    else:
-                        heads[joint, element] = head = slot
-                lanes[head, VALUE, lane] = value
-                if not child:
-                    continue
-                if not below:
-                    below = slots[slot, JOINT]
-                    if not below:
-                        below, joint_count = joint_count, joint_count + 1
-                        for each in range(heads.shape[1]):
-                            heads[below, each] = 0
-                        for each in range(width):
-                            means[below, each] = 0.0
-                    joints[below, LANE], joints[below, IS_SHARED] = lane, shared
-                    joint_of[child], means[below, lane] = below, facts[child, MEAN]
-                    joints[queued, QUEUED], queued = child, queued + 1
-                slots[slot, JOINT], lanes[slot, LINK, lane] = below, weight
-            if at == queued:
-                break
-            block, at = joints[at, QUEUED], at + 1
-            joint, first, last = joint_of[block], starts[block], starts[block + 1]
-        for at in range(queued):
-            joint_of[joints[at, QUEUED]] = 0
-    return 1
+# What makes a block: its gene, which of its rows count, which of its columns are driven, whether
+# it lies on the diagonal, and its level. EARLIER is the last block made from the same gene.
+# LANES are those that reach it.
+GENE, ROWS, COLUMNS, DIAGONAL, LEVEL, EARLIER, LANES = range(7)
+# A slot: node · 2¹⁶ + element, the child, the lanes that have it, and the slot that last came next.
+CELL, TARGET, HOLDERS, NEXT = range(4)
 
 
 @kernel
-def multiply(
-    starts: Ints,
-    places: Ints32,
-    amounts: Floats,
-    facts: Floats,
-    elements: Ints,
-    blocks: Ints,
-    latest: Ints32,
-    joints: Ints32,
-    heads: Ints32,
-    means: Floats,
-    slots: Ints32,
-    lanes: Floats,
-    pairs: Ints32,
-    factors: Floats,
-    products: Floats,
-) -> int:
-    """Add to a row of `products` the inner product of a block's detail with each lane's.
+def overlay(
+    table: Floats, root: int, lane: int, count: int, buckets: Ints, slots: Ints, weights: Floats
+) -> tuple[int, float]:
+    """Put a genome's weights in its lane, adding to the `count` slots any that it needs.
 
-    A pair's factors are the summed weights of the paths to it. Pairs that can recur wait in a
-    queue, where their paths are summed; the rest go on a stack, at the same arrays' other end.
-    `latest`, each block's last queued pair, starts and ends as zeros.
+    The root becomes node −1. `buckets` is a hash table of slots, over twice as long as they are.
+    Returns the new count, and the sum of the step sizes.
     """
-    width, room = products.shape[1], len(pairs)
-    for link in range(len(blocks)):
+    last, steps = 0, 0.0
+    for row in range(len(table)):
+        node = -1 if table[row, NODE] == root else int(table[row, NODE])
+        cell, child = (node << 16) + int(table[row, ELEMENT]), int(table[row, CHILD])
+        # Relatives list the same cells in the same order, which spares most of the hashing.
+        slot = slots[last, NEXT]
+        if not slot or slots[slot, CELL] != cell or slots[slot, TARGET] != child:
+            bucket = (cell * 40503 + child) * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
+            slot = buckets[bucket]
+            while slot and (slots[slot, CELL] != cell or slots[slot, TARGET] != child):
+                bucket = bucket + 1 & len(buckets) - 1
+                slot = buckets[bucket]
+            if not slot:
+                if count == len(slots):
+                    return 0, 0.0
+                slot, count = count, count + 1
+                buckets[bucket], slots[slot, CELL], slots[slot, TARGET] = slot, cell, child
+                slots[slot, HOLDERS] = slots[slot, NEXT] = 0
+                for each in range(weights.shape[1]):
+                    weights[slot, each] = 0.0
+            slots[last, NEXT] = slot
+        slots[slot, HOLDERS] |= 1 << lane
+        weights[slot, lane] += table[row, WEIGHT]
+        last, steps = slot, steps + table[row, STEP]
+    return count, steps
+
+
+@kernel
+def express(
+    rows: Ints, states: Ints, bits: int, feed_forward: bool, latest: Ints, starts: Ints, cells: Ints
+) -> int:
+    """Make a block for each gene, level and way in which the substrate masks it.
+
+    `rows` holds sorted cells with their nodes; a cell links to a gene, which is its node's first
+    row. `latest`, each gene's last block, starts as zeros.
+    """
+    k = 1 << bits
+    blocks = np.empty((len(starts), 7), np.int64)
+    blocks[ROOT, GENE] = 0 if len(rows) and rows[0, OWNER] == -1 else len(rows)
+    blocks[ROOT, ROWS], blocks[ROOT, COLUMNS] = ROOT_STATE if feed_forward else DRIVEN, ROOT_STATE
+    blocks[ROOT, DIAGONAL], blocks[ROOT, LEVEL], blocks[ROOT, LANES] = feed_forward, 0, -1
+    starts[0] = starts[ROOT] = cell = 0
+    block, count = ROOT, ROOT + 1
+    while block < count:
+        diagonal, level = blocks[block, DIAGONAL] != 0, blocks[block, LEVEL] + 1
+        first = last = blocks[block, GENE]
+        if first == UNIFORM_GENE:
+            first, last = -k * k, 0
+        else:
+            while last < len(rows) and rows[last, OWNER] == rows[first, OWNER]:
+                last += 1
+        for row in range(first, last):
+            element, gene, slot, mask = row + k * k, UNIFORM_GENE, 0, blocks[block, LANES]
+            if row >= 0:
+                element, gene, slot = rows[row, PLACE], rows[row, BELOW], rows[row, SLOT]
+                mask &= rows[row, MASK]
+            source, target = element >> bits, element & (k - 1)
+            counted = (
+                DRIVEN if diagonal and source < target else states[blocks[block, ROWS], source]
+            )
+            driven = states[blocks[block, COLUMNS], target]
+            on_diagonal = diagonal and source == target and gene != UNIFORM_GENE
+            if not mask or gene == NO_GENE or driven == DRIVEN:
+                continue
+            if counted == FREE and not on_diagonal:
+                continue
+            if cell == len(cells) or count == len(starts) - 1:
+                return 0
+            child = 0
+            if gene != UNIFORM_GENE or counted != DRIVEN or driven != FREE:
+                child = latest[gene]
+                while child and not (
+                    blocks[child, LEVEL] == level
+                    and blocks[child, ROWS] == counted
+                    and blocks[child, COLUMNS] == driven
+                    and blocks[child, DIAGONAL] == on_diagonal
+                ):
+                    child = blocks[child, EARLIER] if blocks[child, LEVEL] == level else 0
+                if not child:
+                    child, count = count, count + 1
+                    blocks[child, GENE], blocks[child, LEVEL], blocks[child, LANES] = gene, level, 0
+                    blocks[child, ROWS], blocks[child, COLUMNS] = counted, driven
+                    blocks[child, DIAGONAL], blocks[child, EARLIER] = on_diagonal, latest[gene]
+                    latest[gene] = child
+                blocks[child, LANES] |= mask
+            cells[cell, PLACE], cells[cell, BELOW] = element, child
+            cells[cell, SLOT], cells[cell, MASK] = slot, mask
+            cell += 1
+        block += 1
+        starts[block] = cell
+    return count
+
+
+@kernel
+def summarise(starts: Ints, cells: Ints, weights: Floats, facts: Floats, k: int) -> None:
+    """Fill in every block's facts, children first."""
+    width = weights.shape[1]
+    for lane in range(width):
+        facts[MEAN, 0, lane], facts[NORM, 0, lane], facts[EXPANDED, 0, lane] = 1.0, 1.0, 0.0
+    for block in range(len(starts) - 2, 0, -1):
         for lane in range(width):
-            factors[0, lane] = 1.0  # row 0 is the pair being read
-        read, queued, top, joint, first, last = 1, 1, room, 0, -1, 0
-        while True:
-            for cell in range(first, last):
-                element, child, value, weight = elements[link], blocks[link], 0.0, 1.0
-                if cell >= 0:
-                    element, child = places[cell, PLACE], places[cell, BELOW]
-                    value, weight = amounts[cell, VALUE], amounts[cell, LINK]
-                slot = heads[joint, element]
-                if slot:
-                    for lane in range(width):
-                        products[link, lane] += value * factors[0, lane] * lanes[slot, VALUE, lane]
-                while slot and child:
-                    below = slots[slot, JOINT]
-                    if below:
-                        recurs = joints[below, IS_SHARED] != 0 and facts[child, SHARED] != 0
-                        pair = latest[child] if recurs else 0
-                        while pair and pairs[pair, PARTNER] != below:
-                            pair = pairs[pair, EARLIER]
-                        if pair:
-                            for lane in range(width):
-                                factors[pair, lane] += (
-                                    weight * factors[0, lane] * lanes[slot, LINK, lane]
-                                )
-                        elif queued == top:
-                            return 0
-                        else:
-                            if recurs:
-                                pair, queued = queued, queued + 1
-                                pairs[pair, EARLIER], latest[child] = latest[child], pair
-                            else:
-                                pair = top = top - 1
-                            pairs[pair, BLOCK], pairs[pair, PARTNER] = child, below
-                            for lane in range(width):
-                                factors[pair, lane] = (
-                                    weight * factors[0, lane] * lanes[slot, LINK, lane]
-                                )
-                    slot = slots[slot, NEXT]
-            if top < room:
-                pair, top = top, top + 1
-            elif read < queued:
-                pair, read = read, read + 1
-                latest[pairs[pair, BLOCK]] = 0
-            else:
-                break
-            block, joint = pairs[pair, BLOCK], pairs[pair, PARTNER]
-            first, last, mean = starts[block], starts[block + 1], facts[block, MEAN]
+            facts[MEAN, block, lane] = facts[NORM, block, lane] = facts[EXPANDED, block, lane] = 0.0
+        for cell in range(starts[block], starts[block + 1]):
+            child, slot, part = cells[cell, BELOW], cells[cell, SLOT], 1 / k
             for lane in range(width):
-                factors[0, lane] = factors[pair, lane]
-                products[link, lane] -= mean * factors[pair, lane] * means[joint, lane]
-    return 1
+                facts[MEAN, block, lane] += part * weights[slot, lane] * facts[MEAN, child, lane]
+            for lane in range(width):
+                weight = weights[slot, lane]
+                facts[NORM, block, lane] += weight * weight * facts[NORM, child, lane]
+            for lane in range(width):
+                held = weights[slot, lane] != 0
+                facts[EXPANDED, block, lane] += held * (1.0 + facts[EXPANDED, child, lane])

@@ -71,7 +71,7 @@ class DirectSample:
         return sum(not _connects(genes, outputs) for genes in self._connections)
 
     def center(self) -> Any:
-        means = self.points.mean()
+        means = self.points.survey().center
         mean_of = {
             divmod(axis, KEY_SPAN): value
             for axis, value in zip(means.axes.tolist(), means.values.tolist(), strict=True)

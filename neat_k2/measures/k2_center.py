@@ -23,6 +23,7 @@ from neat_k2.encoding.genes import (
 
 SMALL_TREE = 20_000
 MAX_MERGED_ROWS = 2_000_000
+MEMBER_IDS = 2**16
 
 
 def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
@@ -49,21 +50,39 @@ def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
     return Genes(k, table if tree is None else tree)
 
 
+def terms_of(genes: Genes) -> list[Genes]:
+    """Genes that add up to a center's: its members again if it kept them apart, or else itself."""
+    table = genes.table
+    in_root, linked = table[:, NODE] == genes.root, table[:, CHILD] != NO_CHILD
+    members = np.where(in_root, table[:, CHILD], table[:, NODE]) // MEMBER_IDS
+    crosses = linked & (table[:, CHILD] // MEMBER_IDS != members)
+    if crosses.any() or np.diff(_cells(table, genes.k)).all():
+        return [genes]
+    table = table.copy()
+    table[:, NODE] = np.where(in_root, -1, table[:, NODE] % MEMBER_IDS)
+    table[linked, CHILD] %= MEMBER_IDS
+    order = members.argsort(kind="stable")
+    parts = np.split(table[order], np.flatnonzero(np.diff(members[order])) + 1)
+    return [Genes(genes.k, part, -1) for part in parts]
+
+
 def _side_by_side(members: Sequence[Genes], shares: Sequence[float]) -> Floats:
-    """The members' scaled root rows under one root, and their other nodes renumbered."""
-    tables, used = [], FIRST_ROOT
-    for genes, share in zip(members, shares, strict=True):
-        table = genes.table.copy()
-        in_root, linked = table[:, NODE] == genes.root, table[:, CHILD] != NO_CHILD
-        nested = np.unique(table[linked, CHILD])
-        table[:, NODE] = np.where(
-            in_root, FIRST_ROOT, used + 1 + np.searchsorted(nested, table[:, NODE])
-        )
-        table[linked, CHILD] = used + 1 + np.searchsorted(nested, table[linked, CHILD])
-        table[in_root, WEIGHT] *= share
-        tables.append(table)
-        used += len(nested)
-    return np.concatenate(tables)
+    """The members' scaled root rows under one root, and their other nodes renumbered.
+
+    Each member has a range of ids, in which a node keeps one place, so that `terms_of` can give
+    back genes that line up.
+    """
+    table = np.concatenate([genes.table for genes in members])
+    owners = np.repeat(np.arange(len(members)), [len(genes.table) for genes in members])
+    in_root = table[:, NODE] == np.array([genes.root for genes in members])[owners]
+    linked = table[:, CHILD] != NO_CHILD
+    nested = np.unique(table[linked, CHILD])
+    span = max(MEMBER_IDS, len(nested) + 2)
+    firsts = owners * span + FIRST_ROOT + 1
+    table[:, NODE] = np.where(in_root, FIRST_ROOT, firsts + np.searchsorted(nested, table[:, NODE]))
+    table[linked, CHILD] = firsts[linked] + np.searchsorted(nested, table[linked, CHILD])
+    table[in_root, WEIGHT] *= np.array(shares)[owners[in_root]]
+    return table
 
 
 def _cells(rows: Floats, k: int) -> Ints:
@@ -91,7 +110,7 @@ def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
     genes = np.concatenate((table, uniform))
     nodes = genes[:, NODE].copy()
 
-    room, work = max(len(table), SMALL_TREE), MAX_MERGED_ROWS
+    room, work = max(len(table), SMALL_TREE), len(table) + MAX_MERGED_ROWS
     rows = table[table[:, NODE] == FIRST_ROOT]
     on_diagonal = np.array([False, feed_forward])  # by node id
     levels = []

@@ -1,162 +1,185 @@
-"""K2 genomes as points: coordinates for the root cells' means, and blocks for their detail."""
+"""K2 genomes as points: coordinates for the means of the root's cells, and bundles for the rest."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.measures.bundle import LANES, products
-from neat_k2.measures.forest import EXPANDED, MEAN, NORM, Forest, Links
-from neat_k2.measures.points import SparsePoints, without_noise
+from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.substrate import Substrate
+from neat_k2.measures import near_clones
+from neat_k2.measures.bundle import (
+    BELOW,
+    EXPANDED,
+    MAX_LANES,
+    MEAN,
+    NORM,
+    PLACE,
+    ROOT,
+    SLOT,
+    Bundle,
+    overlay,
+)
+from neat_k2.measures.points import DensePoints, Vector, without_noise
+from neat_k2.measures.products import Lanes, Multiplier, merged
 from neat_k2.measures.space import Survey
 
-# Multiplying a cell with a bundle, for three generations, takes as long as merging this many.
-PROBING_COST = 12
+# A lane that is left apart walks each bundle's cells. A cell of the merged tree costs more.
+MERGING_COST = 2.5
 MAX_MERGED_CELLS = 2**19
-# Closer than this, relative to their size, two networks are compared cell by cell.
 NEAR_CLONES = 1e-6
 
 
 class Center(NamedTuple):
-    means: SparsePoints
-    probes: list[Links]
-    """Its detail, as the sum of these."""
+    means: Vector
+    probes: list[Lanes]
+    """Its detail is the sum of these, divided by `members`."""
+    members: int
     norm: float
     scale: float
-    only: Links | None
-    """The links of the one plain genome that it is the center of."""
+    only: Bundle | None
+    """The one plain genome that it is the center of."""
 
 
-@dataclass(frozen=True)
+class _Group(NamedTuple):
+    """A bundle, and for each of its lanes the point that it is a term of."""
+
+    bundle: Bundle
+    owners: Ints
+
+
 class K2Points:
     """Squared distances in the means and in the details add up, since the two are orthogonal."""
 
-    means: SparsePoints
-    links: Links
-    sizes: Ints
-    """How many cells each point's blocks have."""
+    def __init__(self, members: Sequence[Sequence[Genes]], substrate: Substrate) -> None:
+        """Each point is the sum of one or more terms."""
+        self._k, self._count = substrate.k, len(members)
+        terms = [(owner, term) for owner, each in enumerate(members) for term in each]
+        # Genomes of like size are mostly of one kind, and those overlap best.
+        terms.sort(key=lambda each: len(each[1].table).bit_length())
+        owners = np.array([owner for owner, _ in terms])
+        self._is_sum = np.bincount(owners) > 1
+        self.nested_nodes, self.volatility = 0, 0.0
+        groups = []
+        width = -(-len(terms) // -(-len(terms) // MAX_LANES))
+        for lanes in (slice(start, start + width) for start in range(0, len(terms), width)):
+            found = overlay([term for _, term in terms[lanes]], substrate)
+            groups.append(_Group(found.bundle, owners[lanes]))
+            self.nested_nodes += found.nested_nodes
+            self.volatility += found.volatility
+            self._is_sum[owners[lanes]] |= found.repeats
+        self._means = _root_means(groups, self._count)
+        self._nested = [group for group in groups if len(group.bundle.starts) > ROOT + 2]
+        plain = self._count == 1 and not self._is_sum[0]
+        self._only = groups[0].bundle if plain else None
 
     def survey(self, earlier: Sequence[Center] = ()) -> Survey:
-        links, count = self.links, self.means.count
-        mean, squares, moves = self.means.survey([center.means for center in earlier])
-        only = links if count == 1 and not len(self._sums) else None
-        if not len(links.blocks) and not any(center.probes for center in earlier):
-            return Survey(Center(mean, [], 0.0, 0.0, only), squares, moves)
+        count = self._count
+        mean, squares, moves = self._means.survey([center.means for center in earlier])
+        if not self._nested and not any(center.probes for center in earlier):
+            return Survey(Center(mean, [], count, 0.0, 0.0, self._only), squares, moves)
 
-        probes = self._probes()
-        found = _products_with(links, count, [probes, *(center.probes for center in earlier)])
-        scales = np.bincount(links.owners, _sizes(links), count) ** 2
+        multiplier, probes = Multiplier(), self._probes()
+        norms, scales = self._norms(multiplier), self._scales()
         # A center is the mean of the points, so its products are the means of theirs.
-        center = Center(mean, probes, float(found[0].mean()), float(scales.mean()), only)
-        details = self._norms() - 2 * found[0] + center.norm
-        squares = squares + without_noise(details, scales + center.scale)
+        own = self._products(probes, multiplier) / count
+        center = Center(mean, probes, count, own.mean(), scales.mean(), self._only)
+        squares = squares + without_noise(norms - 2 * own + center.norm, scales + center.scale)
         for index, other in enumerate(earlier):
-            detail = center.norm - 2 * float(found[index + 1].mean()) + other.norm
-            scale = center.scale + other.scale
-            if only is not None and other.only is not None and detail < NEAR_CLONES * scale:
-                moves[index] += _cell_by_cell(only, other.only)
-            else:
-                moves[index] += float(without_noise(detail, scale))
+            across = self._products(other.probes, multiplier).mean() / other.members
+            detail, scale = center.norm - 2 * across + other.norm, center.scale + other.scale
+            moves[index] += float(without_noise(detail, scale))
+            if center.only and other.only and moves[index] < NEAR_CLONES * scale:
+                moves[index] = near_clones.squared_distance(center.only, other.only, self._k)
         return Survey(center, squares, moves)
 
     def pairwise(self) -> Floats:
-        links, count = self.links, self.means.count
-        squares = self.means.pairwise()
-        if len(links.blocks):
-            found = np.zeros(count * count)
-            for lanes, _, near, part in products(links, [links]):
-                np.add.at(
-                    found, (lanes.owners * count + near.owners[:, None]).ravel(), part.ravel()
-                )
-            halves = found[:: count + 1] - found.reshape(count, count)
-            scales = np.bincount(links.owners, _sizes(links), count) ** 2
+        count, squares = self._count, self._means.pairwise()
+        if self._nested:
+            multiplier, found = Multiplier(), np.zeros((count, count))
+            for index, (bundle, owners) in enumerate(self._nested):
+                for other, theirs in self._nested[: index + 1]:
+                    part = multiplier.multiply(bundle, Lanes(other, np.arange(len(theirs))))
+                    part = part[:, : len(owners)] * (1 if other is bundle else 2)
+                    np.add.at(found, (theirs[:, None], owners), part)
+            halves, scales = found.diagonal() - found, self._scales()
             squares += without_noise(halves + halves.T, scales[:, None] + scales)
         return squares
 
-    @functools.cached_property
-    def _sums(self) -> Ints:
-        """The points that repeat a root cell, as a center may."""
-        repeats = (np.diff(self.links.elements) == 0) & (np.diff(self.links.owners) == 0)
-        return np.unique(self.links.owners[1:][repeats])
+    def _probes(self) -> list[Lanes]:
+        """The sum of all details.
 
-    def _norms(self) -> Floats:
-        links, count = self.links, self.means.count
-        parts = links.weights**2 * links.forest.facts[links.blocks, NORM]
-        norms = np.bincount(links.owners, parts, count).astype(float)
-        for owner in self._sums:
-            own = links.where(links.owners == owner)
-            norms[owner] = _products_with(own, count, [[own]])[0, owner]
+        Left apart, lanes cost time that is quadratic in their number. Merged, they cost time that
+        is exponential in their depth. The deepest stay apart, up to where the total is least.
+        """
+        groups = self._nested
+        if not groups:
+            return []
+        depths = [bundle.facts[EXPANDED, ROOT, : len(owners)] for bundle, owners in groups]
+        limits = np.sort(np.concatenate([[0.0], *depths]))
+        limits = limits[limits <= MAX_MERGED_CELLS]
+        saved = np.arange(len(limits)) * sum(len(g.bundle.cells) for g in groups) / len(groups)
+        limit = limits[(MERGING_COST * limits - saved).argmin()]
+        small, large = (
+            [
+                Lanes(group.bundle, numbers)
+                for group, cells in zip(groups, depths, strict=True)
+                if len(numbers := np.flatnonzero((cells <= limit) == merges))
+            ]
+            for merges in (True, False)
+        )
+        return [merged(small, int(limit), self._k), *large] if small else large
+
+    def _products(self, probes: Sequence[Lanes], multiplier: Multiplier) -> Floats:
+        """The inner product of each point's detail with the sum of the probes."""
+        found = np.zeros(self._count)
+        for bundle, owners in self._nested:
+            for probe in probes:
+                np.add.at(
+                    found, owners, multiplier.multiply(bundle, probe).sum(axis=0)[: len(owners)]
+                )
+        return found
+
+    def _norms(self, multiplier: Multiplier) -> Floats:
+        """The squared norm of each point's detail."""
+        norms = np.zeros(self._count)
+        for bundle, owners in self._nested:
+            cells = bundle.cells_of(ROOT)
+            links = cells[cells[:, BELOW] != 0]
+            means, squares = bundle.facts[: NORM + 1, links[:, BELOW]]
+            parts = bundle.weights[links[:, SLOT]] ** 2 * (squares - means**2)
+            norms[owners] = parts.sum(axis=0)[: len(owners)]
+        for owner in np.flatnonzero(self._is_sum):
+            own = [
+                Lanes(bundle, np.flatnonzero(owners == owner)) for bundle, owners in self._nested
+            ]
+            own = [lanes for lanes in own if len(lanes.numbers)]
+            pairs = [(a, b) for a in own for b in own]
+            norms[owner] = sum(
+                multiplier.multiply(a.bundle, b)[:, a.numbers].sum() for a, b in pairs
+            )
         return norms
 
-    def _probes(self) -> list[Links]:
-        """The center's detail.
-
-        Left apart, blocks cost time that is quadratic in the population. Merged, they cost time
-        that is exponential in their depth. Each goes the cheaper way.
-        """
-        links = self.links._replace(weights=self.links.weights / self.means.count)
-        rivals = np.bincount(links.elements)[links.elements]
-        probing = PROBING_COST * np.ceil(rivals / LANES)
-        expanded = links.forest.facts[links.blocks, EXPANDED]
-        merges = expanded * (1 + probing / rivals) < self.sizes[links.owners] * probing
-        merges &= expanded <= MAX_MERGED_CELLS
-        merged = [links.where(merges).merged()] if merges.any() else []
-        return merged if merges.all() else [*merged, links.where(~merges)]
+    def _scales(self) -> Floats:
+        """About each point's squared norm, which sets the size of rounding errors."""
+        lengths = np.zeros(self._count)
+        for bundle, owners in self._nested:
+            np.add.at(lengths, owners, np.sqrt(bundle.facts[NORM, ROOT, : len(owners)]))
+        return lengths**2
 
 
-def _products_with(links: Links, count: int, sums: Sequence[Sequence[Links]]) -> Floats:
-    """For each sum of probes, its inner product with each of the links' owners."""
-    found = np.zeros((len(sums), count))
-    rows = [row for row, probes in enumerate(sums) for _ in probes]
-    if len(links.blocks):
-        for lanes, number, _, part in products(links, [p for probes in sums for p in probes]):
-            np.add.at(found[rows[number]], lanes.owners, part.sum(axis=0))
-    return found
-
-
-def _sizes(links: Links) -> Floats:
-    """The norms of the weighted blocks, which set the size of rounding errors."""
-    facts = links.forest.facts[links.blocks]
-    sizes: Floats = np.abs(links.weights) * np.sqrt(np.abs(facts[:, NORM]) + facts[:, MEAN] ** 2)
-    return sizes
-
-
-Cells = dict[int, tuple[int, float, float]]
-
-
-def _cell_by_cell(ours: Links, theirs: Links) -> float:
-    """The squared distance between two genomes' details, without cancellation.
-
-    For weights w, v and blocks c, d: |wc − vd|² = (w − v)(w|c|² − v|d|²) + wv|c − d|².
-    """
-    first, second = ours.forest, theirs.forest
-
-    def apart(a: Cells, b: Cells) -> float:
-        total = excess = 0.0
-        for element in a.keys() | b.keys():
-            (c, x, w), (d, y, v) = a.get(element, (0, 0.0, 0.0)), b.get(element, (0, 0.0, 0.0))
-            excess += x - y
-            total += (x - y) ** 2 + (w - v) * (w * first.facts[c, NORM] - v * second.facts[d, NORM])
-            total += w * v * blocks_apart(c, d) if c and d else 0.0
-        return max(total - (excess / first.k) ** 2, 0.0)
-
-    @functools.cache
-    def blocks_apart(c: int, d: int) -> float:
-        return apart(_cells(first, c), _cells(second, d))
-
-    roots = (
-        {e: (b, 0.0, w) for e, b, w in zip(x.elements, x.blocks, x.weights, strict=True)}
-        for x in (ours, theirs)
-    )
-    return float(apart(*roots))
-
-
-def _cells(forest: Forest, block: int) -> Cells:
-    rows = slice(*forest.starts[block : block + 2])
-    cells = zip(forest.places[rows].tolist(), forest.amounts[rows].tolist(), strict=True)
-    return {element: (child, value, weight) for (element, child), (value, weight) in cells}
+def _root_means(groups: Sequence[_Group], count: int) -> DensePoints:
+    roots = [group.bundle.cells_of(ROOT) for group in groups]
+    axes = np.unique(np.concatenate([cells[:, PLACE] for cells in roots]))
+    coordinates = np.zeros((count, len(axes)))
+    for (bundle, owners), cells in zip(groups, roots, strict=True):
+        columns = np.searchsorted(axes, cells[:, PLACE])
+        means = bundle.weights.take(cells[:, SLOT], axis=0)[:, : len(owners)]
+        if cells[:, BELOW].any():
+            means *= bundle.facts[MEAN, cells[:, BELOW], : len(owners)]
+        np.add.at(
+            coordinates.ravel(), (columns[:, None] + owners * len(axes)).ravel(), means.ravel()
+        )
+    return DensePoints(axes, coordinates)

@@ -1,9 +1,10 @@
-"""Points with explicit, sparse coordinates."""
+"""Points with explicit coordinates."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +16,24 @@ COMMON_SHARE = 0.1
 NOISE = 1e-12
 
 
+class Vector(NamedTuple):
+    """One point. An axis is a number that means the same weight everywhere, and they are sorted."""
+
+    axes: Ints
+    values: Floats
+
+    def squared_distance(self, other: Vector) -> float:
+        places = np.searchsorted(self.axes, other.axes)
+        shared = np.append(self.axes, -1)[places] == other.axes
+        shared &= places < len(self.axes)
+        apart, outside = self.values.copy(), other.values[~shared]
+        apart[places[shared]] -= other.values[shared]
+        return float((apart * apart).sum() + (outside * outside).sum())
+
+
 @dataclass(frozen=True)
 class SparsePoints:
-    """Point `owners[i]` is at `values[i]` on the axis `axes[columns[i]]`, and else at 0.
-
-    An axis is a number that means the same weight in every set of points.
-    """
+    """Point `owners[i]` is at `values[i]` on the axis `axes[columns[i]]`, and else at 0."""
 
     count: int
     axes: Ints
@@ -38,35 +51,18 @@ class SparsePoints:
         """How many points have a coordinate on each axis."""
         return np.bincount(self.columns, minlength=len(self.axes))
 
-    def survey(self, earlier: Sequence[SparsePoints] = ()) -> Survey:
-        mean = self.mean()
-        moves = [float(mean._squared_distances(center)[0]) for center in earlier]
-        return Survey(mean, self._squared_distances(mean), moves)
-
-    def mean(self) -> SparsePoints:
-        """The mean, as a set of one point."""
-        size = len(self.axes)
+    def survey(self, earlier: Sequence[Vector] = ()) -> Survey:
+        size, holders = len(self.axes), self.holders()
         # Summing deviations from one member keeps the mean of equal values exact.
-        anchor = np.empty(size)
+        anchor = np.zeros(size)
         anchor[self.columns] = self.values
-        deviations = np.bincount(self.columns, self.values - anchor[self.columns], size)
-        values = anchor * (self.holders() / self.count) + deviations / self.count
-        return SparsePoints(1, self.axes, np.zeros(size, np.int64), np.arange(size), values)
-
-    def _squared_distances(self, point: SparsePoints) -> Floats:
-        """From each point to the only one of `point`."""
-        axes = point.axes[point.columns]
-        places = np.searchsorted(self.axes, axes)
-        shared = places < len(self.axes)
-        shared[shared] = self.axes[places[shared]] == axes[shared]
-        target = np.zeros(len(self.axes))
-        target[places[shared]] = point.values[shared]
-        held = self._sum_by_owner((self.values - target[self.columns]) ** 2)
+        drift = np.bincount(self.columns, self.values - anchor[self.columns], size)
+        mean = Vector(self.axes, anchor * (holders / self.count) + drift / self.count)
+        held = self._sum_by_owner((self.values - mean.values[self.columns]) ** 2)
         # Axes that all points hold stay out of this subtraction, so clones measure exactly 0.
-        optional = np.where(self.holders() < self.count, target**2, 0.0)
-        lacking = optional.sum() - self._sum_by_owner(optional[self.columns])
-        distances: Floats = held + np.maximum(lacking, 0.0) + (point.values[~shared] ** 2).sum()
-        return distances
+        optional = np.where(holders < self.count, mean.values**2, 0.0)
+        lacking = np.maximum(optional.sum() - self._sum_by_owner(optional[self.columns]), 0.0)
+        return Survey(mean, held + lacking, [mean.squared_distance(each) for each in earlier])
 
     def pairwise(self) -> Floats:
         """The squared distance between every two points."""
@@ -76,13 +72,37 @@ class SparsePoints:
         matrix = csc_array((self.values, (self.owners, self.columns)), shape)
         common = self.holders() > COMMON_SHARE * self.count
         dense, rare = matrix[:, common].toarray(), matrix[:, ~common]
-        dense -= dense[0].copy()
-        products = dense @ dense.T + (rare @ rare.T).toarray()
-        norms = products.diagonal()
-        return without_noise(norms[:, None] + norms - 2 * products, norms[:, None] + norms)
+        return _pairwise(dense, (rare @ rare.T).toarray())
 
     def _sum_by_owner(self, values: Floats) -> Floats:
         return np.bincount(self.owners, values, self.count).astype(float, copy=False)
+
+
+@dataclass(frozen=True)
+class DensePoints:
+    """A row of coordinates for each point, along `axes`."""
+
+    axes: Ints
+    coordinates: Floats
+
+    def survey(self, earlier: Sequence[Vector] = ()) -> Survey:
+        anchor = self.coordinates[0]
+        deviations = self.coordinates - anchor
+        drift = deviations.sum(axis=0) / len(deviations)
+        deviations -= drift
+        mean = Vector(self.axes, anchor + drift)
+        squares = np.einsum("ij,ij->i", deviations, deviations)
+        return Survey(mean, squares, [mean.squared_distance(each) for each in earlier])
+
+    def pairwise(self) -> Floats:
+        return _pairwise(self.coordinates, 0.0)
+
+
+def _pairwise(coordinates: Floats, other_products: ArrayLike) -> Floats:
+    deviations = coordinates - coordinates[0]
+    products = deviations @ deviations.T + other_products
+    sums = products.diagonal()[:, None] + products.diagonal()
+    return without_noise(sums - 2 * products, sums)
 
 
 def without_noise(differences: ArrayLike, scale: ArrayLike) -> Floats:

@@ -78,8 +78,8 @@ def test_difference_is_the_frobenius_distance_at_every_common_depth(seed):
         assert difference(a, b, config) == pytest.approx(np.linalg.norm(first - second), abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("size", [3, 45])
+@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("size", [3, 75])
 def test_population_measures_match_dense_matrices(seed, size):
     genomes, config, rows = random_population(seed, size)
     distances = np.linalg.norm(rows - rows.mean(axis=0), axis=1)
@@ -138,6 +138,34 @@ def test_a_tiny_change_deep_in_the_genes_is_not_lost():
     nudged = genome_of(Genes(4, table), genome.substrate)
     expected = 1e-10 * np.prod(np.linalg.norm(factors[:-1], axis=(1, 2)))
     assert difference(genome, nudged, config) == pytest.approx(expected, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_splitting_a_cell_makes_no_difference(seed):
+    rng, config = np.random.default_rng(seed), make_config(k=4, num_inputs=1)
+    root = rng.normal(size=(4, 4))
+    whole = K2Genome.from_genes({1: root}, [], config)
+    split = K2Genome.from_genes(
+        {1: root, 2: np.full((4, 4), root[0, 3] / 4)}, [(1, 2, 3, 1)], config
+    )
+    assert difference(whole, split, config) == 0
+
+
+def test_a_population_of_trees_and_deep_chains():
+    config = make_config(num_inputs=64, num_outputs=64)
+    rng, substrate = np.random.default_rng(0), config.genome_config.substrate
+    genomes = [chain(rng, depth, substrate)[0] for depth in (2, 3, 5, 3, 2, 5, 3)]
+    rows = np.array([genome.adjacency(5).ravel() for genome in genomes])
+    distances = np.linalg.norm(rows - rows.mean(axis=0), axis=1)
+    assert diversity(genomes, config) == pytest.approx(distances.sum(), rel=1e-9)
+    step = np.linalg.norm(rows[:3].mean(axis=0) - rows[3:].mean(axis=0))
+    assert leap(genomes[:3], genomes[3:], config) == pytest.approx(step, rel=1e-9)
+
+    middle = center(genomes, config)
+    assert middle.size()[1] < 1000
+    for key in (middle.key, 7):  # a copy under another key measures the same
+        middle.key = key
+        assert [difference(g, middle, config) for g in genomes] == pytest.approx(distances)
 
 
 def test_matrices_too_large_to_expand():

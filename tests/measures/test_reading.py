@@ -24,7 +24,7 @@ HEALTHY = GenerationRecord(
 
 
 def reading(idle=0, spreading=1.0, cooling=1.0, length=WINDOW, creep=0.0, **figures):
-    """Of a healthy founding generation, `length` of progress with these figures, and `idle` more."""
+    """After one healthy generation, `length` of progress with these figures, and `idle` more."""
     config, story = make_config(max_stagnation=20, species_elitism=2), Story()
     story.add(HEALTHY, config)
     later = dataclasses.replace(HEALTHY, **figures)

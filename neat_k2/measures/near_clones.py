@@ -1,0 +1,51 @@
+"""The distance between two K2 genomes that are too alike for inner products to tell apart."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from neat_k2.measures.bundle import NORM, ROOT, Bundle
+
+ROUNDING = 1e-30
+EMPTY = (0, 0.0)
+
+
+def squared_distance(first: Bundle, second: Bundle, k: int) -> float:
+    """Between the first lanes of two bundles, which repeat no cell.
+
+    For unit blocks c, d and lengths a, b: |ac − bd|² = (|a| − |b|)² + |ab| · |c ∓ d|². No term is
+    negative, so nothing cancels.
+    """
+
+    def apart(ours: tuple[int, float], theirs: tuple[int, float]) -> float:
+        (c, a), (d, b) = ours, theirs
+        across = abs(a * b) * units_apart(c, d, math.copysign(1.0, a * b)) if a * b else 0.0
+        return (abs(a) - abs(b)) ** 2 + across
+
+    @functools.cache
+    def units_apart(c: int, d: int, sign: float) -> float:
+        if c == d == 0:
+            return 2 - 2 * sign
+        ours, theirs = _unit_cells(first, c, 1.0, k), _unit_cells(second, d, sign, k)
+        elements = ours.keys() | theirs.keys()
+        return sum(apart(ours.get(e, EMPTY), theirs.get(e, EMPTY)) for e in elements)
+
+    a, b = _length(first, ROOT), _length(second, ROOT)
+    square = apart((ROOT, a), (ROOT, b))
+    return 0.0 if square < ROUNDING * a * b else square
+
+
+def _length(bundle: Bundle, block: int) -> float:
+    return math.sqrt(bundle.facts.item(NORM, block, 0))
+
+
+def _unit_cells(bundle: Bundle, block: int, sign: float, k: int) -> dict[int, tuple[int, float]]:
+    """Each cell's child and signed length, when the block is scaled to length 1."""
+    if block == 0:
+        return dict.fromkeys(range(k * k), (0, sign / k))
+    scale = sign / _length(bundle, block)
+    return {
+        element: (child, scale * bundle.weights.item(slot, 0) * _length(bundle, child))
+        for element, child, slot, _ in bundle.cells_of(block).tolist()
+    }

@@ -1,0 +1,134 @@
+"""Kernels that add up and multiply the lanes of bundles, which `bundle.py` describes.
+
+Both leave out the means of the root's cells. A kernel that runs out of room returns 0.
+"""
+
+from __future__ import annotations
+
+from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.jit import kernel
+from neat_k2.measures.bundle import BELOW, MASK, MEAN, PLACE, ROOT, SLOT
+
+# A pair of blocks, the lanes in which it occurs, and the pair before it in its hash bucket.
+OURS, THEIRS, LANES, EARLIER = range(4)
+
+
+@kernel
+def merge(
+    starts: Ints,
+    cells: Ints,
+    weights: Floats,
+    mask: int,
+    pairs: Ints,
+    factors: Floats,
+    constants: Floats,
+    children: Ints,
+    count: int,
+) -> int:
+    """Add the lanes in `mask`, times `factors[0]`, to a dense tree that has `count` blocks."""
+    width, waiting = weights.shape[1], 1
+    block, tree = ROOT, ROOT
+    while True:
+        for cell in range(starts[block], starts[block + 1]):
+            element, child, slot = cells[cell, PLACE], cells[cell, BELOW], cells[cell, SLOT]
+            if not mask & cells[cell, MASK]:
+                continue
+            if child:
+                if count == len(children) or waiting == len(pairs):
+                    return 0
+                if not children[tree, element]:
+                    children[tree, element], count = count, count + 1
+                pairs[waiting, OURS], pairs[waiting, THEIRS] = child, children[tree, element]
+                pairs[waiting, LANES] = mask & cells[cell, MASK]
+                for lane in range(width):
+                    factors[waiting, lane] = factors[0, lane] * weights[slot, lane]
+                waiting += 1
+            elif block != ROOT:
+                a = b = c = d = 0.0  # four sums at once, since the compiler may not reorder one
+                for four in range(width >> 2):
+                    a += factors[0, 4 * four] * weights[slot, 4 * four]
+                    b += factors[0, 4 * four + 1] * weights[slot, 4 * four + 1]
+                    c += factors[0, 4 * four + 2] * weights[slot, 4 * four + 2]
+                    d += factors[0, 4 * four + 3] * weights[slot, 4 * four + 3]
+                constants[tree, element] += a + b + (c + d)
+        waiting -= 1
+        if not waiting:
+            return count
+        block, tree, mask = pairs[waiting, OURS], pairs[waiting, THEIRS], pairs[waiting, LANES]
+        for lane in range(width):
+            factors[0, lane] = factors[waiting, lane]
+
+
+@kernel
+def multiply(
+    starts: Ints,
+    cells: Ints,
+    weights: Floats,
+    facts: Floats,
+    probe_starts: Ints,
+    probe_cells: Ints,
+    probe_weights: Floats,
+    probe_facts: Floats,
+    probe_lanes: Ints,
+    buckets: Ints,
+    pairs: Ints,
+    factors: Floats,
+    products: Floats,
+) -> int:
+    """Add to a row of `products` the inner product of one lane of the probe with each of ours.
+
+    Pairs of blocks are read breadth first, so that a pair's factors have summed the weights of all
+    paths to it by then. `buckets`, a hash table of the unread pairs, starts and ends as zeros.
+    """
+    width, last_bucket = weights.shape[1], len(buckets) - 1
+    for row in range(len(probe_lanes)):
+        probe = probe_lanes[row]
+        pairs[0, OURS], pairs[0, THEIRS], pairs[0, LANES] = ROOT, ROOT, -1
+        for lane in range(width):
+            factors[0, lane] = 1.0
+        pair, count = 0, 1
+        while pair < count:
+            block, other, mask = pairs[pair, OURS], pairs[pair, THEIRS], pairs[pair, LANES]
+            buckets[block * 40503 + other & last_bucket] = 0
+            first, end = starts[block], starts[block + 1]
+            for theirs in range(probe_starts[other], probe_starts[other + 1]):
+                if not probe_cells[theirs, MASK] >> probe & 1:
+                    continue
+                element, below = probe_cells[theirs, PLACE], probe_cells[theirs, BELOW]
+                weight = probe_weights[probe_cells[theirs, SLOT], probe]
+                mean = weight * probe_facts[MEAN, below, probe] * (1.0 if pair else -1.0)
+                while first < end and cells[first, PLACE] < element:
+                    first += 1
+                for cell in range(first, end):
+                    if cells[cell, PLACE] != element:
+                        break
+                    child, slot = cells[cell, BELOW], cells[cell, SLOT]
+                    lanes, linked = mask & cells[cell, MASK], child != 0 and below != 0
+                    # A constant meets only the other's mean. In the root, means are taken away.
+                    if lanes and linked == (pair == 0):
+                        for lane in range(width):
+                            ours = weights[slot, lane] * facts[MEAN, child, lane]
+                            products[row, lane] += mean * factors[pair, lane] * ours
+                    if lanes and linked:
+                        bucket = child * 40503 + below & last_bucket
+                        found = buckets[bucket]
+                        while found and (
+                            pairs[found, OURS] != child or pairs[found, THEIRS] != below
+                        ):
+                            found = pairs[found, EARLIER]
+                        if not found:
+                            if count == len(pairs):
+                                return 0
+                            found, count = count, count + 1
+                            pairs[found, OURS], pairs[found, THEIRS] = child, below
+                            pairs[found, LANES], pairs[found, EARLIER] = 0, buckets[bucket]
+                            buckets[bucket] = found
+                            for lane in range(width):
+                                factors[found, lane] = 0.0
+                        pairs[found, LANES] |= lanes
+                        for lane in range(width):
+                            factors[found, lane] += (
+                                weight * factors[pair, lane] * weights[slot, lane]
+                            )
+            pair += 1
+    return 1
