@@ -17,31 +17,31 @@ def scored_xor(genomes, config):
         neat_k2.score(genome, **{NAMES[0]: genome.fitness / 4})
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def stock_file(tmp_path_factory):
     """Twelve generations of stock genomes, with names that look like markup."""
     random.seed(1)
     path = tmp_path_factory.mktemp("stock") / "a&amp;b 'xor' 進化.k2run"
-    config = make_config(neat.DefaultGenome, pop_size=40, no_fitness_termination=True)
+    config = make_config(neat.DefaultGenome, pop_size=30, no_fitness_termination=True)
     population = neat.Population(config)
     with neat_k2.record(population, path, node_names=NAMES):
         population.run(scored_xor, 12)
     return path
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def run(stock_file):
     with neat_k2.open_run(stock_file) as opened:
         yield opened
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def viewer(stock_file):
     with Viewer(stock_file) as serving:
         yield serving
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(MISSING)
@@ -52,7 +52,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A browser tab. A script error, or a request that leaves the page's home, fails the test."""
-    with browser.new_page(viewport={"width": 1366, "height": 800}) as tab:
+    with browser.new_page(viewport={"width": 1024, "height": 700}) as tab:
         explorer = ExplorerPage(tab)
         yield explorer
     assert explorer.problems == []

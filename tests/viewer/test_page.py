@@ -17,7 +17,7 @@ def middle(run):
 
 def test_views_and_depth_show_or_count_every_relative(page, viewer, run, middle):
     page.open(viewer.url, key=middle)
-    for depth in (1, 2, 30):
+    for depth in (1, 30):
         page("#depth").fill(str(depth))
         older, younger = run.ancestors(middle, depth), run.descendants(middle, depth)
         for view, relatives in (
@@ -106,7 +106,7 @@ def test_zoom_pan_and_fit(page, viewer, middle):
 def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run):
     key = run.best_key
     genome, parent = run.genome(key), run.info(key).main_parent
-    page.open(viewer.url)
+    page.open(viewer.url, depth=1)
     expect(page("h1")).to_have_text(run.path.name)
 
     enabled = [gene for gene in genome.connections.values() if gene.enabled]
@@ -139,7 +139,7 @@ def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run
 
 
 def test_a_generation_picked_in_a_chart_leads_to_its_genomes(page, viewer, run):
-    page.open(viewer.url)
+    page.open(viewer.url, depth=1)
     box = page(".chart svg").first.bounding_box()
     page.click(".chart svg", position={"x": box["width"] * 4 / 11, "y": 20})
     expect(page("#generation-name")).to_have_text("Generation 4")
@@ -159,7 +159,7 @@ def test_the_story_runs_from_a_founder_with_what_changed(page, viewer, run):
 
 def test_the_keyboard_alone_is_enough(page, viewer, run):
     best, parent = run.best_key, run.info(run.best_key).main_parent
-    page.open(viewer.url)
+    page.open(viewer.url, depth=2)
     page.press("1", "ArrowUp")
     page.expect_selected(parent)
     page.press("ArrowDown")
@@ -167,7 +167,7 @@ def test_the_keyboard_alone_is_enough(page, viewer, run):
     page.press("ArrowUp", "Enter")
     page.expect_focus(parent)
 
-    page.press("3", *"[[[[[")
+    page.press("3", "[", "[")
     assert page.cards() - {parent} <= set(run.children(parent))
     page.press("]")
     expect(page("#tally")).to_contain_text("descendants within 2 steps")

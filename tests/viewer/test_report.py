@@ -40,7 +40,7 @@ def test_a_small_run_is_all_there_with_no_network(page, stock_file, run, tmp_pat
 
 
 def test_a_tight_report_keeps_to_its_size_and_says_what_it_lacks(page, run, tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_GENOMES", 300)
+    monkeypatch.setattr(snapshot, "MAX_GENOMES", 200)
     monkeypatch.setattr(snapshot, "MAX_GENERATIONS", 11)
     report = tmp_path / "run.html"
     left_out = write_report(run, report, max_megabytes=0.25)
