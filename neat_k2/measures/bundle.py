@@ -72,7 +72,7 @@ def overlay(members: Sequence[Genes], substrate: Substrate) -> Overlay:
     """Bundle some genes, a lane each."""
     k, width = substrate.k, len(members) + -len(members) % 4
     row_count = sum([len(genes.table) for genes in members])
-    for room in rooms(4 * row_count // len(members) + 1024, 8 * width + 64):
+    for room in rooms(4 * row_count // len(members) + 256, 8 * width + 64):
         buckets = np.zeros(2 << room.bit_length(), np.int64)
         slots, weights = np.empty((room, 4), np.int64), np.empty((room, width))
         slots[0], weights[0] = 0, 1 / k  # the cells of block 0
@@ -90,7 +90,7 @@ def overlay(members: Sequence[Genes], substrate: Substrate) -> Overlay:
     rows, nested, distinct_cells = _sorted_rows(slots[:count])
 
     layout = _driven_states(substrate), substrate.bits, substrate.feed_forward
-    for room in rooms(2 * len(rows) + 1024, 32 + 24 * width // 4):
+    for room in rooms(2 * len(rows) + 256, 32 + 24 * width // 4):
         starts, cells = np.empty(room // 4, np.int64), np.empty((room, 4), np.int64)
         if blocks := _kernel.express(rows, *layout, np.zeros(count, np.int64), starts, cells):
             break

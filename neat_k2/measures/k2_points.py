@@ -56,16 +56,16 @@ class K2Points:
     def __init__(self, members: Sequence[Sequence[Genes]], substrate: Substrate) -> None:
         """Each point is the sum of one or more terms."""
         self._k, self._count = substrate.k, len(members)
-        terms = [(owner, term) for owner, each in enumerate(members) for term in each]
+        terms = [term for each in members for term in each]
         # Genomes of like size are mostly of one kind, and those overlap best.
-        terms.sort(key=lambda each: len(each[1].table).bit_length())
-        owners = np.array([owner for owner, _ in terms])
+        order = np.frexp([len(term.table) for term in terms])[1].argsort(kind="stable")
+        owners = np.repeat(np.arange(len(members)), list(map(len, members)))[order]
         self._is_sum = np.bincount(owners) > 1
         self.nested_nodes, self.volatility = 0, 0.0
         groups = []
         width = -(-len(terms) // -(-len(terms) // MAX_LANES))
         for lanes in (slice(start, start + width) for start in range(0, len(terms), width)):
-            found = overlay([term for _, term in terms[lanes]], substrate)
+            found = overlay([terms[place] for place in order[lanes].tolist()], substrate)
             groups.append(_Group(found.bundle, owners[lanes]))
             self.nested_nodes += found.nested_nodes
             self.volatility += found.volatility
@@ -81,7 +81,8 @@ class K2Points:
         if not self._nested and not any(center.probes for center in earlier):
             return Survey(Center(mean, [], count, 0.0, 0.0, self._only), squares, moves)
 
-        multiplier, probes = Multiplier(), self._probes()
+        probes = self._probes()
+        multiplier = self._multiplier([*probes, *(p for center in earlier for p in center.probes)])
         norms, scales = self._norms(multiplier), self._scales()
         # A center is the mean of the points, so its products are the means of theirs.
         own = self._products(probes, multiplier) / count
@@ -98,7 +99,7 @@ class K2Points:
     def pairwise(self) -> Floats:
         count, squares = self._count, self._means.pairwise()
         if self._nested:
-            multiplier, found = Multiplier(), np.zeros((count, count))
+            multiplier, found = self._multiplier([]), np.zeros((count, count))
             for index, (bundle, owners) in enumerate(self._nested):
                 for other, theirs in self._nested[: index + 1]:
                     part = multiplier.multiply(bundle, Lanes(other, np.arange(len(theirs))))
@@ -107,6 +108,10 @@ class K2Points:
             halves, scales = found.diagonal() - found, self._scales()
             squares += without_noise(halves + halves.T, scales[:, None] + scales)
         return squares
+
+    def _multiplier(self, probes: Sequence[Lanes]) -> Multiplier:
+        bundles = [group.bundle for group in self._nested] + [probe.bundle for probe in probes]
+        return Multiplier(max(len(bundle.starts) for bundle in bundles))
 
     def _probes(self) -> list[Lanes]:
         """The sum of all details.

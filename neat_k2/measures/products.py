@@ -24,8 +24,8 @@ class Lanes(NamedTuple):
 class Multiplier:
     """Keeps its working arrays between products, and grows them when they run out."""
 
-    def __init__(self) -> None:
-        self._rooms = rooms(2**13, 8 * MAX_LANES + 48)
+    def __init__(self, block_count: int) -> None:
+        self._rooms = rooms(4 * block_count + 64, 8 * MAX_LANES + 48)
         self._grow()
 
     def multiply(self, bundle: Bundle, probe: Lanes) -> Floats:
@@ -44,7 +44,7 @@ class Multiplier:
 
 def merged(parts: Sequence[Lanes], cell_count: int, k: int) -> Lanes:
     """The sum of some lanes, as one tree. `cell_count` is a guess at its size."""
-    for room in rooms(8 * cell_count // k**2 + 64, 16 * k**2 + 8 * MAX_LANES):
+    for room in rooms(8 * cell_count // k**2 + 8, 16 * k**2 + 8 * MAX_LANES):
         constants, children = np.zeros((room, k**2)), np.zeros((room, k**2), np.int64)
         pairs, factors = np.empty((room, 4), np.int64), np.empty((room, MAX_LANES))
         count = ROOT + 1
