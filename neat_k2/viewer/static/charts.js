@@ -109,13 +109,14 @@ export class Charts {
     this.#move("ghost", index);
     for (const { readout, read, when } of this.#panels) {
       put(readout, read(index));
-      put(when, `gen ${this.generations[index]}`).style.left = `${(100 * this.xs[index]) / WIDTH}%`;
+      put(when, `gen ${this.generations[index]}`);
     }
+    this.#move("when", index);
   }
 
   #move(rule, index) {
     for (const panel of this.#panels) {
-      panel[rule].setAttribute("transform", `translate(${this.xs[index]})`);
+      panel[rule].style.left = `${(100 * this.xs[index]) / WIDTH}%`;
     }
   }
 
@@ -127,10 +128,8 @@ export class Charts {
   }
 
   #panel({ title, bounds, marks, read }) {
-    const [ghost, cursor] = ["ghost", "cursor"].map((name) =>
-      svg("line", { class: name, y2: HEIGHT }),
-    );
-    const [readout, when] = ["readout", "when"].map((name) => html("span", { class: name }));
+    const parts = ["ghost", "cursor", "readout", "when"];
+    const [ghost, cursor, readout, when] = parts.map((name) => html("span", { class: name }));
     const attributes = {
       viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
       preserveAspectRatio: "none",
@@ -150,7 +149,7 @@ export class Charts {
           { class: "bounds" },
           bounds.map((b) => html("span", {}, b)),
         ),
-      html("div", { class: "plot" }, svg("svg", attributes, marks, ghost, cursor), when),
+      html("div", { class: "plot" }, svg("svg", attributes, marks), ghost, cursor, when),
     );
     return { figure, readout, read, ghost, cursor, when };
   }
