@@ -84,7 +84,7 @@ class GenePool:
         children, own = self._genes_of(leads)
         first, size = firsts[children], sizes[children]
         ahead = rng.integers(1, np.maximum(size, 2))
-        mates: Ints = first + (leads[children] - first + ahead) % size
+        mates: Ints = first + np.remainder(leads[children] - first + ahead, size, dtype=np.int64)
         return self._even(children, own, mates[None])
 
     def shares(self, recipe: Recipe, leads: Ints, keys: Ints) -> list[dict[int, float]]:

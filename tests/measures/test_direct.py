@@ -103,7 +103,8 @@ def test_a_center_runs_without_the_rarest_edge_of_a_cycle_and_still_measures_exa
 
 
 def test_only_edges_that_close_cycles_are_left_out():
-    genomes, config = mutants(rounds=25, pop_size=30, conn_add_prob=1, conn_delete_prob=0.2)
+    growing = {"conn_add_prob": 1, "conn_delete_prob": 0, "node_delete_prob": 0}
+    genomes, config = mutants(rounds=25, pop_size=30, single_structural_mutation=False, **growing)
     middle = center(genomes, config)
     kept = [edge for edge, gene in middle.connections.items() if gene.enabled]
     assert middle.left_out
@@ -129,6 +130,7 @@ def test_spiking_genomes_have_a_center():
         for key, value in [
             *[("init_mean", 0.1), ("init_stdev", 0.01), ("min_value", -1), ("max_value", 1)],
             *[("mutate_power", 0.01), ("mutate_rate", 0.5), ("replace_rate", 0)],
+            ("init_type", "gaussian"),
         ]
     }
     genomes, config = mutants(IZGenome, rounds=2, **families)
