@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from neat_k2.draw.family import Family
+from neat_k2.draw.heredity.family import Family
 from neat_k2.history.facts import GenomeInfo, RunInfo
 from neat_k2.measures import GenerationRecord
 from neat_k2.plugin.run import Run

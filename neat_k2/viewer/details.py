@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from neat_k2 import draw
-from neat_k2.draw.diagram import diagram_of, hidden_layers, name_of, names_of
+from neat_k2.draw.networks.diagram import diagram_of, hidden_layers, name_of, names_of
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError
 from neat_k2.measures.changes import Alteration, Changes, Gene, changes, gene_values

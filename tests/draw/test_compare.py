@@ -6,7 +6,7 @@ import pytest
 
 import neat_k2
 from neat_k2 import draw
-from neat_k2.draw.trials import Outcome, median_to_solve, read_groups
+from neat_k2.draw.evolution.trials import Outcome, median_to_solve, read_groups
 from neat_k2.errors import DrawError, LimitError
 from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight
 

@@ -5,7 +5,7 @@ import pytest
 
 import neat_k2
 from neat_k2 import draw
-from neat_k2.draw.family import VIEWS, find_family
+from neat_k2.draw.heredity.family import VIEWS, find_family
 from neat_k2.errors import DrawError, RunFileError
 from tests.draw.recorded_runs import KINDS, new_population, record_run, run_file, unruly
 

@@ -4,10 +4,10 @@ import random
 import pytest
 
 import neat_k2
-from neat_k2.draw import lineage_plan
-from neat_k2.draw.family import VIEWS, Family, find_family
-from neat_k2.draw.lineage_layout import BOX_WIDTH, place_boxes
-from neat_k2.draw.lineage_plan import Group, plan_summary, plan_whole
+from neat_k2.draw.heredity import lineage_plan
+from neat_k2.draw.heredity.family import VIEWS, Family, find_family
+from neat_k2.draw.heredity.lineage_layout import BOX_WIDTH, place_boxes
+from neat_k2.draw.heredity.lineage_plan import Group, plan_summary, plan_whole
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.history.facts import GenomeInfo
 from tests.draw.recorded_runs import KINDS, run_file

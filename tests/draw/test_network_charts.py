@@ -9,7 +9,7 @@ import neat_k2
 from neat_k2 import draw
 from neat_k2.draw import style
 from neat_k2.draw.figure import new_figure
-from neat_k2.draw.network_panels import draw_panels
+from neat_k2.draw.networks.network_panels import draw_panels
 from neat_k2.errors import DrawError, LimitError
 from tests.draw.picture_support import chain, dense_stock, stock, texts
 

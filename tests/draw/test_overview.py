@@ -5,7 +5,7 @@ import pytest
 
 import neat_k2
 from neat_k2 import draw
-from neat_k2.draw.muller import bands, stacking_order
+from neat_k2.draw.evolution.muller import bands, stacking_order
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError
 from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight, unruly

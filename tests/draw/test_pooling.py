@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from neat_k2 import K2Genome, center, draw
-from neat_k2.draw.diagram import diagram_of
-from neat_k2.draw.images import shrink
-from neat_k2.draw.layers import layers_of, receptive_field
-from neat_k2.draw.pooling import forward_only, pooled
+from neat_k2.draw.networks.diagram import diagram_of
+from neat_k2.draw.networks.images import shrink
+from neat_k2.draw.networks.layers import layers_of, receptive_field
+from neat_k2.draw.networks.pooling import forward_only, pooled
 from tests.draw.picture_support import chain
 from tests.support import make_config
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 import neat_k2
 from neat_k2 import draw
-from neat_k2.draw.population_projection import project
+from neat_k2.draw.evolution.population_projection import project
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError, LimitError
 from tests.draw.recorded_runs import KINDS, record_run, run_file, unruly

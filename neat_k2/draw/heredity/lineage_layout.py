@@ -9,7 +9,7 @@ from __future__ import annotations
 import statistics
 from collections import defaultdict
 
-from neat_k2.draw.lineage_plan import Group, Link, Plan
+from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan
 
 Point = tuple[float, float]
 

@@ -7,11 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.draw import labels, network_graph, style
-from neat_k2.draw.diagram import Diagram, NodeNames, diagram_of, largest, names_of, share, title_of
+from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph
-from neat_k2.draw.layer_graph import layer_graph
-from neat_k2.draw.layers import layers_of, pooled_layers
+from neat_k2.draw.networks import network_graph
+from neat_k2.draw.networks.diagram import (
+    Diagram,
+    NodeNames,
+    diagram_of,
+    largest,
+    names_of,
+    share,
+    title_of,
+)
+from neat_k2.draw.networks.layer_graph import layer_graph
+from neat_k2.draw.networks.layers import layers_of, pooled_layers
 from neat_k2.measures.changes import changes as gene_changes
 from neat_k2.network.wiring import Neuron
 

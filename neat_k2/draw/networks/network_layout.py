@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import Diagram, hidden_layers, share
+from neat_k2.draw.networks.diagram import Diagram, hidden_layers, share
 from neat_k2.encoding.genes import Floats
 
 MARKERS = {"input": "s", "hidden": "o", "output": "D"}

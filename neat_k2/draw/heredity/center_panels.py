@@ -14,10 +14,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import NodeNames
-from neat_k2.draw.family import Family, find_family
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.network_panels import draw_panels
+from neat_k2.draw.heredity.family import Family, find_family
+from neat_k2.draw.networks.diagram import NodeNames
+from neat_k2.draw.networks.network_panels import draw_panels
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable

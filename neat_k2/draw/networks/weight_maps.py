@@ -9,7 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure, FigureBase
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import (
+from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
@@ -17,8 +18,7 @@ from neat_k2.draw.diagram import (
     names_of,
     title_of,
 )
-from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.images import (
+from neat_k2.draw.networks.images import (
     as_image,
     checked_shape,
     colour_limit,
@@ -26,7 +26,7 @@ from neat_k2.draw.images import (
     show_signed,
     shrink,
 )
-from neat_k2.draw.layers import Layer, layers_of, receptive_field
+from neat_k2.draw.networks.layers import Layer, layers_of, receptive_field
 from neat_k2.encoding.genes import Floats
 
 MAX_FIELDS = 16

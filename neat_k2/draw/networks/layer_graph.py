@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.diagram import NodeNames, largest, name_of
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.images import as_image, checked_shape, colour_limit, pin_shape, shrink
-from neat_k2.draw.layers import Layer, Layers
+from neat_k2.draw.networks.diagram import NodeNames, largest, name_of
+from neat_k2.draw.networks.images import as_image, checked_shape, colour_limit, pin_shape, shrink
+from neat_k2.draw.networks.layers import Layer, Layers
 
 _MAX_NAMED = 16
 _MAX_LISTED = 4

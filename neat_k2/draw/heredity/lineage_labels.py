@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Sequence
 
 from neat_k2.draw import style
-from neat_k2.draw.lineage_layout import BOX_HEIGHT, BOX_WIDTH
-from neat_k2.draw.lineage_plan import Plan
+from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
+from neat_k2.draw.heredity.lineage_plan import Plan
 from neat_k2.history.facts import GenomeInfo
 
 _STRIPE = 14

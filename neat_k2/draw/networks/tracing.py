@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_k2.draw.diagram import Diagram
+from neat_k2.draw.networks.diagram import Diagram
 from neat_k2.errors import InputError, LimitError
 from neat_k2.network.network import Network
 

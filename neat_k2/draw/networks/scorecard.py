@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import largest, title_of
 from neat_k2.draw.figure import axes_or_new, styled
+from neat_k2.draw.networks.diagram import largest, title_of
 from neat_k2.errors import DrawError, LimitError
 
 MAX_TESTS = 100

@@ -12,8 +12,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from neat_k2.draw import network_layout, style
-from neat_k2.draw.diagram import (
+from neat_k2.draw import style
+from neat_k2.draw.figure import Animation, new_figure, styled
+from neat_k2.draw.networks import network_layout
+from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
@@ -22,15 +24,14 @@ from neat_k2.draw.diagram import (
     names_of,
     title_of,
 )
-from neat_k2.draw.figure import Animation, new_figure, styled
-from neat_k2.draw.images import (
+from neat_k2.draw.networks.images import (
     as_image,
     checked_shape,
     pin_shape,
     show_signed,
 )
-from neat_k2.draw.network_graph import MAX_IDLE_PINS, fits
-from neat_k2.draw.tracing import trace
+from neat_k2.draw.networks.network_graph import MAX_IDLE_PINS, fits
+from neat_k2.draw.networks.tracing import trace
 from neat_k2.errors import DrawError
 
 Frames = list[dict[int, float]]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from neat_k2.draw import lineage_labels as labels
 from neat_k2.draw import style
-from neat_k2.draw.family import find_family
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.lineage_layout import (
+from neat_k2.draw.heredity import lineage_labels as labels
+from neat_k2.draw.heredity.family import find_family
+from neat_k2.draw.heredity.lineage_layout import (
     ARROW,
     BOX_HEIGHT,
     BOX_WIDTH,
@@ -18,7 +18,7 @@ from neat_k2.draw.lineage_layout import (
     place_boxes,
     route,
 )
-from neat_k2.draw.lineage_plan import Group, Link, Plan, Row, plan_summary, plan_whole
+from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan, Row, plan_summary, plan_whole
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.plugin.run import Run

@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from neat_k2.draw.family import Family
+from neat_k2.draw.heredity.family import Family
 from neat_k2.errors import DrawError, LimitError
 
 MAX_GENOMES = 10_000

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from neat_k2.draw import style
+from neat_k2.draw.evolution.trials import Outcome, Trial, held, median_to_solve, read_groups
 from neat_k2.draw.figure import new_figure, styled
 from neat_k2.draw.run_source import HistorySource
 from neat_k2.draw.timelines import evenly, plot_line, series, whole_ticks
-from neat_k2.draw.trials import Outcome, Trial, held, median_to_solve, read_groups
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError, LimitError
 

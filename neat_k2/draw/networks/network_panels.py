@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from neat_k2.draw import network_layout, style
-from neat_k2.draw.diagram import Diagram, NodeNames, diagram_of, largest, name_of
+from neat_k2.draw import style
 from neat_k2.draw.figure import styled
-from neat_k2.draw.images import (
+from neat_k2.draw.networks import network_layout
+from neat_k2.draw.networks.diagram import Diagram, NodeNames, diagram_of, largest, name_of
+from neat_k2.draw.networks.images import (
     as_image,
     colour_limit,
     pin_shape,
     show_signed,
     shrink,
 )
-from neat_k2.draw.layers import layers_of, receptive_field
+from neat_k2.draw.networks.layers import layers_of, receptive_field
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 

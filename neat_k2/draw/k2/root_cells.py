@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import NodeNames, name_of
-from neat_k2.draw.layers import cells_at
+from neat_k2.draw.networks.diagram import NodeNames, name_of
+from neat_k2.draw.networks.layers import cells_at
 from neat_k2.encoding.genes import Genes
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import DrawError

@@ -15,8 +15,8 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import MaxNLocator
 
 from neat_k2.draw import style
+from neat_k2.draw.evolution.population_projection import Projection, Snapshot, project
 from neat_k2.draw.figure import Animation, axes_or_new, styled
-from neat_k2.draw.population_projection import Projection, Snapshot, project
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, plottable
 from neat_k2.encoding.genes import Floats

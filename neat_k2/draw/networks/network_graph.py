@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.diagram import (
+from neat_k2.draw.graph import Graph, new_graph
+from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
@@ -21,10 +22,9 @@ from neat_k2.draw.diagram import (
     share,
     title_of,
 )
-from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.layer_graph import layer_graph
-from neat_k2.draw.layers import layers_of
-from neat_k2.draw.tracing import trace
+from neat_k2.draw.networks.layer_graph import layer_graph
+from neat_k2.draw.networks.layers import layers_of
+from neat_k2.draw.networks.tracing import trace
 from neat_k2.errors import DrawError
 from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron

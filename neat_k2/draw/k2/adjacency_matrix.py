@@ -11,14 +11,14 @@ from matplotlib.colors import AsinhNorm
 from matplotlib.patches import Patch
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import NodeNames, largest, title_of
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.images import (
+from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate, root_cell_names
+from neat_k2.draw.networks.diagram import NodeNames, largest, title_of
+from neat_k2.draw.networks.images import (
     colour_limit,
     show_signed,
 )
-from neat_k2.draw.pooling import finest_level, pooled
-from neat_k2.draw.root_cells import k2_genes, k2_substrate, root_cell_names
+from neat_k2.draw.networks.pooling import finest_level, pooled
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
 from neat_k2.errors import DrawError
 

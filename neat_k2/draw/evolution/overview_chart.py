@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from neat_k2.draw import style
+from neat_k2.draw.evolution.muller import draw_muller
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.muller import draw_muller
 from neat_k2.draw.run_source import HistorySource, history_of, opened
 from neat_k2.draw.timelines import fitness_timeline, plot_line, series, whole_ticks
 from neat_k2.measures.record import GenerationRecord

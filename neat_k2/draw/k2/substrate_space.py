@@ -13,12 +13,12 @@ from mpl_toolkits.mplot3d.art3d import Line3DCollection  # type: ignore[import-u
 from scipy.spatial import KDTree
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import NodeNames, largest, name_of, title_of
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.layers import cells_at, expressed
-from neat_k2.draw.network_layout import MARKERS, paint
-from neat_k2.draw.pooling import finest_level
-from neat_k2.draw.root_cells import k2_genes, k2_substrate
+from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate
+from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, title_of
+from neat_k2.draw.networks.layers import cells_at, expressed
+from neat_k2.draw.networks.network_layout import MARKERS, paint
+from neat_k2.draw.networks.pooling import finest_level
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import DrawError

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.diagram import NodeNames, largest, share, title_of
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.root_cells import k2_genes, k2_substrate, root_cell_names
+from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate, root_cell_names
+from neat_k2.draw.networks.diagram import NodeNames, largest, share, title_of
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
 from neat_k2.errors import DrawError
 

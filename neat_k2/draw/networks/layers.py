@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import Diagram, hidden_layers
-from neat_k2.draw.pooling import finest_level, forward_only, pooled
+from neat_k2.draw.networks.diagram import Diagram, hidden_layers
+from neat_k2.draw.networks.pooling import finest_level, forward_only, pooled
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import CODE_BITS
 

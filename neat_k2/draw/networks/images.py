@@ -11,7 +11,7 @@ from matplotlib.image import AxesImage
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.diagram import largest
+from neat_k2.draw.networks.diagram import largest
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 

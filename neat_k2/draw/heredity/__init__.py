@@ -1,0 +1,1 @@
+"""Pictures of a genome's family: lineage charts, and center networks through time."""

@@ -1,0 +1,1 @@
+"""Pictures of any genome's network, and what they are made from."""
