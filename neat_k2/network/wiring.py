@@ -14,7 +14,7 @@ from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.network import Network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
-__all__ = ["Neuron", "Wiring", "wiring"]
+__all__ = ["Neuron", "Wiring", "steps_as_weights", "wiring"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def wiring(genome: Any, config: Any) -> Wiring:
             key: Neuron(key, bias, 1.0, genome.activation, "sum")
             for key, bias in zip(keys.tolist(), biases.tolist(), strict=True)
         }
-        steps = flatten(_steps_as_weights(genome.genes), substrate)[-1]
+        steps = flatten(steps_as_weights(genome.genes), substrate)[-1]
     else:
         nodes = {
             key: Neuron(
@@ -88,7 +88,8 @@ def wiring(genome: Any, config: Any) -> Wiring:
     return Wiring(*pins, *graph, settings.feed_forward, genome, settings)
 
 
-def _steps_as_weights(genes: Genes) -> Genes:
+def steps_as_weights(genes: Genes) -> Genes:
+    """Genes that expand to each weight's mutation step size, in place of the weight."""
     table = genes.table.copy()
     constant = table[:, CHILD] == NO_CHILD
     table[:, WEIGHT] = np.where(constant, table[:, STEP], np.abs(table[:, WEIGHT]))
