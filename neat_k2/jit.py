@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -14,7 +15,20 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk."""
     import numba
 
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    try:
+        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    except RuntimeError:
+        _warn_of_no_cache()
+        return cast(Function, numba.njit(error_model="numpy")(function))
+
+
+@functools.cache
+def _warn_of_no_cache() -> None:
+    warnings.warn(
+        "neat-k2 can write neither to its own folder nor to your home, so it must compile again in "
+        "every process. Set the environment variable NUMBA_CACHE_DIR to a folder of yours.",
+        stacklevel=1,
+    )
 
 
 def helper(function: Function) -> Function:
