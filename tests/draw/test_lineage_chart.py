@@ -56,7 +56,7 @@ def test_it_renders_without_the_dot_program(monkeypatch, capfd):
     monkeypatch.setenv("PATH", "")
     words, (_, height) = rendered(draw.lineage(run_file()))
     assert "main line" in words
-    assert "too small" not in capfd.readouterr().err
+    assert capfd.readouterr().err == ""
     assert 9 < height <= 11
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 from neat_k2 import draw
 from neat_k2.draw import style
 from neat_k2.draw.graph import new_graph
+from neat_k2.draw.progress import progress
 from neat_k2.errors import DrawError
 from tests.draw.picture_support import AWKWARD_NAMES, stock, svg_of, texts
 from tests.support import ROOT
@@ -67,7 +68,12 @@ def test_animations_save_and_play_offline(small, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.gif", r"Use \.svg"), ("a", "ending"), ("no/a.svg", "no folder"), ("dir.svg", "another")],
+    [
+        ("a.gif", r"Use \.svg"),
+        ("a", "ending"),
+        ("no/a.svg", "no folder"),
+        ("dir.svg", "is a folder"),
+    ],
 )
 def test_a_bad_path_gets_one_line(small, tmp_path, name, message):
     (tmp_path / "dir.svg").mkdir()
@@ -90,3 +96,19 @@ def test_pictures_load_only_on_use():
         "assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
+
+
+def test_graphviz_warnings_stay_off_the_terminal(graphviz_or_not, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pygraphviz.py").write_text("raise SystemExit('a file of the working folder ran')")
+    graph = new_graph("cramped")
+    graph.node("a", "far too long a label", fixedsize="true", width="0.1")
+    assert b"too long" in draw.save(graph, "cramped.svg").read_bytes()
+    assert capfd.readouterr().err == ""
+    graph.body.append("-> ->")
+    with pytest.raises(DrawError, match="Graphviz could not draw"):
+        draw.save(graph, "broken.svg")
+
+
+def test_progress_stays_out_of_logs():
+    assert progress([1], "Drawing").disable
