@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import configparser
 import os
 import re
@@ -14,9 +15,13 @@ from neat_k2.plugin.config_values import closest
 
 MAX_BYTES = 50_000_000
 _HEADER = re.compile(r"\[\s*(?P<header>[^\]]*?)\s*\]")
+# Web pages and word processors bring curly quotes, dashes for minus signs and invisible marks.
+_PASTED = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-", "\u200b\u200e\u2060\ufeff")
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise ConfigError(f"load_config takes the config file's path first, not {path!r}.")
     file = Path(path)
     try:
         with file.open("rb") as stream:
@@ -31,10 +36,16 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise ConfigError(f"Cannot read the config file {file}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{file} is over {MAX_BYTES // 10**6} MB, too large for a config file.")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as from PowerShell's >
+        data = data.decode("utf-16", errors="replace").encode()
     if b"\0" in data:
         raise ConfigError(f"{file} is not UTF-8 text. If it is a config file, save it as UTF-8.")
-    # Keys and values are ASCII, so comments in another encoding do no harm.
-    return data.decode("utf-8-sig", errors="replace")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # Keys and values are ASCII, so a wrong guess can spoil only comments.
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return text.translate(_PASTED)
 
 
 class ConfigFile:

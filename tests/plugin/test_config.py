@@ -186,11 +186,21 @@ def test_a_mistake_in_the_file_is_explained(load, genome, old, new, message):
 
 def test_a_file_that_cannot_be_read_is_explained(load, tmp_path):
     with pytest.raises(ConfigError, match="save it as UTF-8"):
-        load(XOR.encode("utf-16"))
+        load(XOR.encode("utf-32"))
     with pytest.raises(ConfigError, match=r"no config file .*Did you mean my\.ini"):
         load_config(tmp_path / "my")
     with pytest.raises(ConfigError, match="Cannot read"):
         load_config(tmp_path)
+    with pytest.raises(ConfigError, match="path first"):
+        load_config(neat.DefaultGenome, XOR_CONFIG)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_pasted_from_a_web_page_reads_as_meant(load, encoding):
+    text = edited(activation_default="\u201ctanh\u201d", weight_min_value="\u20137")
+    text = "# caf\xe9\n" + text.replace(" = ", "\xa0=\xa0").replace("num_in", "\u200bnum_in")
+    settings = load(text.encode(encoding, "ignore")).genome_config
+    assert (settings.activation_default, settings.weight_min_value) == ("tanh", -7)
 
 
 @pytest.mark.parametrize("genome", [K2Genome, neat.DefaultGenome])
