@@ -11,7 +11,8 @@ from typing import Any
 
 import neat
 
-from neat_k2.errors import RunFileError
+from neat_k2.errors import ConfigError, RunFileError
+from neat_k2.plugin.k2_genome import K2Genome
 
 # A restore drops the reporters and the reproduction, but keeps the species set and what is on it.
 BOOKMARK_ATTRIBUTE = "neat_k2_bookmark"
@@ -30,6 +31,8 @@ def restore_checkpoint(
     can run any code: restore only your own.
     """
     _, saved_config, _, _, random_state = _load(path)
+    if config is not None:
+        _check_suits(config, saved_config.genome_type, path)
     population = neat.Checkpointer.restore_checkpoint(path, config)
     settings = population.config.genome_config
     if config is not None and hasattr(saved_config.genome_config, "node_indexer"):
@@ -42,6 +45,16 @@ def restore_checkpoint(
         population.best_genome = population.best_genome or bookmark["best_genome"]
     random.setstate(random_state)
     return population
+
+
+def _check_suits(config: neat.Config, saved: type, path: str | os.PathLike[str]) -> None:
+    if not isinstance(config, neat.Config):
+        raise ConfigError(f"Pass a loaded config, as from neat_k2.load_config, not {config!r}.")
+    if issubclass(config.genome_type, K2Genome) != issubclass(saved, K2Genome):
+        raise ConfigError(
+            f"{path} holds {saved.__name__}s, which cannot breed {config.genome_type.__name__}s. "
+            f"Use load_config(file, {saved.__name__}), or start a new population."
+        )
 
 
 def _load(path: str | os.PathLike[str]) -> tuple[Any, ...]:
