@@ -21,7 +21,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
     `quiet=True` prints nothing. A pickled reporter, as in a checkpoint, has an empty history.
     """
 
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False) -> None:
         self.quiet = quiet
         self.history: list[GenerationRecord] = []
         self._tracker = Tracker()

@@ -178,3 +178,8 @@ def test_a_resumed_tracker_carries_on_unbroken():
     assert resumed is not direct
     assert resumed.heading is not None
     assert dataclasses.replace(resumed, species_stagnation=direct.species_stagnation) == direct
+
+
+def test_the_argument_that_stdout_reporter_takes_does_not_silence_it():
+    with pytest.raises(TypeError):
+        EvolutionReporter(True)
