@@ -25,3 +25,5 @@ from neat_k2.plugin.run import open_run as open_run
 from neat_k2.plugin.run_json import load_genome as load_genome
 from neat_k2.plugin.run_json import save_genome as save_genome
 from neat_k2.plugin.scores import score as score
+
+__version__ = "0.1.0"

@@ -3,4 +3,4 @@
 from neat_k2.cli import main
 
 if __name__ == "__main__":
-    main(prog_name="neat-k2")
+    main()

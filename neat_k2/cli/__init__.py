@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from neat_k2 import __version__
 from neat_k2.errors import NeatK2Error
 from neat_k2.plugin.config_values import closest
 
@@ -41,6 +42,8 @@ class _Commands(click.Group):
             raise  # click ends quietly, as `neat-k2 export ... | head` needs
         except NeatK2Error as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Ask for less; see --help.") from None
         except OSError as error:
             named = error.filename and error.strerror
             message = f"{error.filename}: {error.strerror}." if named else str(error)
@@ -48,7 +51,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="neat-k2")
+@click.version_option(__version__, prog_name="neat-k2")
 def main() -> None:
     """Look into neat-python runs recorded with neat_k2.record. Start with `neat-k2 demo`."""
     # A legacy Windows code page cannot print every node name.

@@ -83,7 +83,7 @@ def _announce_compiling() -> Iterator[None]:
 
     @functools.cache
     def announce() -> None:
-        click.echo("Compiling the network code. This happens once, and takes about 15 seconds.")
+        click.echo("Compiling the network code. This happens once, and takes 10 to 20 seconds.")
 
     class Listener(event.Listener):
         def on_start(self, event: object) -> None:
@@ -97,11 +97,13 @@ def _announce_compiling() -> Iterator[None]:
 
 
 def _next_steps(run_file: str) -> str:
+    # Whoever came by `python -m neat_k2` may not have `neat-k2` on the PATH.
+    program = click.get_current_context().find_root().info_name
     return f"""
 Open the report, or try:
-  neat-k2 view {run_file}
-  neat-k2 network {run_file} -o winner.svg
-  neat-k2 plot {run_file} -o overview.png
+  {program} view {run_file}
+  {program} network {run_file} -o winner.svg
+  {program} plot {run_file} -o overview.png
 
 To do the same in your own neat-python script:
   config = neat_k2.load_config("config-feedforward")

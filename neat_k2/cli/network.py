@@ -137,6 +137,8 @@ def _name(text: str) -> tuple[int, str]:
 
 def _rows(given: str) -> list[list[float]]:
     from_file = not re.fullmatch(r"[-+\d.eE,;\s]*", given)
+    if from_file and not Path(given).exists():
+        raise InputError(f'--inputs {given!r} is neither a file nor numbers, as in "0,1;1,1".')
     text = Path(given).read_text("utf-8-sig", "replace") if from_file else given.replace(";", "\n")
     rows = []
     for number, line in enumerate(text.splitlines(), 1):

@@ -16,7 +16,9 @@ from tests.support import ROOT, XOR_CASES
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "new folder"
-    result = CliRunner().invoke(main, ["demo", "-o", str(folder)], catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, ["demo", "-o", str(folder)], catch_exceptions=False, prog_name="python -m neat_k2"
+    )
     assert result.exit_code == 0, result.output
     return folder, result.output
 
@@ -41,7 +43,7 @@ def test_the_demo_leaves_a_run_file_a_chart_and_a_report(demo):
 
 def test_the_pictures_that_it_suggests_can_be_drawn(demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in re.findall(r"(?m)^  neat-k2 (.* -o .*)", demo[1]):
+    for line in re.findall(r"(?m)^  python -m neat_k2 (.* -o .*)", demo[1]):
         assert CliRunner().invoke(main, shlex.split(line)).exit_code == 0
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -76,4 +78,9 @@ def test_python_m_lists_every_command():
     command = [sys.executable, "-m", "neat_k2", "--help"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     output = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    assert output.startswith("Usage: python -m neat_k2 ")
     assert re.findall(r"(?m)^  (\w+) ", output.partition("Commands:")[2]) == list(COMMANDS)
+
+
+def test_the_version_is_the_package_s():
+    assert CliRunner().invoke(main, ["--version"]).output.split()[-1] == neat_k2.__version__

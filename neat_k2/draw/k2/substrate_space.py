@@ -57,7 +57,8 @@ def substrate(
     depth = space.pin_level if genes is None else space.depth_for(genes.depth)
     if level is None:
         level = min(depth, finest_level(space.k, _USUAL_NEURONS[min(space.dimensions, 3)]))
-    if not 1 <= level <= (deepest := finest_level(space.k, MAX_NEURONS)):
+    deepest = finest_level(space.k, MAX_NEURONS)
+    if not 1 <= level <= deepest:
         raise DrawError(
             f"With k = {space.k}, the level to draw is from 1 to {deepest}: not {level}."
         )
