@@ -15,11 +15,12 @@ from matplotlib import font_manager
 from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
-from tqdm import tqdm
 
 from neat_k2.draw import style
+from neat_k2.draw.progress import progress_bar
+from neat_k2.errors import DrawError
 
 # For the scripts that DejaVu Sans lacks, on Linux, Windows and macOS.
 _FALLBACK_FONTS = (
@@ -32,6 +33,8 @@ _ICONS = (
     *(("play", "►"), ("play.fa-flip-horizontal", "◄"), ("pause", "||")),
     *(("step-forward", "▸|"), ("fast-forward", "▸▸|")),
 )
+# Constrained layout alone lets the title and legend of a square chart run off the page.
+FITTED: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.08}
 _SETTINGS_LOCK = threading.RLock()  # matplotlib's settings are global
 
 
@@ -82,7 +85,7 @@ class _Sheet(Figure):
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
-        self.savefig(image, format="png")
+        self.savefig(image, format="png", **FITTED)
         return image.getvalue()
 
     def _share_display(self) -> None:
@@ -104,11 +107,23 @@ def axes_or_new(ax: Axes | None, width: float, height: float, **options: Any) ->
     return axes
 
 
+def room_or_new(ax: Axes | None, width: float, height: float) -> Figure | SubFigure:
+    """For a picture of several panels: a subfigure in place of the caller's axes, or a figure."""
+    if ax is None:
+        return new_figure(width, height)
+    cell = ax.get_subplotspec()
+    if cell is None:
+        raise DrawError("This picture has several panels, so it needs axes from `subplots`.")
+    room = ax.figure.add_subfigure(cell)
+    ax.remove()
+    return room
+
+
 class Animation(FuncAnimation):
     """A `FuncAnimation` that plays in Jupyter, and shows progress when saving takes a while."""
 
     def save(self, *arguments: Any, **options: Any) -> None:
-        with tqdm(desc="Animating", unit="frame", delay=2, leave=False) as bar:
+        with progress_bar("Animating") as bar:
 
             def advance(_: int, total: int | None) -> None:
                 bar.total = total

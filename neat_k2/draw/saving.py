@@ -13,7 +13,7 @@ from matplotlib.animation import Animation
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from neat_k2.draw.figure import player, styled
+from neat_k2.draw.figure import FITTED, player, styled
 from neat_k2.errors import DrawError
 
 PNG_DPI = 160
@@ -29,15 +29,26 @@ def save(picture: Any, path: str | os.PathLike[str]) -> Path:
     Graphs take .svg, .png, .pdf or .dot; charts .svg, .png or .pdf; animations .gif or .html.
     A picture that fails to render leaves an existing file as it was.
     """
+    target = checked_target(path)
+    write(target, render(picture, target.suffix.lower().removeprefix(".")))
+    return target
+
+
+def checked_target(path: str | os.PathLike[str]) -> Path:
+    """The path, unless it plainly cannot be written; that is best found before the work."""
     target = Path(path)
+    if target.is_dir():
+        raise DrawError(f"Cannot write {target}: it is a folder. Name a file.")
     if not target.parent.is_dir():
         raise DrawError(f"Cannot write {target}: there is no folder {target.parent}.")
-    content = render(picture, target.suffix.lower().removeprefix("."))
+    return target
+
+
+def write(target: Path, content: bytes) -> None:
     try:
         target.write_bytes(content)
     except OSError as error:
         raise DrawError(f"Cannot write {target}: {error.strerror}. Choose another path.") from None
-    return target
 
 
 def render(picture: Any, format: str) -> bytes:
@@ -52,8 +63,9 @@ def render(picture: Any, format: str) -> bytes:
         _check(format, "a chart", _CHART_FORMATS)
         figure: Any = picture.figure.figure  # through a subfigure, if there is one
         content = io.BytesIO()
+        options = {"dpi": PNG_DPI, "metadata": _NO_DATE.get(format), **FITTED}
         with styled():
-            figure.savefig(content, format=format, dpi=PNG_DPI, metadata=_NO_DATE.get(format))
+            figure.savefig(content, format=format, **options)
         return content.getvalue()
     raise DrawError(
         f"Cannot save {type(picture).__name__}. Pass what a neat_k2.draw function returned."

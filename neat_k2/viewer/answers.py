@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -63,7 +62,7 @@ def kin(run: Run, key: int, view: str, depth: int) -> Answer:
 
 def story(run: Run, key: int, describe: Callable[[int], str] | None = None) -> Answer:
     """The milestones of a genome's main line. `describe` says what changed to make a genome."""
-    describe = describe or describer(run)
+    describe = describe or (lambda step: run.changes(step).summary(4))
     family = main_line(run, key)
     line = family.line
     kept, gains = set(family.milestones()[:STORY_STEPS]), family.gains()
@@ -86,11 +85,6 @@ def main_line(run: Run, key: int) -> Family:
     """A genome's main line, without the cost of reading its other ancestors."""
     line = run.main_line(key)
     return Family(key, "ancestors", None, run.infos(line), line, run.setup.minimises)
-
-
-def describer(run: Run) -> Callable[[int], str]:
-    """A function that gives, and remembers, a few words on what changed to make a genome."""
-    return functools.cache(lambda key: run.changes(key).summary(4))
 
 
 def members(run: Run, generation: int) -> Answer:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -20,26 +20,53 @@ MAX_SKETCH_LINKS = 150
 MAX_SKETCH_PINS = 24
 THINNED_SKETCH_LINKS = 30
 PARENTS_COMPARED = 2
+_GENOMES_KEPT = 32
 
-_DRAWING = threading.Lock()  # matplotlib's settings are global
+
+class Inspector:
+    """Everything that needs a genome's genes. Relatives share parents, so it remembers its work."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._label = _labeller(run)
+        self._genome = functools.lru_cache(_GENOMES_KEPT)(run.genome)
+        self._comparison = functools.cache(self._compare)
+
+    def detail(self, key: int) -> Answer:
+        """A genome's network, genes, scores, fitnesses and changes."""
+        parents = ranked_parents(self._run.info(key))[:PARENTS_COMPARED]
+        genome = self._genome(key)
+        scores = getattr(genome, "scores", {})
+        evaluations = self._run.evaluations(key)
+        latest = [[when, fitness(value)] for when, value in evaluations[-MAX_TABLE_ROWS:]]
+        return {
+            "k2": hasattr(genome, "genes"),
+            "network": _sketch(self._run, genome),
+            "genes": _gene_tables(genome, self._label),
+            "scores": table(scores.items(), len(scores)),
+            "evaluations": {"rows": latest, "total": len(evaluations)},
+            "changes": [self._comparison(parent, key)[1] for parent in parents],
+        }
+
+    def describe(self, key: int) -> str:
+        """A few words on what changed to make a genome from its main parent."""
+        return self._comparison(ranked_parents(self._run.info(key))[0], key)[0]
+
+    def _compare(self, parent_key: int, key: int) -> tuple[str, Answer]:
+        parent, child = self._genome(parent_key), self._genome(key)
+        found = changes(parent, child, self._run.config)
+        return found.summary(4), {
+            "parent": parent_key,
+            "summary": found.summary(),
+            "difference": number(found.difference),
+            "gain": number(child.fitness - parent.fitness),
+            **_change_table(found, self._label),
+        }
 
 
 def detail(run: Run, key: int) -> Answer:
-    """Everything in the inspector that needs a genome's genes."""
-    parents = ranked_parents(run.info(key))[:PARENTS_COMPARED]
-    genomes = run.genomes([key, *parents])
-    genome, label = genomes[key], _labeller(run)
-    scores = getattr(genome, "scores", {})
-    evaluations = run.evaluations(key)
-    latest = [[generation, fitness(value)] for generation, value in evaluations[-MAX_TABLE_ROWS:]]
-    return {
-        "k2": hasattr(genome, "genes"),
-        "network": _sketch(run, genome),
-        "genes": _gene_tables(genome, label),
-        "scores": table(scores.items(), len(scores)),
-        "evaluations": {"rows": latest, "total": len(evaluations)},
-        "changes": [_comparison(run, genomes[parent], genome, label) for parent in parents],
-    }
+    """`Inspector.detail` for one genome."""
+    return Inspector(run).detail(key)
 
 
 def origins(run: Run, key: int) -> Answer:
@@ -63,8 +90,7 @@ def figure(run: Run, kind: str, key: int) -> Answer:
         )
     if kind not in pictures:
         raise DrawError(f"Genome {key} has no {kind!r} figure; it has {', '.join(pictures)}.")
-    with _DRAWING:
-        return {"svg": render(pictures[kind](), "svg").decode()}
+    return {"svg": render(pictures[kind](), "svg").decode()}
 
 
 def _sketch(run: Run, genome: Any) -> Answer | None:
@@ -140,17 +166,6 @@ def _gene_table(genes: list[tuple[Gene, dict[str, Any]]], label: Callable[[Gene]
         "common": [[name, cell(first[name])] for name in common],
         "columns": ["gene", *columns],
         **table(([label(gene), *map(values.get, columns)] for gene, values in genes), len(genes)),
-    }
-
-
-def _comparison(run: Run, parent: Any, child: Any, label: Callable[[Gene | None], str]) -> Answer:
-    found = changes(parent, child, run.config)
-    return {
-        "parent": parent.key,
-        "summary": found.summary(),
-        "difference": number(found.difference),
-        "gain": number(child.fitness - parent.fitness),
-        **_change_table(found, label),
     }
 
 

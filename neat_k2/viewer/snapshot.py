@@ -19,7 +19,7 @@ from neat_k2.viewer.values import Answer, to_json
 MAX_GENERATIONS = 2000
 MAX_GENOMES = 50_000
 MAX_DETAILS = 1500
-# These bound the time: the connections listed in all, where a gene counts as 20, and the steps of
+# These bound the time: the connections listed in all, where a gene counts as 50, and the steps of
 # main lines followed.
 _MAX_CONNECTIONS = 4_000_000
 _MAX_STORY_STEPS = 60_000
@@ -159,18 +159,18 @@ class Snapshot:
                 self._missing_extras.append(f"{name}, which is too large")
 
     def _add_details(self) -> None:
-        describe = answers.describer(self.run)
+        inspector = details.Inspector(self.run)
         connections = steps = 0
         for info in progress(list(self._infos.values())[:MAX_DETAILS], "Reading genomes"):
-            detail = details.detail(self.run, info.key)
+            detail = inspector.detail(info.key)
             if not self._take(detail):
                 return
             self._details[f"detail/{info.key}"] = detail
             if steps < _MAX_STORY_STEPS:
-                story = answers.story(self.run, info.key, describe)
+                story = answers.story(self.run, info.key, inspector.describe)
                 steps += story["length"]
                 self._add_story(info.key, story)
-            connections += 20 * info.weights + _connections(detail)
+            connections += 50 * info.weights + _connections(detail)
             if connections > _MAX_CONNECTIONS:
                 return
 

@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from neat_k2.draw.style import shortened
+
 Answer = dict[str, Any]
 
 MAX_TABLE_ROWS = 100
@@ -34,7 +36,7 @@ def cell(value: object) -> float | str | None:
     if value is None or isinstance(value, float):
         return number(value)
     text = ("no", "yes")[value] if isinstance(value, bool) else str(value)
-    return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
+    return shortened(text, _MAX_TEXT)
 
 
 def table(rows: Iterable[Sequence[object]], total: int) -> Answer:

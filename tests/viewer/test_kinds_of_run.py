@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import neat_k2
 from neat_k2.viewer import Viewer
+from tests.draw.picture_support import texts
 from tests.support import eval_xor, make_config
 
 
@@ -90,3 +91,24 @@ def test_a_panmictic_child_of_1120_inputs_counts_what_is_left_out(page, tmp_path
         assert page.cards() == {child, *parents}
         page.click(f"#genome-{child}")
         expect(page.panel("Family").locator(".link")).to_have_count(len(parents))
+
+
+def test_a_minimising_run_celebrates_falling_fitness(page, tmp_path, monkeypatch):
+    def newest_is_least(genomes, config):
+        for key, genome in genomes:
+            genome.fitness = 1000.0 - key
+
+    path = tmp_path / "least.k2run"
+    with monkeypatch.context() as patch:  # as neat-python 2.1 would have it recorded
+        patch.setattr("neat_k2.measures.fitness.HOST_MINIMISES", True)
+        recorded(path, fitness_criterion="min").run(newest_is_least, 3)
+    with neat_k2.open_run(path) as run, Viewer(path) as viewer:
+        newest = max(run.members(2))
+        fall = newest - run.info(newest).main_parent
+        page.open(viewer.url, view="story")
+        page.expect_focus(newest)
+        expect(page("#tree")).to_contain_text(f"−{fall}")
+        assert page.chips() == sorted(run.members(2), reverse=True)
+        assert f"−{fall} fitness" in texts(neat_k2.draw.lineage(run))
+        best_so_far = neat_k2.draw.compare([run]).axes[1].lines[0].get_ydata()
+        assert best_so_far[0] > best_so_far[-1] == 1000 - newest

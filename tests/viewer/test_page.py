@@ -5,6 +5,7 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.browser import settle
 from tests.viewer.pages import NAMES
 
 
@@ -190,3 +191,16 @@ def test_a_bad_address_falls_back_on_the_best_genome_on_a_phone(page, viewer, ru
     expect(page("#message")).to_contain_text("has no genome")
     page.expect_focus(run.best_key)
     assert page.tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_two_fingers_pinch_to_zoom(page, viewer, middle):
+    page.open(viewer.url, key=middle)
+    before, tree = page.boxes()[middle], page("#tree").bounding_box()
+    x, y = tree["x"] + tree["width"] / 2, tree["y"] + tree["height"] / 2
+    screen = page.tab.context.new_cdp_session(page.tab)
+    for kind, reach in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)):
+        fingers = [{"x": x + side * reach, "y": y} for side in (-1, 1) if reach]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    settle(page.tab)
+    assert page.boxes()[middle]["height"] == pytest.approx(2 * before["height"], rel=0.02)
+    page.expect_focus(middle)

@@ -81,5 +81,5 @@ def test_an_empty_run_is_refused_and_nothing_is_written(tmp_path):
     population = neat.Population(make_config(neat.DefaultGenome, pop_size=4))
     neat_k2.record(population, tmp_path / "empty.k2run").close()
     result = CliRunner().invoke(main, ["report", str(tmp_path / "empty.k2run")])
-    assert result.exit_code == 1 and "no generations" in result.output
+    assert result.exit_code == 1 and "no generation has finished" in result.output
     assert not (tmp_path / "empty.html").exists()
