@@ -31,6 +31,7 @@ SPECIES = (
 SIGN_MAP = LinearSegmentedColormap.from_list(
     "sign", ["#9c3d00", NEGATIVE, "#f0b48a", "#ffffff", "#8fc3e0", POSITIVE, "#004a78"], N=255
 ).with_extremes(bad=FAINT)
+SIZE_MAP = LinearSegmentedColormap.from_list("size", ["#ffffff", "#9e8fd0", "#332288"])
 FITNESS_MAP = colormaps["viridis"].with_extremes(bad=FAINT)
 GRAPH_FONT = "Arial,Helvetica,sans-serif"  # measured by Graphviz as browsers will draw it
 
@@ -73,6 +74,23 @@ def number(value: float | None, digits: int = 3) -> str:
         return "none"
     text = f"{value:,.0f}" if 10**digits - 1 <= abs(value) < 1e7 else f"{value + 0.0:.{digits}g}"
     return text.replace("-", "−")
+
+
+def fitness(value: float | None, digits: int = 4, padded: bool = False) -> str:
+    """A `number` that keeps its zeros unless it is whole, so that 3.99999 does not read as "4".
+
+    `padded` keeps them even then, to match its neighbours.
+    """
+    if value is None or not 1e-3 <= abs(value) < 10 ** (digits - 1) - 1:
+        return number(value, digits)
+    if float(value).is_integer() and not padded:
+        return number(value, digits)
+    return f"{value:#.{digits}g}".replace("-", "−")
+
+
+def typeset(words: str) -> str:
+    """Plain words about genes, such as "-1 node, tanh -> relu", with true minuses and arrows."""
+    return words.replace("->", "→").replace("-", "−")
 
 
 def counted(count: int, noun: str) -> str:

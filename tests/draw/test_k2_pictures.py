@@ -48,7 +48,7 @@ def test_a_huge_adjacency_matrix_is_pooled():
     genome, _ = chain(256)
     ax = draw.adjacency(genome)
     assert ax.images[0].get_array().shape == (256, 256)
-    assert "mean weight of 1,024 × 1,024" in texts(ax)
+    assert "strongest weight of 1,024 × 1,024" in texts(ax)
     with pytest.raises(DrawError, match="Linked cells: 0,3"):
         draw.adjacency(genome, block=(1, 1))
 

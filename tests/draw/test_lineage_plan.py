@@ -6,6 +6,7 @@ import pytest
 import neat_k2
 from neat_k2.draw.heredity import lineage_plan
 from neat_k2.draw.heredity.family import VIEWS, Family, find_family
+from neat_k2.draw.heredity.lineage_labels import FitnessScale
 from neat_k2.draw.heredity.lineage_layout import BOX_WIDTH, place_boxes
 from neat_k2.draw.heredity.lineage_plan import Group, plan_summary, plan_whole
 from neat_k2.errors import DrawError, LimitError
@@ -129,3 +130,16 @@ def test_limits():
         plan_summary(chain([0.0]), 10**9, 3)
     with pytest.raises(DrawError, match="at least 6 rows"):
         plan_summary(chain([0.0]), 5, 3)
+
+
+def test_rounding_error_is_no_gain_and_fitnesses_share_one_form():
+    family = chain([3.0, 3.5, 4 - 1e-6, 4 - 4e-16, 4.0])
+    assert list(family.gains()) == [1, 2, 3]
+    scale = FitnessScale(plan_whole(family))
+    assert [scale.text(info.fitness) for info in family.infos.values()][::2] == [
+        "3.000",
+        "4.000",
+        "4.000",
+    ]
+    assert [scale.gain(0.5, 3.5), scale.gain(1e-6, 4.0)] == ["+0.5 fitness", "slight gain"]
+    assert FitnessScale(plan_whole(chain([1.0, 12.0]))).text(12.0) == "12"

@@ -6,10 +6,11 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import neat_k2
-from neat_k2 import draw
+from neat_k2 import AdaptiveGenome, draw
 from neat_k2.draw import style
 from neat_k2.draw.figure import new_figure
 from neat_k2.draw.networks.network_panels import draw_panels
+from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError, LimitError
 from tests.draw.picture_support import chain, dense_stock, stock, texts
 
@@ -48,7 +49,7 @@ def test_weight_maps_put_each_weight_at_its_pixel():
 
 
 def test_weight_maps_of_a_network_too_large_to_list():
-    assert {"mean weight of 64 × 64", "out 4095"} <= set(texts(draw.weights(*chain(64))))
+    assert {"weight, greatest in each pixel", "out 4095"} <= set(texts(draw.weights(*chain(64))))
 
 
 def test_activity_follows_a_signal_through_a_recurrent_network(tmp_path):
@@ -85,3 +86,26 @@ def test_scores_in_unlike_units_get_their_own_scales():
     ax = draw.report_card(stock({})[0], scores={"steps": 9000, "error": 0.02})
     assert [bar.get_width() for bar in ax.patches] == [1, 1]
     assert {"9,000", "0.02", "each test on its own scale"} <= set(texts(ax))
+
+
+def test_pictures_of_several_panels_take_the_place_of_the_callers_axes():
+    genome, config = stock({(-1, 0): 2.0, (-2, 0): -1.0})
+    figure = new_figure(12, 4)
+    left, middle, right = figure.subplots(1, 3)
+    left.set_title("mine")
+    draw.weights(genome, config, middle)
+    animation = draw.activity(genome, config, [[0, 1], [1, 1]], right)
+    assert {"mine", "weight", "Genome 7: step 1 of 2"} <= set(texts(figure))
+    assert render(animation, "gif").startswith(b"GIF")
+    with pytest.raises(DrawError, match="needs axes from"):
+        draw.weights(genome, config, figure.add_axes((0, 0, 0.1, 0.1)))
+
+
+def test_large_networks_show_their_volatility():
+    genome, config = dense_stock(50, 4, genome_type=AdaptiveGenome)
+    for gene in genome.connections.values():
+        gene.step = 0.25
+    genome.connections[-3, 1].step = 0.75
+    assert "volatility ±0.25 to ±0.75, median ±0.25" in texts(draw.network(genome, config))
+    steps = draw.weights(genome, config, volatility=True).axes[0].images[0].get_array()
+    assert steps[1, 2] == 0.75 and steps.min() == 0.25

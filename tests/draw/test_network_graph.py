@@ -141,3 +141,17 @@ def test_one_change_in_a_large_network_is_drawn_alone():
     graph = draw.changes(before, after, config)
     assert set(edges(graph)) == {"-40->2"}
     assert "Left out: 499 unchanged connections." in texts(graph)
+
+
+@pytest.mark.parametrize("inputs", [2, 8])
+def test_hidden_neurons_stand_between_the_pins_in_a_picture_no_taller_than_wide(inputs):
+    direct = {(-i - 1, o): 1.0 for i in range(inputs) for o in range(inputs)}
+    loose = {(20, 0): 1.0, (-1, 21): 1.0, (21, 22): 1.0}
+    svg = svg_of(draw.network(*stock(direct | loose, num_inputs=inputs, num_outputs=inputs)))
+    x = {
+        node.find("{*}title").text: float(node.find(".//{*}text").get("x"))
+        for node in svg.iterfind(".//{*}g[@class='node']")
+    }
+    assert all(x["-1"] + 30 < x[key] < x["0"] - 30 for key in ("20", "21", "22"))
+    _, _, width, height = map(float, svg.get("viewBox").split())
+    assert height < 1.3 * width

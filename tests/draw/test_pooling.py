@@ -80,8 +80,23 @@ def test_pooled_layers_match_the_listed_network():
     assert np.allclose(shrink(listed, 64, 64), coarse.toarray())
 
 
-def test_shrinking_takes_means_of_uneven_blocks():
-    assert shrink(np.arange(5.0)[None], 9, 3).tolist() == [[0.5, 2.5, 4.0]]
+def test_shrinking_keeps_the_strongest_of_uneven_blocks():
+    assert shrink(np.array([[1, -1.5, 0, 3, -4]]), 9, 3).tolist() == [[-1.5, 3, -4]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_strongest_weights_from_genes_match_the_dense_matrix(seed, config):
+    genome = random_genome(seed, config)
+    for level in range(1, 5):
+        strongest = pooled(genome.genes, level, strongest=True) / 4 ** (4 - level)
+        assert np.allclose(strongest, shrink(genome.adjacency(4), 4**level, 4**level))
+
+
+def test_pooled_layers_know_the_greatest_step_size():
+    genome, config = chain(16)
+    listed, coarse = (layers_of(genome, config, d) for d in (diagram_of(genome, config), None))
+    greatest = listed.steps_between(*listed.groups).max()
+    assert coarse.steps_between(*coarse.groups).max() == pytest.approx(greatest)
 
 
 def test_the_adjacency_picture_holds_the_matrix_or_one_block(config):

@@ -185,7 +185,7 @@ def _draw_table(ax: Axes, groups: list[_Group], unit: str) -> None:
 def _summary(group: _Group) -> tuple[str, str, str, str]:
     name = group.name if len(group.name) <= _MAX_NAME else f"…{group.name[1 - _MAX_NAME :]}"
     finals = [best[-1] for best in group.bests if np.isfinite(best[-1])]
-    fitness = style.number(float(np.median(finals)) if finals else None, 4)
+    fitness = style.fitness(float(np.median(finals)) if finals else None)
     if group.outcomes is None:
         return name, f"? of {len(group.trials)}", "", fitness
     solved = sum(outcome.solved for outcome in group.outcomes)

@@ -60,7 +60,7 @@ def tree_centers(
         for generation in chosen:
             best = family.infos[max(born[generation], key=family.merit)].fitness
             count = style.counted(len(born[generation]), "genome")
-            titles.append(f"generation {generation}\n{count}, best {style.number(best)}")
+            titles.append(f"generation {generation}\n{count}, best {style.fitness(best)}")
         figure = _sheet(len(chosen), 0.8)
         relatives = "relatives" if view == "both" else view
         some = f"{len(chosen)} of {len(born):,} generations" if len(chosen) < len(born) else ""
@@ -188,9 +188,8 @@ def _fill(
         spare.remove()
     axes = axes[: len(genomes)]
     rare = sum(_drop_rare(genome, run.config.genome_config.output_keys) for genome in genomes)
-    caption = draw_panels(genomes, run.config, axes, run.node_names if names is None else names)
-    if rare:
-        caption += f" Connections that under {_RARE:.0%} of a group have ({rare:,}) are not drawn."
+    names = run.node_names if names is None else names
+    caption = draw_panels(genomes, run.config, axes, names, dropped=rare)
     for ax, title in zip(axes, titles, strict=True):
         ax.set_title(title, loc="center", size=8)
     letters = int(figure.bbox.width / figure.dpi * 16)

@@ -11,6 +11,7 @@ from neat_k2.draw.progress import progress
 from neat_k2.errors import DrawError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.history.pedigree import Pedigree
+from neat_k2.measures.fitness import merit
 
 VIEWS = ("ancestors", "descendants", "both")
 _BATCH = 5000
@@ -32,18 +33,20 @@ class Family:
 
     def merit(self, key: int) -> float:
         """A fitness where more is always better, and NaN is the worst."""
-        fitness = self.infos[key].fitness
-        return -math.inf if math.isnan(fitness) else -fitness if self.minimises else fitness
+        return merit(self.infos[key].fitness, -1.0 if self.minimises else 1.0)
 
     def gains(self) -> dict[int, float]:
         """The steps that beat all before them on the line, and by how much.
 
         Measuring against the parent instead would celebrate every recovery from a bad mutation.
+        A difference that is only rounding error is no gain.
         """
         gains = {}
         record = self.merit(self.line[0])
         for key in self.line[1:]:
-            if self.merit(key) > record:
+            if self.merit(key) > record and not math.isclose(
+                self.merit(key), record, rel_tol=1e-12
+            ):
                 gains[key] = self.merit(key) - record
                 record = self.merit(key)
         return gains

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from neat_k2.draw import style
+from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.heredity import lineage_labels as labels
+from neat_k2.draw.heredity import lineage_labels as wording
 from neat_k2.draw.heredity.family import find_family
 from neat_k2.draw.heredity.lineage_layout import (
     ARROW,
@@ -49,10 +49,11 @@ def lineage(
     with opened(run) as source:
         family = find_family(source, key, view, generations)
         plan = plan_whole(family) if full else plan_summary(family, rows, width)
-        return _Chart(plan, _notes(source, plan), full).graph
+        scale = wording.FitnessScale(plan)
+        return _Chart(plan, scale, _notes(source, plan, scale), full).graph
 
 
-def _notes(run: Run, plan: Plan) -> dict[int, list[str]]:
+def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[str]]:
     """Lines of text for each drawn step of the main line: what it gained, and what changed."""
     family = plan.family
     gains, notable = family.gains(), set(family.notable_gains())
@@ -63,25 +64,24 @@ def _notes(run: Run, plan: Plan) -> dict[int, list[str]]:
             continue
         if index == 0:
             founder = not family.infos[key].parents
-            notes[key] = [labels.font("founder" if founder else "", 9, style.MUTED)]
+            notes[key] = [labels.text("founder" if founder else "", 9, style.MUTED)]
             continue
-        summary = run.changes(key, family.line[index - 1]).summary(4)
-        summary = summary.replace("->", "→").replace("-", "−")
+        summary = style.typeset(run.changes(key, family.line[index - 1]).summary(4))
         summary = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in summary.split(", "))
-        notes[key] = labels.wrapped(
+        notes[key] = wording.wrapped(
             summary, _NOTE_WIDTH, style.INK if key in notable else style.MUTED
         )
         if key in gains:
-            gain = f"{'−' if family.minimises else '+'}{style.number(gains[key])} fitness"
-            words = gain if math.isfinite(gains[key]) else "new best"
-            notes[key].insert(0, labels.font(words, 9, style.GAINED, bold=key in notable))
+            words = scale.gain(gains[key], family.infos[key].fitness)
+            notes[key].insert(0, labels.text(words, 9, style.GAINED, bold=key in notable))
     return notes
 
 
 class _Chart:
-    def __init__(self, plan: Plan, notes: dict[int, list[str]], full: bool) -> None:
-        self.plan, self.notes, self.full = plan, notes, full
-        self.scale = labels.FitnessScale(plan)
+    def __init__(
+        self, plan: Plan, scale: wording.FitnessScale, notes: dict[int, list[str]], full: bool
+    ) -> None:
+        self.plan, self.scale, self.notes, self.full = plan, scale, notes, full
         self.places = place_boxes(plan)
         leftmost = min(-COLUMN, *(x for x, _ in self.places.values()))
         self.left = leftmost - COLUMN / 2 - _MARGIN_COLUMN * (2 if plan.left_out else 1)
@@ -104,18 +104,18 @@ class _Chart:
         self._add_legend()
 
     def _add_heading(self) -> None:
-        self._text(labels.heading(self.plan), self.left, -ROW - 16, self.right - self.left)
+        self._text(wording.heading(self.plan), self.left, -ROW - 16, self.right - self.left)
         titles = ["generation", "left out"][: 2 if self.plan.left_out else 1]
         for column, title in enumerate(titles):
             self._margin(title, column, -ROW / 2 - 8, style.MUTED)
         self._text(
-            [labels.font("main line", 9, style.MUTED)], -COLUMN / 2, -ROW / 2 - 8, COLUMN, "CENTER"
+            [labels.text("main line", 9, style.MUTED)], -COLUMN / 2, -ROW / 2 - 8, COLUMN, "CENTER"
         )
-        self._note([labels.font("what changed from its parent", 9, style.MUTED)], -ROW / 2 - 8)
+        self._note([labels.text("what changed from its parent", 9, style.MUTED)], -ROW / 2 - 8)
 
     def _add_row(self, number: int, row: Row) -> None:
         y = number * ROW
-        self._margin(labels.span(row.first, row.last), 0, y, style.INK)
+        self._margin(wording.span(row.first, row.last), 0, y, style.INK)
         if row.left_out:
             self._margin(f"{row.left_out:,}", 1, y, style.MUTED)
         if row.folded:
@@ -138,11 +138,11 @@ class _Chart:
         border = 4 if focus else 2 if main else 0
         self._box(
             _name(key),
-            labels.genome_box(info, self.scale),
+            wording.genome_box(info, self.scale),
             self.places[key],
             border,
             color=style.HIGHLIGHT if focus else style.INK if main else "white",
-            tooltip=labels.genome_tooltip(info),
+            tooltip=wording.genome_tooltip(info),
         )
 
     def _add_fold(self, fold: Group, keys: list[int]) -> None:
@@ -154,12 +154,12 @@ class _Chart:
         words = f"fitness {' to '.join(ends)}"
         if gains := len(family.gains().keys() & set(keys)):
             words += f", {style.counted(gains, 'gain')}".replace(" g", "\N{NO-BREAK SPACE}g")
-        self._note(labels.wrapped(words, _NOTE_WIDTH, style.MUTED), self.places[fold][1])
+        self._note(wording.wrapped(words, _NOTE_WIDTH, style.MUTED), self.places[fold][1])
 
     def _add_group(self, group: Group, words: list[str], keys: list[int]) -> None:
         self._box(
             _name(group),
-            labels.lines([labels.font(line, 8, style.MUTED) for line in words], "CENTER"),
+            wording.lines([labels.text(line, 8, style.MUTED) for line in words], "CENTER"),
             self.places[group],
             0,
             penwidth="1",
@@ -171,7 +171,7 @@ class _Chart:
     def _add_link(self, link: Link) -> None:
         points, label_place = route(link, self.places)
         tip = (points[-1][0], points[-1][1] + ARROW)
-        share = labels.percent(link.share)
+        share = wording.percent(link.share)
         joins_line = self.places[link.child][0] == 0
         colour = style.INK if link.main else style.MUTED if joins_line else style.FAINT
         labelled = link.main or (joins_line and not self.full)
@@ -192,16 +192,16 @@ class _Chart:
     def _add_legend(self) -> None:
         y = (len(self.plan.rows) - 0.5) * ROW
         sample = (self.left + BOX_WIDTH / 2 + 2, y + 22)
-        self._box("legend", labels.sample_box(), sample, 0, color="white")
+        self._box("legend", wording.sample_box(), sample, 0, color="white")
         start = self.left + COLUMN
-        self._text([labels.fitness_ramp(self.scale)], start, y + 22, 190, "TABLE")
+        self._text([wording.fitness_ramp(self.scale)], start, y + 22, 190, "TABLE")
         words = (
             "The stripe is the species (sp.). An arrow's width and percentage are the parent's "
             "share of the child. Green marks a new best on the main line. Genes were added (+), "
             "removed (−) or altered."
         )
         width = self.right - self.left
-        self._text(labels.wrapped(words, width, style.MUTED), self.left, y + 54, width)
+        self._text(wording.wrapped(words, width, style.MUTED), self.left, y + 54, width)
 
     def _box(self, name: str, label: str, place: Point, border: float, **attributes: str) -> None:
         size = _inches(BOX_WIDTH + border, BOX_HEIGHT + border)
@@ -210,7 +210,7 @@ class _Chart:
 
     def _margin(self, text: str, column: int, y: float, colour: str) -> None:
         left = self.left + column * _MARGIN_COLUMN
-        self._text([labels.font(text, 9, colour)], left, y, _MARGIN_COLUMN, "CENTER")
+        self._text([labels.text(text, 9, colour)], left, y, _MARGIN_COLUMN, "CENTER")
 
     def _note(self, pieces: list[str], y: float) -> None:
         self._text(pieces, self.right - _NOTE_WIDTH, y, _NOTE_WIDTH)
@@ -218,10 +218,9 @@ class _Chart:
     def _text(
         self, pieces: list[str], left: float, y: float, width: float, align: str = "LEFT"
     ) -> None:
-        content = pieces[0] if align == "TABLE" else labels.lines(pieces, align)
+        content = pieces[0] if align == "TABLE" else wording.lines(pieces, align)
         side = "CENTER" if align == "CENTER" else "LEFT"
-        cell = f'<TD WIDTH="{width:.0f}" ALIGN="{side}">{content}</TD>'
-        label = f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0"><TR>{cell}</TR></TABLE>>'
+        label = f"<{labels.table([[labels.cell(content, width=round(width), align=side)]])}>"
         self._texts += 1
         place = _point((left + width / 2, y))
         self.graph.node(f"text{self._texts}", label, pos=place, shape="plain", fixedsize="false")

@@ -6,7 +6,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from neat_k2.draw import style
+from neat_k2.draw import labels, style
 from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
 from neat_k2.draw.heredity.lineage_plan import Plan
 from neat_k2.history.facts import GenomeInfo
@@ -25,6 +25,7 @@ class FitnessScale:
         infos = plan.family.infos
         finite = [infos[key].fitness for key in plan.drawn if math.isfinite(infos[key].fitness)]
         self.low, self.high = min(finite, default=0.0), max(finite, default=0.0)
+        self._padded = not all(float(fitness).is_integer() for fitness in finite)
         self._minimises = plan.family.minimises
         gains = {infos[key].fitness for key in set(plan.family.notable_gains()) & set(plan.drawn)}
         self._digits = next(
@@ -41,19 +42,18 @@ class FitnessScale:
     def text(self, fitness: float) -> str:
         """As many of those digits as fit a box."""
         for digits in range(self._digits, 1, -1):
-            text = style.number(fitness, digits)
-            if abs(fitness) < 100 and not float(fitness).is_integer():
-                text = f"{fitness:#.{digits}g}".replace("-", "−")  # so that 3.99999 is not "4"
+            text = style.fitness(fitness, digits, self._padded)
             if len(text) <= _BOX_LETTERS:
                 break
         return text
 
-
-def font(text: object, size: float = 9, colour: str = style.INK, bold: bool = False) -> str:
-    """Text as a piece of an HTML label."""
-    escaped = style.html_text(text)
-    inner = f"<B>{escaped}</B>" if bold else escaped
-    return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{inner}</FONT>'
+    def gain(self, gain: float, fitness: float) -> str:
+        """Words for a gain that led to this fitness, with a figure if the boxes can show it."""
+        if not math.isfinite(gain):
+            return "new best"
+        if gain < abs(fitness) * 10.0**-self._digits:
+            return "slight gain"
+        return f"{'−' if self._minimises else '+'}{style.number(gain)} fitness"
 
 
 def lines(pieces: Sequence[str], align: str = "LEFT") -> str:
@@ -63,7 +63,9 @@ def lines(pieces: Sequence[str], align: str = "LEFT") -> str:
 
 def wrapped(text: str, width: float, colour: str = style.INK) -> list[str]:
     """The text in lines of about `width` points."""
-    return [font(line, 9, colour) for line in textwrap.wrap(text, int(width / _LETTER_WIDTH))]
+    return [
+        labels.text(line, 9, colour) for line in textwrap.wrap(text, int(width / _LETTER_WIDTH))
+    ]
 
 
 def genome_box(info: GenomeInfo, scale: FitnessScale) -> str:
@@ -84,7 +86,7 @@ def genome_tooltip(info: GenomeInfo) -> str:
 
 
 def percent(share: float) -> str:
-    return "<1%" if share < 0.005 else f"{share:.0%}"
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def span(first: int, last: int) -> str:
@@ -102,8 +104,8 @@ def heading(plan: Plan) -> list[str]:
     if family.generations is not None:
         total += f" within {style.counted(family.generations, 'step')} of descent"
     return [
-        font(f"{relatives} of genome {family.focus}", 13, bold=True),
-        font(f"{total}: {tally}" if tally else total, 9, style.MUTED),
+        labels.text(f"{relatives} of genome {family.focus}", 13, bold=True),
+        labels.text(f"{total}: {tally}" if tally else total, 9, style.MUTED),
     ]
 
 
@@ -116,24 +118,18 @@ def fitness_ramp(scale: FitnessScale) -> str:
     """The legend's bar of fitness colours."""
     parts = [step / (_RAMP_STEPS - 1) for step in range(_RAMP_STEPS)]
     colours = [scale.colour(scale.low * (1 - part) + scale.high * part) for part in parts]
-    cells = "".join(f'<TD BGCOLOR="{colour}" WIDTH="5" HEIGHT="9"></TD>' for colour in colours)
-    low, high = font(f"fitness {scale.text(scale.low)} "), font(f" {scale.text(scale.high)}")
-    return _table(f"<TD>{low}</TD>{cells}<TD>{high}</TD>")
+    cells = [labels.cell(bgcolor=colour, width=5, height=9) for colour in colours]
+    low, high = (
+        labels.text(f"fitness {scale.text(scale.low)} "),
+        labels.text(f" {scale.text(scale.high)}"),
+    )
+    return labels.table([[labels.cell(low), *cells, labels.cell(high)]])
 
 
 def _box(species: str, stripe: str, name: str, fitness: str, fill: str) -> str:
     ink = style.ink_on(fill)
-    cells = (
-        (_STRIPE, stripe, font(species, 7 if len(species) < 4 else 5, style.ink_on(stripe))),
-        (BOX_WIDTH - _STRIPE, fill, f"{font(name, 7.5, ink)}<BR/>{font(fitness, 9, ink, True)}"),
-    )
-    return _table(
-        "".join(
-            f'<TD WIDTH="{width}" HEIGHT="{BOX_HEIGHT}" BGCOLOR="{colour}">{text}</TD>'
-            for width, colour, text in cells
-        )
-    )
-
-
-def _table(cells: str) -> str:
-    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0"><TR>{cells}</TR></TABLE>'
+    number = labels.text(species, 7 if len(species) < 4 else 5, style.ink_on(stripe))
+    words = f"{labels.text(name, 7.5, ink)}<BR/>{labels.text(fitness, 9, ink, bold=True)}"
+    left = labels.cell(number, width=_STRIPE, height=BOX_HEIGHT, bgcolor=stripe)
+    right = labels.cell(words, width=BOX_WIDTH - _STRIPE, height=BOX_HEIGHT, bgcolor=fill)
+    return labels.table([[left, right]])

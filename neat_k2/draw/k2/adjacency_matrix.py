@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import AsinhNorm
 from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
@@ -48,7 +49,7 @@ def adjacency(
         genes, depth = _inside(genes, block), max(depth - 1, 1)
     level = min(depth, finest_level(k, MAX_SIDE))
     pool = k ** (depth - level)
-    matrix = pooled(genes, level) / pool
+    matrix = pooled(genes, level, strongest=True) / pool
     ax = axes_or_new(ax, 6.4, 5.8)
     image = show_signed(ax, matrix, colour_limit(matrix))
     sizes = np.abs(matrix[np.isfinite(matrix) & (matrix != 0)])
@@ -82,9 +83,10 @@ def adjacency(
     ax.grid(which="minor", linewidth=0.5 if k <= 64 else 0)
     size = f"{k**depth:,}"
     ax.set_title(f"{title_of(genome)}\n{size} × {size} neurons")
-    label = "weight" if pool == 1 else f"mean weight of {pool:,} × {pool:,}"
+    label = "weight" if pool == 1 else f"strongest weight of {pool:,} × {pool:,}"
+    figures = FuncFormatter(lambda value, _: style.number(value))
     ax.figure.colorbar(
-        image, ax=ax, label=label, extend="both", shrink=0.7, ticks=ticks, format="%g"
+        image, ax=ax, label=label, extend="both", shrink=0.7, ticks=ticks, format=figures
     )
     return ax
 

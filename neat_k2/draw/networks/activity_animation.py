@@ -9,18 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from numpy.typing import ArrayLike
 
 from neat_k2.draw import style
-from neat_k2.draw.figure import Animation, new_figure, styled
+from neat_k2.draw.figure import Animation, room_or_new, styled
 from neat_k2.draw.networks import network_layout
 from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
     largest,
-    name_of,
     names_of,
     title_of,
 )
@@ -44,6 +43,7 @@ def activity(
     genome: Any,
     config: Any,
     inputs: ArrayLike,
+    ax: Axes | None = None,
     *,
     node_names: NodeNames = None,
     input_shape: tuple[int, ...] | None = None,
@@ -61,9 +61,9 @@ def activity(
     frames = trace(genome, config, whole, inputs)
     shown = whole and whole.without_idle_pins(MAX_IDLE_PINS)
     if shown and fits(shown):
-        figure, paint = _as_graph(genome, shown, frames, node_names)
+        figure, paint = _as_graph(ax, genome, shown, frames, node_names)
     else:
-        figure, paint = _as_maps(config, whole, frames, node_names, shape)
+        figure, paint = _as_maps(ax, genome, config, whole, frames, node_names, shape)
     heading = figure.suptitle("", x=0.01, ha="left")
 
     def show(step: int) -> Any:
@@ -71,18 +71,20 @@ def activity(
         paint(step)
 
     show(0)
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # or else the panels would shift from frame to frame
-    return Animation(figure, show, len(frames), interval=1000 / fps)
+    page: Any = figure.figure
+    if ax is None:  # lay out once, or the panels would shift from frame to frame
+        page.draw_without_rendering()
+        page.set_layout_engine("none")
+    return Animation(page, show, len(frames), interval=1000 / fps)
 
 
 def _as_graph(
-    genome: Any, diagram: Diagram, frames: Frames, node_names: NodeNames
-) -> tuple[Figure, Painter]:
+    place: Axes | None, genome: Any, diagram: Diagram, frames: Frames, node_names: NodeNames
+) -> tuple[Figure | SubFigure, Painter]:
     layout = network_layout.shared_layout([diagram])
     width = float(np.clip(2.5 + 0.9 * layout.columns, 6.0, 10))
     height = float(np.clip(1.2 + 0.42 * layout.rows, 3.4, 8))
-    figure = new_figure(width, height)
+    figure = room_or_new(place, width, height)
     ax = figure.add_subplot()
     diameter = min(24, 42 * (height - 1) / layout.rows, 36 * (width - 2) / layout.columns)
     lines = network_layout.draw_connections(ax, layout, diagram)
@@ -128,12 +130,14 @@ def _signals(diagram: Diagram, frames: Frames) -> Any:
 
 
 def _as_maps(
+    place: Axes | None,
+    genome: Any,
     config: Any,
     diagram: Diagram | None,
     frames: Frames,
     node_names: NodeNames,
     shape: tuple[int, ...] | None,
-) -> tuple[Figure, Painter]:
+) -> tuple[Figure | SubFigure, Painter]:
     settings = config.genome_config
     groups = {
         "input": (settings.input_keys, shape),
@@ -141,15 +145,17 @@ def _as_maps(
         "output": (settings.output_keys, pin_shape(config, "output")),
     }
     groups = {noun: group for noun, group in groups.items() if group[0]}
-    figure = new_figure(3.2 * len(groups), 3.4)
+    figure = room_or_new(place, 3.2 * len(groups), 3.4)
     painters = []
     for ax, (noun, (keys, form)) in zip(
         figure.subplots(1, len(groups)), groups.items(), strict=True
     ):
         values = np.array([[frame[key] for key in keys] for frame in frames])
         ax.set_title(style.counted(len(keys), noun))
-        if form is None and len(keys) <= _MAX_BARS and noun != "hidden neuron":
-            painters.append(_bars(ax, values, [name_of(key, node_names) for key in keys]))
+        if form is None and len(keys) <= _MAX_BARS:
+            pins, hidden = ([], keys) if noun == "hidden neuron" else (keys, [])
+            names = names_of(pins, hidden, genome, node_names)
+            painters.append(_bars(ax, values, [names[key] for key in keys]))
         else:
             painters.append(_image(ax, values, form))
 

@@ -77,7 +77,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
     key_row = [part for entry in meanings.items() for part in labels.line_key(*entry)]
     same = len(kept) - int(kept.sum())
     notes = [
-        f"Genes: {summary.summary(6)}.",
+        f"Genes: {style.typeset(summary.summary(6))}.",
         f"Width: size of the change. Distance in weight space: {style.number(summary.difference)}.",
         f"Left out: {style.counted(same, 'unchanged connection')}." if same else "",
     ]

@@ -135,9 +135,7 @@ def names_of(
 def title_of(genome: Any) -> str:
     """'Genome 12, fitness 3.9', as far as either is known."""
     title = {None: "Network", CENTER_KEY: "Center"}.get(genome.key, f"Genome {genome.key}")
-    return (
-        title if genome.fitness is None else f"{title}, fitness {style.number(genome.fitness, 4)}"
-    )
+    return title if genome.fitness is None else f"{title}, fitness {style.fitness(genome.fitness)}"
 
 
 def largest(values: Iterable[float] | Floats) -> float:

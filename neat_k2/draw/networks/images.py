@@ -12,20 +12,22 @@ from scipy import sparse
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import largest
+from neat_k2.draw.networks.pooling import strongest_in
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 
 
 def shrink(matrix: Any, height: int, width: int) -> Floats:
-    """A dense matrix within this size, by the means of blocks whose sides are powers of two."""
+    """A dense matrix within this size: the strongest value of each block, with its sign.
 
-    def averaging(count: int, most: int) -> sparse.csr_array:
-        blocks = np.arange(count) >> ((count - 1) // most).bit_length()
-        return sparse.csr_array((1 / np.bincount(blocks)[blocks], (blocks, np.arange(count))))
-
-    rows, columns = map(averaging, matrix.shape, (height, width))
-    small: Floats = (rows @ sparse.csr_array(matrix) @ columns.T).toarray()
-    return small
+    In a mean, opposite signs would cancel and a lone weight would fade. Sides are powers of two.
+    """
+    cells = sparse.coo_array(matrix)
+    tall, wide = cells.shape
+    down, across = ((tall - 1) // height).bit_length(), ((wide - 1) // width).bit_length()
+    shape = ((tall - 1 >> down) + 1, (wide - 1 >> across) + 1)
+    blocks = np.ravel_multi_index((cells.row >> down, cells.col >> across), shape)
+    return strongest_in(blocks, cells.data, math.prod(shape)).reshape(shape)
 
 
 def pin_shape(config: Any, role: str) -> tuple[int, ...] | None:

@@ -15,6 +15,7 @@ from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.networks.diagram import NodeNames, largest, name_of
 from neat_k2.draw.networks.images import as_image, checked_shape, colour_limit, pin_shape, shrink
 from neat_k2.draw.networks.layers import Layer, Layers
+from neat_k2.encoding.genes import Floats
 
 _MAX_NAMED = 16
 _MAX_LISTED = 4
@@ -48,7 +49,7 @@ def layer_graph(
     bundles = [(source, target, layers.between(source, target)) for source, target in pairs]
     bundles = [bundle for bundle in bundles if bundle[2].count_nonzero()]
     total = sum(math.sqrt(math.prod(block.shape)) for *_, block in bundles)
-    tiled = False
+    tiled = mapped = stepped = False
     for source, target, block in bundles:
         count = int(block.count_nonzero())
         cells = max(150, int(_MAP_CELLS * math.sqrt(math.prod(block.shape)) / total))
@@ -61,15 +62,21 @@ def layer_graph(
             tiled = True
             parts = _fields(block, source, target, shape, 2 * cells, node_names)
         else:
-            parts = _map(block, target, cells, layers.pool, node_names)
+            mapped = True
+            parts = _map(block, target, cells, layers, node_names)
+        if len(steps := layers.steps_between(source, target)):
+            stepped = True
+            parts.append(labels.text(_volatility(steps, layers.pool > 1), 8))
         label = labels.stack([labels.text(heading, bold=True), *parts])
         direct = (source.role, target.role) == ("input", "output")
         _add_bundle(graph, source.role, target.role, label, len(layers.groups) - 1 if direct else 1)
 
-    notes = [f"No {quantity}s."]
-    if bundles:
-        tiles = " A tile is one target's view of the inputs." if tiled else ""
-        notes = [f"In a map, column is source and row is target.{tiles}"]
+    notes = [
+        f"No {quantity}s." * (not bundles),
+        "In a map, column is source and row is target." * mapped,
+        "A tile is one target's view of the inputs." * tiled,
+        "Volatility is a weight's mutation step size." * stepped,
+    ]
     keys = [] if values is None else [labels.scale_key(value_limit, "neuron's value")]
     graph.graph_attr["label"] = labels.legend(title, keys, notes)
     return graph
@@ -89,21 +96,29 @@ def _add_bundle(graph: Graph, source: str, target: str, label: str, span: int) -
         graph.edge(name, target, minlen=str(span))
 
 
-def _scale(limit: float, pooled: float) -> str:
+def _volatility(steps: Floats, pooled: bool) -> str:
+    low, median, high = (style.number(step, 2) for step in np.quantile(steps, (0, 0.5, 1)))
+    if pooled:
+        return f"volatility up to ±{high}"
+    return f"volatility ±{low}" + f" to ±{high}, median ±{median}" * (low != high)
+
+
+def _scale(limit: float, pooled: float, averaged: bool = False) -> str:
     scale = labels.centred(labels.scale_key(limit, ""))
-    note = labels.text(f"each square: mean of {round(pooled):,}", 8, style.MUTED)
+    kind = "strongest local mean of" if averaged else "strongest of"
+    note = labels.text(f"each square: {kind} {round(pooled):,}", 8, style.MUTED)
     return labels.stack([scale, note], 0) if pooled > 1 else scale
 
 
 def _map(
-    block: sparse.csr_array, target: Layer, cells: int, pool: int, names: NodeNames
+    block: sparse.csr_array, target: Layer, cells: int, layers: Layers, names: NodeNames
 ) -> list[str]:
     sources, targets = block.shape
     named = target.role == "output" and 0 < len(target.keys) <= _MAX_NAMED
     rows = targets if named else min(targets, max(math.isqrt(cells), cells // sources))
     image = shrink(block.T, min(rows, 40), min(max(cells // rows, _MAX_NAMED), 72))
     limit = colour_limit(image)
-    scale = _scale(limit, sources * targets * pool**2 / image.size)
+    scale = _scale(limit, sources * targets * layers.pool**2 / image.size, layers.averaged)
     width, height = (int(np.clip(170 // side, 4, 9)) for side in image.shape[::-1])
     if not named:
         return [labels.heat_map(image, limit, min(width, height), min(width, height)), scale]
@@ -161,6 +176,6 @@ def _values(
     if not keys:
         return []
     shape = shape if group.role == "input" else pin_shape(config, group.role)
-    image = shrink(as_image(np.array([values[key] for key in keys]), shape), 32, 40)
+    image = shrink(as_image(np.array([values[key] for key in keys]), shape), 40, 40)
     size = int(np.clip(110 // max(image.shape), 3, 10))
     return [labels.heat_map(image, limit, size, size)]

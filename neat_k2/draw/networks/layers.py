@@ -14,6 +14,7 @@ from neat_k2.draw.networks.diagram import Diagram, hidden_layers
 from neat_k2.draw.networks.pooling import finest_level, forward_only, pooled
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import CODE_BITS
+from neat_k2.network.wiring import steps_as_weights
 
 _POOLED_SIDE = 256
 _FIELD_CELLS = 2**20
@@ -36,10 +37,17 @@ class Layers:
 
     groups: list[Layer]
     matrix: sparse.csr_array
+    steps: sparse.csr_array | None = None  # the weights' mutation step sizes, laid out alike
     pool: int = 1  # the neurons that a row or column stands for
+    averaged: bool = False  # whether a pooled entry is its weights' mean, and not the strongest
 
     def between(self, source: Layer, target: Layer) -> sparse.csr_array:
         return self.matrix[source.places][:, target.places]
+
+    def steps_between(self, source: Layer, target: Layer) -> Floats:
+        """The step sizes of those weights, in no order."""
+        block = None if self.steps is None else self.steps[source.places][:, target.places]
+        return np.zeros(0) if block is None else block.data
 
 
 def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
@@ -68,7 +76,11 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
         order[np.searchsorted(listed, ends, sorter=order)]
         for ends in (diagram.sources, diagram.targets)
     )
-    return Layers(groups, sparse.csr_array((diagram.weights, (rows, columns)), (start, start)))
+    weights, steps = (
+        sparse.csr_array((values, (rows, columns)), (start, start))
+        for values in (diagram.weights, diagram.steps)
+    )
+    return Layers(groups, weights, steps if diagram.steps.any() else None)
 
 
 def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int) -> Floats:
@@ -109,17 +121,19 @@ def _neuron_notes(neurons: list[Any]) -> tuple[str, ...]:
     return ", ".join(name for name, _ in activations), f"bias {' to '.join(span)}"
 
 
-def expressed(genes: Genes, substrate: Any, level: int) -> tuple[Floats, Ints]:
+def expressed(
+    genes: Genes, substrate: Any, level: int, strongest: bool = False
+) -> tuple[Floats, Ints]:
     """The pooled weights that count and reach an output, and the hidden cells on their way."""
     inputs, outputs = _pin_cells(substrate, level)
     span = genes.k ** max(level - substrate.bias_level, 0)
     bias = cells_at(substrate.bias_code, level, substrate) // span * span + np.arange(span)
     span = genes.k ** max(level - substrate.input_level, 0)
     driven = np.union1d(inputs[:, None] // span * span + np.arange(span), bias)
-    matrix = pooled(genes, level)
+    matrix = pooled(genes, level, strongest=strongest)
     free = np.setdiff1d(np.arange(len(matrix)), driven)
     if substrate.feed_forward:
-        matrix[free] = pooled(forward_only(genes), level)[free]
+        matrix[free] = pooled(forward_only(genes), level, strongest=strongest)[free]
     live = outputs
     while len(grown := np.union1d(live, free[matrix[free][:, live].any(axis=1)])) > len(live):
         live = grown
@@ -133,8 +147,13 @@ def pooled_layers(genes: Genes, substrate: Any, minus: Genes | None = None) -> L
     level = min(depth, finest_level(genes.k, _POOLED_SIDE))
     pool = genes.k ** (depth - level)
     inputs, outputs = _pin_cells(substrate, level)
-    matrix, hidden = expressed(genes, substrate, level)
-    if minus is not None:
+    # Only means can be subtracted: the strongest change need not be that of the strongest weight.
+    matrix, hidden = expressed(genes, substrate, level, strongest=minus is None)
+    steps = None
+    if minus is None:
+        widest, _ = expressed(steps_as_weights(genes), substrate, level, strongest=True)
+        steps = sparse.csr_array(widest / pool)
+    else:
         other, other_hidden = expressed(minus, substrate, level)
         matrix = np.where(np.isclose(matrix, other, rtol=1e-9, atol=0), 0, matrix - other)
         hidden = np.union1d(hidden, other_hidden)
@@ -143,7 +162,8 @@ def pooled_layers(genes: Genes, substrate: Any, minus: Genes | None = None) -> L
         Layer("hidden", f"up to {_title('hidden', len(hidden) * pool)}", hidden, []),
         Layer("output", _title("output", substrate.num_outputs), outputs, []),
     ]
-    return Layers([g for g in groups if len(g.places)], sparse.csr_array(matrix / pool), pool)
+    groups = [group for group in groups if len(group.places)]
+    return Layers(groups, sparse.csr_array(matrix / pool), steps, pool, minus is not None)
 
 
 def _pin_cells(substrate: Any, level: int) -> list[Ints]:

@@ -16,7 +16,6 @@ from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
-    hidden_layers,
     largest,
     names_of,
     share,
@@ -24,6 +23,7 @@ from neat_k2.draw.networks.diagram import (
 )
 from neat_k2.draw.networks.layer_graph import layer_graph
 from neat_k2.draw.networks.layers import layers_of
+from neat_k2.draw.networks.network_layout import shared_layout
 from neat_k2.draw.networks.tracing import trace
 from neat_k2.errors import DrawError
 from neat_k2.measures.space import CENTER_KEY
@@ -36,6 +36,7 @@ MAX_COLUMN = 40
 MAX_IDLE_PINS = 16
 MAX_LABELS = 20
 _CENTER_CUT = 0.05
+_ROW, _COLUMN = 44, 105  # points
 
 
 def network(
@@ -99,24 +100,39 @@ def _strongest_that_fit(diagram: Diagram) -> Diagram:
 
 def frame(name: str, diagram: Diagram) -> Graph:
     """A left-to-right graph with the pins in order at its two ends."""
-    graph = new_graph(name, rankdir="LR", nodesep="0.14", newrank="true", outputorder="edgesfirst")
-    gap = 0.35
-    if len(diagram.weights) > MAX_LABELS:
-        depths = hidden_layers(diagram.hidden, diagram.sources, diagram.targets)
-        width = 2.5 + 0.1 * max(len(diagram.inputs), len(diagram.outputs))
-        gap = max(0.4, width / (1 + max(depths.values(), default=0)))
-        if not depths and ((diagram.sources < 0) | (diagram.sources == diagram.targets)).all():
-            graph.graph_attr["splines"] = "line"  # nothing lies in the way
-    graph.graph_attr["ranksep"] = f"{gap:.2f}"
+    graph = new_graph(name, outputorder="edgesfirst")
     graph.node_attr.update(shape="box", style="filled,rounded", height="0.25", width="0.4")
     graph.node_attr["margin"] = "0.07,0.03"
+    (_rank_neurons if len(diagram.weights) <= MAX_LABELS else _place_neurons)(graph, diagram)
+    return graph
+
+
+def _rank_neurons(graph: Graph, diagram: Diagram) -> None:
+    """Leave the layout to dot, which makes room for the labels of a few connections."""
+    graph.graph_attr.update(rankdir="LR", nodesep="0.14", ranksep="0.35", newrank="true")
     for rank, keys in (("source", diagram.inputs), ("sink", diagram.outputs)):
         with graph.subgraph(graph_attr={"rank": rank}) as column:
             for key in keys:
                 column.node(str(key))
             for above, below in itertools.pairwise(keys):
                 column.edge(str(above), str(below), style="invis")
-    return graph
+    # A hidden neuron with a loose end would otherwise stand among the pins.
+    pairs = [pair for pair in diagram.pairs if pair[0] != pair[1]]
+    for key in diagram.hidden:
+        if diagram.inputs and all(target != key for _, target in pairs):
+            graph.edge(str(diagram.inputs[0]), str(key), style="invis", weight="0")
+        if diagram.outputs and all(source != key for source, _ in pairs):
+            graph.edge(str(key), str(diagram.outputs[0]), style="invis", weight="0")
+
+
+def _place_neurons(graph: Graph, diagram: Diagram) -> None:
+    """Fix the neurons in columns: dot would give every long connection a lane, in a tall tangle."""
+    layout = shared_layout([diagram])
+    height = max(_ROW * layout.rows * (1.3 if layout.columns > 3 else 1), 260)
+    width = max(_COLUMN * (layout.columns - 1), 0.8 * height, 380)
+    graph.graph_attr.update(layout="nop", splines="true", overlap="scale", esep="+3")
+    for key, (x, y) in layout.places.items():
+        graph.node(str(key), pos=f"{x * width:.1f},{y * height:.1f}")
 
 
 def add_neuron(

@@ -69,7 +69,8 @@ def draw_connections(ax: Axes, layout: Layout, diagram: Diagram) -> LineCollecti
 def paint(lines: LineCollection, values: Floats, limit: float, widest: float) -> None:
     """Colour connections by sign, and widen them by strength."""
     shares = [share(value, limit) for value in values.tolist()]
-    colours = zip(map(style.sign_colour, values.tolist()), shares, strict=True)
+    signs = [style.sign_colour(value) if value else style.FAINT for value in values.tolist()]
+    colours = zip(signs, shares, strict=True)
     lines.set_color([(colour, 0.4 + 0.5 * part**0.5) for colour, part in colours])
     lines.set_linewidth([0.45 + widest * part for part in shares])
 

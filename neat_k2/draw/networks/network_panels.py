@@ -29,16 +29,22 @@ CUT = 0.06  # of a network's strongest weight
 MAX_CONNECTIONS = 60
 MAX_PINS = 24
 _MAP_SIDE = 128
+_TILE_SIDE = 20
 
 
 @styled()
 def draw_panels(
-    genomes: Sequence[Any], config: Any, axes: Sequence[Axes], node_names: NodeNames = None
+    genomes: Sequence[Any],
+    config: Any,
+    axes: Sequence[Axes],
+    node_names: NodeNames = None,
+    dropped: int = 0,
 ) -> str:
     """Draw each genome on its axes, and return a caption that says how to read them.
 
     A neuron has the same place in every panel. A center's rare connections are weak ones, so one
-    cut by strength drops both. Networks with many pins are drawn as weight maps.
+    cut by strength drops both. Networks with many pins are drawn as weight maps. `dropped`
+    counts the connections that the caller has already removed.
     """
     if len(genomes) != len(axes):
         raise DrawError(f"There are {len(genomes)} networks but {len(axes)} axes; pass one each.")
@@ -50,7 +56,7 @@ def draw_panels(
     inputs = {key for diagram in shown for key in diagram.inputs}
     outputs = {key for diagram in shown for key in diagram.outputs}
     if len(listed) < len(diagrams) or max(len(inputs), len(outputs)) > MAX_PINS:
-        return _draw_maps(genomes, config, diagrams, axes)
+        return _draw_maps(genomes, config, diagrams, axes) + _left_out(dropped)
 
     layout = network_layout.shared_layout(shown)
     limit = largest(np.concatenate([diagram.weights for diagram in shown]))
@@ -68,12 +74,15 @@ def draw_panels(
         ]
         names = {key: name_of(key, node_names) for key in sorted(pins)}
         network_layout.label_pins(ax, layout, names, diameter, min(7, height / layout.rows))
-    left_out = sum(len(a.weights) - len(b.weights) for a, b in zip(listed, shown, strict=True))
+    dropped += sum(len(a.weights) - len(b.weights) for a, b in zip(listed, shown, strict=True))
     return (
         "Inputs are squares and outputs diamonds. Blue weights are positive and orange negative; "
-        f"the widest is {style.number(limit)}."
-        + (f" Left out: {style.counted(left_out, 'weak or rare connection')}." if left_out else "")
+        f"the widest is {style.number(limit)}.{_left_out(dropped)}"
     )
+
+
+def _left_out(count: int) -> str:
+    return f" Left out: {style.counted(count, 'weak or rare connection')}." if count else ""
 
 
 def _draw_maps(
@@ -99,6 +108,7 @@ def _draw_maps(
         fields = [
             [receptive_field(g, config, d, key) for key in targets + hidden] for g, d in pairs
         ]
+        pooled = bool(shape) and max(as_image(fields[0][0], shape).shape) > _TILE_SIDE
         maps = [_mosaic(rows, shape) if shape else np.array(rows) for rows in fields]
     images = [shrink(matrix, _MAP_SIDE, _MAP_SIDE) for matrix in maps]
     limits = [colour_limit(image) for image in images if image.any()] or [1.0]
@@ -110,9 +120,10 @@ def _draw_maps(
             backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
             words = f"±{style.number(limit, 2)}"
             ax.text(0.98, 0.02, words, size=7, ha="right", transform=ax.transAxes, bbox=backing)
-    means = "Means of the weights" if pooled or images[0].shape != maps[0].shape else "Weights"
+    pooled |= images[0].shape != maps[0].shape
+    what = "The locally strongest weights" if pooled else "Weights"
     scale = f"the darkest is {style.number(max(limits))}" if one_scale else "each has its own scale"
-    return f"{means} from {subject}. Blue is positive and orange negative; {scale}."
+    return f"{what} from {subject}. Blue is positive and orange negative; {scale}."
 
 
 def _best_fed(diagrams: Sequence[Diagram | None], most: int) -> list[int]:
@@ -130,6 +141,6 @@ def _best_fed(diagrams: Sequence[Diagram | None], most: int) -> list[int]:
 
 def _mosaic(fields: list[Floats], shape: tuple[int, ...]) -> Floats:
     across = math.isqrt(len(fields) - 1) + 1
-    tiles = [np.pad(shrink(as_image(field, shape), 20, 20), 1) for field in fields]
+    tiles = [np.pad(shrink(as_image(field, shape), _TILE_SIDE, _TILE_SIDE), 1) for field in fields]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % across)
     return np.block([tiles[start : start + across] for start in range(0, len(tiles), across)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
+from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes, Ints
 
 
 def finest_level(k: int, side: int) -> int:
@@ -13,11 +13,24 @@ def finest_level(k: int, side: int) -> int:
     return max(1, (side.bit_length() - 1) // (k.bit_length() - 1))
 
 
-def pooled(genes: Genes, level: int, target: list[int] | None = None) -> Floats:
+def strongest_in(groups: Ints, values: Floats, count: int) -> Floats:
+    """The value of the greatest magnitude in each of `count` groups; 0 for an empty one."""
+    highest, lowest = np.zeros((2, count))
+    with np.errstate(invalid="ignore"):
+        np.maximum.at(highest, groups, values)
+        np.minimum.at(lowest, groups, values)
+    return np.where(highest >= -lowest, highest, lowest)
+
+
+def pooled(
+    genes: Genes, level: int, target: list[int] | None = None, strongest: bool = False
+) -> Floats:
     """The total weight from each cell of `level` onto the mean neuron of each cell of `level`.
 
     That is the adjacency matrix itself once `level` reaches the genes' depth. `target`, the
     column that one neuron takes at each level, asks for the weights onto that neuron alone.
+    `strongest` counts every weight between two cells as the strongest of them, so that none cancel.
+    Repeated rows, as in a center's root, still add up.
     """
     k, table = genes.k, genes.table
     tiers: list[tuple[Floats, Floats]] = []
@@ -39,6 +52,10 @@ def pooled(genes: Genes, level: int, target: list[int] | None = None) -> Floats:
         cells += column % width
         linked = rows[:, CHILD] != NO_CHILD
         fillers = np.where(linked, np.searchsorted(children, rows[:, CHILD]), len(children))
+        if strongest and tier >= level:
+            totals = k * rows[:, WEIGHT] * np.append(below, 1.0)[fillers]
+            children, below = nodes, strongest_in(cells, totals, len(nodes)).reshape(-1, 1, 1)
+            continue
         weights = rows[:, WEIGHT] / (k if width == 1 and target is None else 1)
         _, tall, wide = below.shape
         constant = np.full((1, tall * wide), 1 / tall)

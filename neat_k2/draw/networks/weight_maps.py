@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase, SubFigure
+from matplotlib.ticker import MaxNLocator
 
 from neat_k2.draw import style
-from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.figure import room_or_new, styled
 from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
@@ -38,17 +41,22 @@ _MAP_SIDE = 600
 def weights(
     genome: Any,
     config: Any,
+    ax: Axes | None = None,
     *,
     node_names: NodeNames = None,
     input_shape: tuple[int, ...] | None = None,
-) -> Figure:
+    volatility: bool = False,
+) -> Figure | SubFigure:
     """The weight matrix, layer by layer; for image inputs, also what each output sees.
 
     `input_shape` gives the image's shape where the config does not, as for stock genomes.
+    `volatility=True` maps each weight's mutation step size in its place.
     """
     diagram = diagram_of(genome, config)
     shape = checked_shape(input_shape, config)
     layers = layers_of(genome, config, diagram)
+    if volatility:
+        layers = replace(layers, matrix=layers.matrix * 0 if layers.steps is None else layers.steps)
     names = {} if diagram is None else _names(diagram, genome, node_names)
     targets = layers.groups[1:]
     sources = [g for g in layers.groups if g.role == "input" or layers.matrix[g.places].nnz]
@@ -61,38 +69,42 @@ def weights(
     if widths == heights:
         width = min(width, 6.2)
     height = min(6.0, 1.3 + 0.9 * sum(heights))
-    fields = _fields(genome, config, diagram, shape, names, node_names) if shape else {}
+    fields = (
+        _fields(genome, config, diagram, shape, names, node_names)
+        if shape and not volatility
+        else {}
+    )
     rows = math.ceil(len(fields) / 8)
-    figure = new_figure(max(width, 7.0 if fields else 4.0), height + 1.3 * rows + 0.3 * bool(rows))
+    below = 1.3 * rows + 0.3 * bool(rows)
+    figure = room_or_new(ax, max(width, 7.0 if fields else 4.0), height + below)
     figure.suptitle(title_of(genome), x=0.01, ha="left")
     top: FigureBase = figure
     if fields:
-        top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[height, 1.3 * rows + 0.3])[
-            :, 0
-        ]
+        parts = figure.add_gridspec(2, height_ratios=[height, below])
+        top, bottom = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
         _draw_fields(bottom, fields, rows)
 
     grid = top.subplots(
         len(targets), len(sources), squeeze=False, width_ratios=widths, height_ratios=heights
     )
     limit = colour_limit(np.concatenate([block.ravel() for row in blocks for block in row]))
-    for (row, column), ax in np.ndenumerate(grid):
+    for (row, column), panel in np.ndenumerate(grid):
         source, target = sources[column], targets[row]
-        image = show_signed(ax, blocks[row][column], limit, aspect="auto")
+        image = show_signed(panel, blocks[row][column], limit, aspect="auto")
         image.set_extent((-0.5, len(source.places) - 0.5, len(target.places) - 0.5, -0.5))
+        if volatility:
+            image.set(cmap=style.SIZE_MAP, clim=(0, limit))
         if row == len(targets) - 1:
-            _label(ax.xaxis, "from", source, names, config)
+            _label(panel.xaxis, "from", source, names, config)
         if column == 0:
-            _label(ax.yaxis, "to", target, names, config)
+            _label(panel.yaxis, "to", target, names, config)
     top.align_labels()
-    label = "weight"
-    if layers.pool > 1:
-        label = f"mean weight of {layers.pool:,} × {layers.pool:,}"
-    elif (
-        any(len(g.places) > _MAP_SIDE for g in sources) or len(targets[-1].places) > _MAP_SIDE // 2
-    ):
-        label = "mean weight in each pixel"
-    top.colorbar(image, ax=grid, label=label, extend="both", aspect=7 * height)
+    label = "mutation step size" if volatility else "weight"
+    widest, tallest = (max(len(group.places) for group in side) for side in (sources, targets))
+    if layers.pool > 1 or widest > _MAP_SIDE or tallest > _MAP_SIDE // 2:
+        label += ", greatest in each pixel"
+    extend = "max" if volatility else "both"
+    top.colorbar(image, ax=grid, label=label, extend=extend, aspect=7 * height)
     return figure
 
 
@@ -113,7 +125,7 @@ def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: An
         labels = [style.plot_text(names[key]) for key in group.keys]
         axis.set_ticks(range(len(labels)), labels, rotation=90 * across, fontsize=7)
     elif group.keys and group.role != "hidden" and not in_z_order:
-        axis.set_ticks(np.linspace(0, len(group.keys) - 1, 5).round())
+        axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10), integer=True))
 
 
 def _fields(
