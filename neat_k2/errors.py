@@ -21,6 +21,10 @@ class SettingError(ConfigError):
         return f"{self.key}: {self.problem}"
 
 
+class ConfigWarning(UserWarning):
+    """A setting that has no effect."""
+
+
 class GenomeError(NeatK2Error, ValueError):
     """Malformed genes, or a genome that does not suit the config or the operation."""
 

@@ -8,16 +8,12 @@ import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from neat_k2.errors import ConfigError
+from neat_k2.errors import ConfigError, ConfigWarning
 from neat_k2.plugin.config_keys import FAMILIES, REQUIRED, SECTIONS, Table
 from neat_k2.plugin.config_values import as_text, closest
 
 # Keys of the original NEAT that turn up in working files, since neat-python skips them.
 _NOT_TYPOS = {"compatibility_excess_coefficient", "compatibility_threshold"}
-
-
-class ConfigWarning(UserWarning):
-    """A setting that has no effect."""
 
 
 class Section(dict[str, Any]):
@@ -66,9 +62,9 @@ class Section(dict[str, Any]):
                 try:
                     found[name] = key.read(text)
                 except ValueError as error:
-                    if self.strict:
+                    found[name] = None if self.strict else _as_given(name, text, key.default)
+                    if found[name] is None:
                         raise self.error(name, refusal(text, error)) from None
-                    found[name] = _as_given(text, key.default)
             elif key.default is REQUIRED:
                 self.refuse_typos(table)
                 raise self.error(name, f"this key is missing. Add a line `{name} = ...`.")
@@ -127,14 +123,16 @@ def defaults_of(table: Table) -> dict[str, Any]:
     return {name: key.default for name, key in table.items() if key.default is not REQUIRED}
 
 
-def _as_given(text: str, default: object) -> Any:
-    """A value that neat-python accepted, though it is outside the range that we would."""
+def _as_given(name: str, text: str, default: object) -> Any:
+    """A value outside our range that neat-python may have run with; None if it cannot have."""
+    if name in ("num_inputs", "num_outputs") or isinstance(default, bool):
+        return None
     if isinstance(default, tuple):
         return text.split()
     try:
         return float(text) if isinstance(default, float) else int(text)
     except ValueError:
-        return text
+        return None if isinstance(default, int | float) else text
 
 
 def _unknown(key: str, known: Collection[str]) -> str:
