@@ -46,6 +46,9 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
                 f"The genes have k = {data.genes.k}, but the config has k = {settings.substrate.k}."
             )
         data.genes.check()
+        deepest = settings.substrate.deepest_level
+        if len(data.genes.node_ids) > deepest and data.genes.depth > deepest:
+            raise GenomeError(f"The genes are {data.genes.depth:,} deep; the limit is {deepest}.")
         activation = data.attributes["activation"]
         genome = config.genome_type.assemble(key, data.genes, activation, settings.substrate)
     else:

@@ -71,6 +71,7 @@ def test_the_users_config_brings_their_class_back(path):
         ({"cells": [[1, 2]]}, "is not a genome"),
         ({"cells": [[1, 10**6, -1, 1, 1, 0]]}, "out of range"),
         ({"cells": [[1, 0, 2, 1, 1, 0], [2, 0, 1, 1, 1, 0]]}, "cycle"),
+        ({"cells": [[n, 0, n + 1, 1, 1, 0] for n in range(1, 99)]}, "99 deep"),
         ({"k": 2}, "k = 2, but the config"),
         ({"setup": {}}, "is not a genome"),
     ],

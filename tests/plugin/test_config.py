@@ -338,3 +338,13 @@ def test_stored_text_loads_quietly_with_values_that_neat_python_allowed(genome):
     config = config_from_text(text, genome)
     assert config.genome_config.conn_add_prob == 1.5
     assert config.reproduction_config.survival_threshold == 2
+
+
+@pytest.mark.parametrize("genome", [K2Genome, neat.DefaultGenome])
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("feed_forward", "Trud"), ("conn_add_prob", "0*5"), ("num_inputs", 2 * 10**6)],
+)
+def test_stored_text_that_no_run_can_have_had_is_refused(genome, key, value):
+    with pytest.raises(ConfigError, match=key):
+        config_from_text(edited(**{key: value}), genome)
