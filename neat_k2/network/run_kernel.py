@@ -120,7 +120,7 @@ def step(operations: Indices, sources: Indices, weights: Floats, values: Floats)
         if function >= f.PRODUCT:
             total = _aggregate(
                 int(function), np.int64(edge), np.int64(end), sources, weights, values
-            )  # type: ignore[arg-type]
+            )
             edge = end
         else:
             total = 0.0

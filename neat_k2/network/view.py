@@ -41,8 +41,9 @@ class Neuron(NamedTuple):
     activation: str
     aggregation: str
 
-    time_constant = _lacks("time constants", "neat.ctrnn")  # type: ignore[misc]
-    a = _lacks("spiking parameters", "neat.iznn")  # type: ignore[misc]
+
+Neuron.time_constant = _lacks("time constants", "neat.ctrnn")  # type: ignore[attr-defined]
+Neuron.a = _lacks("spiking parameters", "neat.iznn")  # type: ignore[attr-defined]
 
 
 class Connection(NamedTuple):

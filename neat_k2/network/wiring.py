@@ -85,7 +85,7 @@ def wiring(genome: Any, config: Any) -> Wiring:
         steps = np.array([getattr(gene, "step", fixed) for gene in enabled], float)
     pins = list(settings.input_keys), list(settings.output_keys)
     graph = nodes, sources, targets, weights, steps
-    return Wiring(*pins, *graph, settings.feed_forward, genome, settings)
+    return Wiring(pins[0], pins[1], *graph, settings.feed_forward, genome, settings)
 
 
 def steps_as_weights(genes: Genes) -> Genes:
