@@ -13,7 +13,7 @@ from neat_k2.errors import DrawError, InputError
 # Each kind of picture, and the options that it takes.
 _KINDS = {
     "graph": ("inputs", "view", "cut", "input_shape"),
-    "weights": ("input_shape",),
+    "weights": ("input_shape", "volatility"),
     "activity": ("inputs", "input_shape", "fps"),
     "report-card": (),
     "changes": ("against",),
@@ -49,6 +49,7 @@ def _whole_numbers(_: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--input-shape", metavar="28x28", callback=_whole_numbers, help="Of an input image.")
 @click.option("--view", type=click.Choice(["auto", "graph", "layers"]), help="For a large graph.")
 @click.option("--cut", type=float, help="Hide weights below this part of the strongest, 0 to 1.")
+@click.option("--volatility", is_flag=True, default=None, help="Map step sizes, for weights.")
 @click.option("--fps", type=float, help="Frames a second, for activity.  [default: 2]")
 @click.option("--against", type=int, metavar="KEY", help="For changes.  [default: main parent]")
 @click.option("--node", type=int, help="The node gene to start from.  [default: the root]")

@@ -39,8 +39,7 @@ def family_options(command: Command) -> Command:
 
 def write_picture(make: Callable[[], Any], path: Path) -> None:
     """Draw and save a picture, but first refuse a path that would waste the work."""
-    from neat_k2.draw.saving import save
+    from neat_k2.draw.saving import checked_target, save
 
-    if not path.parent.is_dir():
-        raise click.ClickException(f"Cannot write {path}: there is no folder {path.parent}.")
-    click.echo(f"Wrote {save(make(), path)}")
+    target = checked_target(path)
+    click.echo(f"Wrote {save(make(), target)}")
