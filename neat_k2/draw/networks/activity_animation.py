@@ -54,8 +54,8 @@ def activity(
     Neurons are coloured by value and connections by the signal that they carry. A large network
     shows its inputs, hidden neurons and outputs as maps.
     """
-    if not 0 < fps <= 50:
-        raise DrawError(f"fps must be above 0 and at most 50, not {fps}.")
+    if not 0.01 <= fps <= 50:
+        raise DrawError(f"fps must be from 0.01 to 50, not {fps}.")
     whole = diagram_of(genome, config)
     shape = checked_shape(input_shape, config)
     frames = trace(genome, config, whole, inputs)
@@ -153,8 +153,8 @@ def _as_maps(
         values = np.array([[frame[key] for key in keys] for frame in frames])
         ax.set_title(style.counted(len(keys), noun))
         if form is None and len(keys) <= _MAX_BARS:
-            pins, hidden = ([], keys) if noun == "hidden neuron" else (keys, [])
-            names = names_of(pins, hidden, genome, node_names)
+            hidden = keys if noun == "hidden neuron" else ()
+            names = names_of(keys, hidden, genome, node_names)
             painters.append(_bars(ax, values, [names[key] for key in keys]))
         else:
             painters.append(_image(ax, values, form))
