@@ -45,7 +45,7 @@ def _whole_numbers(_: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
 @click.option("--center", type=int, metavar="GENERATION", help="Draw this generation's center.")
 @click.option("--name", "names", multiple=True, metavar="KEY=NAME", help="Name a neuron: -1=speed.")
-@click.option("--inputs", metavar="ROWS", help="Inputs, as '0,1' or '0,1;1,1', or a CSV file.")
+@click.option("--inputs", metavar="ROWS", help='Inputs, as "0,1" or "0,1;1,1", or a CSV file.')
 @click.option("--input-shape", metavar="28x28", callback=_whole_numbers, help="Of an input image.")
 @click.option("--view", type=click.Choice(["auto", "graph", "layers"]), help="For a large graph.")
 @click.option("--cut", type=float, help="Hide weights below this part of the strongest, 0 to 1.")
@@ -86,7 +86,7 @@ def command(
     if key is not None and center is not None:
         raise click.UsageError("Give a KEY or --center, not both.")
     if kind == "activity" and "inputs" not in options:
-        raise click.UsageError("An animation needs --inputs, such as '0,0;0,1' or a CSV file.")
+        raise click.UsageError('An animation needs --inputs, such as "0,0;0,1" or a CSV file.')
     if "inputs" in options:
         options["inputs"] = _rows(options["inputs"])
     output = output or Path(

@@ -14,6 +14,7 @@ CONTENTS = {
     "empty": b"",
     "header": RUN[:600],
     "half": RUN[: len(RUN) // 2],
+    "garbled": RUN.replace(b"(run, generation, step)", b"(run, gen\xe5ration, step)"),
     "config": XOR_CONFIG.read_bytes(),
     "checkpoint": (SAVED / "k2-checkpoint-3").read_bytes(),
     "genome": (SAVED / "k2-winner.json").read_bytes(),

@@ -67,6 +67,7 @@ def test_an_animation_from_a_csv_file(network, tmp_path):
         ("--inputs 1,2;3", "rows of 2"),
         ("--inputs absent.csv", "absent.csv"),
         ("--inputs [0,1]", "neither a file nor numbers"),
+        ("--inputs 0,1 --fps 1e-30 -o a.gif", "fps must"),
         ("--level -1", "from 1 to"),
         ("1 --kind changes", "no parent"),
         ("--center 1 --kind report-card", "never tested"),
