@@ -25,7 +25,16 @@ FORMAT_VERSION = 1
 
 def save_genome(genome: Any, config: neat.Config, path: str | os.PathLike[str]) -> None:
     """Write a genome, its fitness, its scores and its config to a JSON file."""
-    Path(path).write_text(genome_json(genome, describe(config, {}, None)), "utf-8")
+    text = genome_json(genome, describe(config, {}, None))
+    # Scripts save their best so far over and over; a kill or a full disk must leave the last one.
+    target = Path(path).resolve()
+    draft = target.with_name(f"{target.name}.{os.getpid()}.part")
+    try:
+        draft.write_text(text, "utf-8")
+        draft.replace(target)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
 def load_genome(

@@ -81,3 +81,19 @@ def test_a_bad_genome_file_is_refused(path, edit, message):
     path.write_text(json.dumps(json.loads(path.read_text("ascii")) | edit), "ascii")
     with pytest.raises(GenomeError, match=message):
         load_genome(path)
+
+
+def test_a_write_that_fails_halfway_leaves_the_earlier_file(tmp_path):
+    resource = pytest.importorskip("resource")
+    population = new_population()
+    path = tmp_path / "best.json"
+    neat_k2.save_genome(population.population[1], population.config, path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"best\.json'"):
+            neat_k2.save_genome(population.population[2], population.config, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert neat_k2.load_genome(path)[0].key == 1
+    assert list(tmp_path.iterdir()) == [path]
