@@ -8,7 +8,7 @@ from pathlib import Path
 import neat
 
 import neat_k2
-from tests.support import make_config
+from tests.history import support
 
 KINDS = {
     "stock": (neat.DefaultGenome, {"compatibility_threshold": 2.0}),
@@ -46,8 +46,7 @@ def unruly(genomes, config):
 
 def new_population(kind="stock", **keys):
     genome, settings = KINDS[kind]
-    defaults = {"pop_size": 30, "seed": 1, "fitness_threshold": 1e9}
-    return neat.Population(make_config(genome, **defaults | settings | keys))
+    return support.new_population(genome, **{"pop_size": 30} | settings | keys)
 
 
 def record_run(path, generations, kind="stock", fitness=total_weight, names=None, **keys):

@@ -36,7 +36,7 @@ MAX_COLUMN = 40
 MAX_IDLE_PINS = 16
 MAX_LABELS = 20
 _CENTER_CUT = 0.05
-_ROW, _COLUMN = 44, 105  # points
+_INPUT_ROW, _ROW, _COLUMN = 34, 52, 105  # points
 
 
 def network(
@@ -128,8 +128,9 @@ def _rank_neurons(graph: Graph, diagram: Diagram) -> None:
 def _place_neurons(graph: Graph, diagram: Diagram) -> None:
     """Fix the neurons in columns: dot would give every long connection a lane, in a tall tangle."""
     layout = shared_layout([diagram])
-    height = max(_ROW * layout.rows * (1.3 if layout.columns > 3 else 1), 260)
-    width = max(_COLUMN * (layout.columns - 1), 0.8 * height, 380)
+    others = min(layout.rows, max(len(diagram.hidden), len(diagram.outputs)))
+    height = max(_INPUT_ROW * len(diagram.inputs), _ROW * others, 260)
+    width = max(_COLUMN * (layout.columns - 1), 0.6 * height, 380)
     graph.graph_attr.update(layout="nop", splines="true", overlap="scale", esep="+3")
     for key, (x, y) in layout.places.items():
         graph.node(str(key), pos=f"{x * width:.1f},{y * height:.1f}")
@@ -189,7 +190,8 @@ def _weighted_graph(
         lines = [] if role == "input" else _traits(shown.neurons[key], len(activations) > 1)
         fill = style.ROLE_FILLS[role]
         if values is not None:
-            lines.insert(0, f"= {style.number(values[key])}")
+            faint = 0 < abs(values[key]) < 1e-4 * value_limit
+            lines.insert(0, "≈ 0" if faint else f"= {style.number(values[key])}")
             fill = style.value_colour(values[key], value_limit)
         look = {"style": "filled,rounded,dashed"} if key in idle else {}
         add_neuron(graph, key, role, names[key], lines, fill, **look)
