@@ -48,10 +48,11 @@ def drivers(substrate, depth):
     pins = [*inputs, substrate.bias_location, *substrate.output_locations]
 
     def level_of(group):
-        for level in range(1, 61):
+        def all_alone(level):
             cells = [neuron_at(pin, k, level) for pin in pins]
-            if all(cells.count(cells[pin]) == 1 for pin in group):
-                return level
+            return all(cells.count(cells[pin]) == 1 for pin in group)
+
+        return next(filter(all_alone, range(1, 61)))
 
     driver = np.full(k**depth, -1)
     for group in (range(len(inputs)), [len(inputs)]):

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from itertools import groupby
 
+import numpy as np
+
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
+from neat_k2.encoding.substrate import Substrate
 
 MAX_NODES = 40
 MAX_CELLS_ACROSS = 12
 
 
-def describe(genes: Genes) -> str:
+def describe(genes: Genes, substrate: Substrate) -> str:
     """Each node's rows and columns in use, with `0.50>7` for a link of weight 0.5 to node 7."""
     cells = {
         int(node): {divmod(int(row[ELEMENT]), genes.k): _cell(row) for row in rows}
@@ -19,24 +22,47 @@ def describe(genes: Genes) -> str:
     ids, lines = genes.node_ids, []
     for node in ids[:MAX_NODES]:
         lines.append(f"Node {node}{' (root)' if node == genes.root else ''}:")
-        lines += _grid(cells[node]) if node in cells else ["    all 0"]
+        names = _root_names(substrate) if node == genes.root else {}
+        lines += _grid(cells[node], names) if node in cells else ["    all 0"]
     if len(ids) > MAX_NODES:
         lines.append(f"... and {len(ids) - MAX_NODES:,} more nodes; see node_genes and link_genes.")
     return "\n".join(lines)
+
+
+def _root_names(substrate: Substrate) -> dict[int, str]:
+    """What lies in each root cell: one pin, by its index in the inputs or outputs, or several."""
+    names = {cell: f"h{cell}" for cell in range(substrate.k)}
+    taken = set()
+    groups = {
+        "in": substrate.input_codes,
+        "bias": np.array([substrate.bias_code]),
+        "out": substrate.output_codes,
+    }
+    for kind, codes in groups.items():
+        cells = np.unique(codes >> substrate.shift(1), return_index=True, return_counts=True)
+        for cell, index, count in zip(*(column.tolist() for column in cells), strict=True):
+            one = kind if kind == "bias" else f"{kind}{index}"
+            names[cell] = "pins" if cell in taken else one if count == 1 else f"{kind}puts"
+            taken.add(cell)
+    return names
 
 
 def _cell(row: list[float]) -> str:
     return f"{row[WEIGHT]:.3f}" + ("" if row[CHILD] == NO_CHILD else f">{row[CHILD]:.0f}")
 
 
-def _grid(cells: dict[tuple[int, int], str]) -> list[str]:
+def _grid(cells: dict[tuple[int, int], str], names: dict[int, str]) -> list[str]:
     rows, columns = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
-    width = max(map(len, cells.values())) + 2
+    width = max(7, *map(len, cells.values())) + 1
     lines = []
     for start in range(0, len(columns), MAX_CELLS_ACROSS):
         shown = columns[start : start + MAX_CELLS_ACROSS]
-        lines.append("  from\\to" + "".join(f"{column:>{width}}" for column in shown))
+        lines.append(
+            "  from\\to" + "".join(f"{names.get(column, column):>{width}}" for column in shown)
+        )
         for row in rows:
             texts = (cells.get((row, column), ".") for column in shown)
-            lines.append(f"{row:>9}" + "".join(f"{text:>{width}}" for text in texts))
+            lines.append(
+                f"{names.get(row, row):>9}" + "".join(f"{text:>{width}}" for text in texts)
+            )
     return lines

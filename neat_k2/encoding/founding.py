@@ -1,4 +1,4 @@
-"""First genomes. A population starts with several kinds, and selection finds which suits the task."""
+"""First genomes. A population starts with several kinds, and selection chooses among them."""
 
 from __future__ import annotations
 
@@ -20,30 +20,22 @@ from neat_k2.encoding.genes import (
     Ints,
 )
 from neat_k2.encoding.layout import region_level, spatial_axes
+from neat_k2.encoding.rules import SCAFFOLD_STEP
 from neat_k2.encoding.settings import Settings, WeightSettings
-from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL, Sites
+from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, Sites
 from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.tuning import Tuning
 
 MAX_FREE_WEIGHTS = 2560
-MAX_SPARE_WEIGHTS = 200
+MAX_HIDDEN_WEIGHTS = 2 * MAX_FREE_WEIGHTS
+MAX_SPARE_WEIGHTS = 128  # what spare neurons may cost, which every neat.nn activation pays
 FEW_OUTPUTS = 12
 MAX_FILTER_AXES = 3
-KNOB = dict(
-    fan=4.0,
-    scaffold=0.05,
-    tail=0.3,
-    bare=0.22,
-    smooth=0.3,
-    tie=0.85,
-    rec=1.0,
-    pm=0.0,
-    ps=1.0,
-    pb=1.0,
-    orth=0,
-    hout=1.0,
-    init=1.1,
-    step=1.2,
-)
+FULL_SIZE_FAN_IN = 4  # with more inputs than this, weights start smaller
+HIDDEN_GAIN = 2.0  # on a hidden neuron's weights out, so that it can decide an output alone
+SHARED_STEP = 0.3  # a shared weight acts in many places, so it takes smaller steps
+PATCH_NOISE, LEVEL_NOISE = 0.3, 0.05
+SELF_SIMILAR_CHANCE = 0.85
 
 
 class Kind(enum.Enum):
@@ -57,15 +49,22 @@ class Kind(enum.Enum):
 class Founder:
     """Draws the genes of generation 0."""
 
-    def __init__(self, settings: Settings, substrate: Substrate, sites: Sites) -> None:
+    def __init__(
+        self, settings: Settings, tuning: Tuning, substrate: Substrate, sites: Sites
+    ) -> None:
         self._settings, self._substrate, self._sites = settings, substrate, sites
+        self._tuning = tuning
         self._blueprints: dict[tuple[Kind, int, int], Blueprint] = {}
-        self._free_level = self._finest_affordable_level(settings.num_hidden)
+        targets = np.vstack([sites.hidden[: settings.num_hidden], sites.outputs])
+        finest = min(sites.read_level, settings.max_depth or sites.read_level)
+        self._free_level = self._affordable_level(sites.inputs, targets, finest, MAX_FREE_WEIGHTS)
         self.kinds = self._kinds()
         fan_in = self._cells(sites.inputs, self._free_level)
-        self._spare_hidden = min(settings.spare_hidden, MAX_SPARE_WEIGHTS // fan_in)
+        self._spare_hidden = min(
+            settings.spare_hidden, MAX_SPARE_WEIGHTS // (fan_in + substrate.num_outputs)
+        )
         # The size of a new weight that leaves a neuron's sum in its working range.
-        self.weight_scale = min(1.0, math.sqrt(KNOB["fan"] / fan_in))
+        self.weight_scale = min(1.0, math.sqrt(FULL_SIZE_FAN_IN / fan_in))
 
     def found(self, rng: np.random.Generator) -> Genes:
         """One founder's genes."""
@@ -74,7 +73,7 @@ class Founder:
             return Genes(k, np.empty((0, COLUMNS)))
         kind = self.kinds[rng.integers(len(self.kinds))]
         hidden = settings.num_hidden
-        if kind == Kind.FREE and self._spare_hidden and rng.random() >= KNOB["bare"]:
+        if kind == Kind.FREE and self._spare_hidden and rng.random() >= self._tuning.bare_chance:
             hidden += int(rng.integers(1, self._spare_hidden + 1))
         hidden = min(hidden, len(self._sites.hidden))
         if settings.initial_connection in ("fs_neat", "fs_neat_nohidden"):
@@ -88,18 +87,28 @@ class Founder:
         return Genes(k, self._fill(self._blueprints[choice], kind, rng))
 
     def _kinds(self) -> list[Kind]:
-        substrate, settings = self._substrate, self._settings
-        if substrate.pin_level == 1 or substrate.num_outputs <= FEW_OUTPUTS:
-            return [Kind.FREE]
-        kinds = [Kind.FREE, Kind.PRODUCT]
-        direct = settings.initial_connection.endswith("_direct") or not settings.num_hidden
+        substrate, settings, kinds = self._substrate, self._settings, [Kind.FREE]
+        # With few outputs, kinds with few genes lead at first, crowd out the free one, and stall.
         if (
-            direct
-            and not settings.initial_connection.startswith("fs_neat")
+            substrate.pin_level == 1
+            or substrate.num_outputs <= FEW_OUTPUTS
+            or not settings.link_sharing
+        ):
+            return kinds
+        if self._tuning.product_founders:
+            kinds.append(Kind.PRODUCT)
+        if (
+            self._tuning.filter_founders
+            and self._joins_every_input_directly()
             and self._is_image_map()
         ):
             kinds.append(Kind.FILTER)
-        return kinds if settings.link_sharing else [Kind.FREE]
+        return kinds
+
+    def _joins_every_input_directly(self) -> bool:
+        scheme, hidden = self._settings.initial_connection, self._settings.num_hidden
+        through_hidden = hidden and len(self._sites.hidden) and not scheme.endswith("_direct")
+        return not (through_hidden or scheme.startswith("fs_neat"))
 
     def _is_image_map(self) -> bool:
         """Whether inputs and outputs are plain grids, laid out alike by default."""
@@ -117,18 +126,15 @@ class Founder:
     def _cells(self, sites: Ints, level: int) -> int:
         return len(np.unique(sites[:, CODE] >> self._substrate.shift(level)))
 
-    def _finest_affordable_level(self, hidden: int) -> int:
-        sites = self._sites
-        deepest = max(int(sites.inputs[0, SOURCE_LEVEL]), int(sites.outputs[0, TARGET_LEVEL]))
-        for level in range(max(deepest, sites.hidden_level), 1, -1):
-            inputs, outputs = self._cells(sites.inputs, level), self._cells(sites.outputs, level)
-            if inputs * (outputs + hidden) <= MAX_FREE_WEIGHTS:
+    def _affordable_level(self, sources: Ints, targets: Ints, finest: int, budget: int) -> int:
+        """The deepest level, up to `finest`, with at most `budget` pairs of cells."""
+        for level in range(finest, 1, -1):
+            if self._cells(sources, level) * self._cells(targets, level) <= budget:
                 return level
         return 1
 
     def _draft(self, kind: Kind, hidden_count: int, only_input: int) -> Blueprint:
-        settings, substrate, sites = self._settings, self._substrate, self._sites
-        scheme = settings.initial_connection
+        substrate, sites = self._substrate, self._sites
         inputs = sites.inputs if only_input < 0 else sites.inputs[[only_input]]
         hidden, outputs = sites.hidden[:hidden_count], sites.outputs
         level = self._free_level if kind == Kind.FREE else region_level(substrate.bits)
@@ -137,46 +143,46 @@ class Founder:
         draft = Draft(substrate)
         if kind == Kind.FILTER:
             draft.convolve(1 / math.sqrt(3**substrate.dimensions))
-        elif (
-            scheme.endswith("_direct")
-            or only_input >= 0
-            or not (settings.num_hidden and len(hidden))
-        ):
+        elif only_input >= 0 or self._joins_every_input_directly():
             draft.join(inputs, outputs, level, Role.WEIGHT, scale, name=level)
-        draft.join(inputs, hidden, hidden_level, Role.WEIGHT, self.weight_scale, name=100)
-        draft.join(hidden, outputs, hidden_level, Role.WEIGHT, scale * KNOB["hout"], name=200)
+        for sources, targets, size, name in (
+            (inputs, hidden, self.weight_scale, 100),
+            (hidden, outputs, scale * HIDDEN_GAIN, 200),
+        ):
+            pairs_at = self._affordable_level(sources, targets, hidden_level, MAX_HIDDEN_WEIGHTS)
+            draft.join(sources, targets, pairs_at, Role.WEIGHT, size, name)
         draft.join(sites.bias, outputs, level, Role.BIAS, scale)
         draft.join(sites.bias, hidden, hidden_level, Role.BIAS, self.weight_scale)
         if not substrate.feed_forward:
             few = outputs if len(outputs) <= FEW_OUTPUTS else outputs[:0]
             for neuron in np.vstack([hidden, few])[:, None]:
-                draft.join(neuron, neuron, sites.read_level, Role.WEIGHT, scale * KNOB["rec"])
+                draft.join(neuron, neuron, sites.read_level, Role.WEIGHT, scale)
         return draft.finish()
 
     def _fill(self, blueprint: Blueprint, kind: Kind, rng: np.random.Generator) -> Floats:
         cells, roles, ties, scales = blueprint
         weight, bias = self._settings.weight, self._settings.bias
-        values = _initial(weight, len(cells), rng) * scales * KNOB["init"]
-        steps = weight.mutate_power * scales * KNOB["step"]
+        values = _initial(weight, len(cells), rng) * scales
+        steps = weight.mutate_power * scales
 
         chosen = roles == Role.BIAS
         values[chosen] = _initial(bias, int(chosen.sum()), rng) * scales[chosen]
-        steps[chosen] = bias.mutate_power * scales[chosen] * KNOB["step"]
+        steps[chosen] = bias.mutate_power * scales[chosen]
         chosen = roles == Role.TAP
         values[chosen] = (_initial(weight, ties.max() + 1, rng)[ties] * scales)[chosen]
-        steps[chosen] *= KNOB["tail"]
+        steps[chosen] *= SHARED_STEP
         chosen = roles == Role.TAIL
         noise = rng.normal(size=len(cells))
         if kind == Kind.FREE and (self._substrate.input_shape or rng.random() < 0.5):
-            noise = (1 + KNOB["smooth"] * noise) * scales  # about the mean of each patch
-        elif kind == Kind.PRODUCT and rng.random() < KNOB["tie"]:
+            noise = (1 + PATCH_NOISE * noise) * scales  # about the mean of each patch
+        elif kind == Kind.PRODUCT and rng.random() < SELF_SIMILAR_CHANCE:
             # About the same pattern at every scale.
-            noise = rng.normal(size=ties.max() + 1)[ties] + 0.05 * noise
+            noise = rng.normal(size=ties.max() + 1)[ties] + LEVEL_NOISE * noise
         values[chosen] = (noise * scales)[chosen]
-        steps[chosen] *= KNOB["tail"]
+        steps[chosen] *= SHARED_STEP
         chosen = roles == Role.SCAFFOLD
         values[chosen] = 1.0
-        steps[chosen] *= KNOB["scaffold"]
+        steps[chosen] *= SCAFFOLD_STEP
 
         table = np.zeros((len(cells), COLUMNS))
         table[:, : CHILD + 1], table[:, STEP] = cells, steps

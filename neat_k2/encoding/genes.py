@@ -235,5 +235,5 @@ def _link(
 
 
 def child_id(root: int, parent: int, element: int, k: int) -> int:
-    """The id for a new child of this cell: the same in every genome, so that crossover aligns it."""
+    """The id for a new child of this cell: the same in every genome, for crossover to align."""
     return root + 1 + ((parent - root) * k * k + element) % (ID_SPAN - 1)

@@ -7,7 +7,7 @@ import numpy as np
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, Floats, Ints
 from neat_k2.jit import helper
 
-LEVEL, SOURCE, TARGET, PARENTS = range(4)  # the columns of a survey
+LEVEL, SOURCE, TARGET, SHARERS = range(4)  # the columns of a survey
 
 
 @helper
@@ -62,7 +62,8 @@ def number_nodes(table: Floats, count: int) -> tuple[int, Ints, Ints]:
 @helper
 def survey(table: Floats, count: int, bits: int) -> Ints:
     """For each row: the level of its cell (0 if the root cannot reach it), its source and target
-    blocks on one longest path from the root, and how many links share its node."""
+    blocks on one longest path from the root, and how many links share its child (0 for a constant
+    or an empty child)."""
     nodes, owners, children = number_nodes(table, count)
     places = np.zeros((nodes + 1, 4), np.int64)
     places[0, LEVEL] = 1
@@ -71,19 +72,19 @@ def survey(table: Floats, count: int, bits: int) -> Ints:
     while changed:
         changed = False
         for node in range(nodes + 1):
-            places[node, PARENTS] = 0
+            places[node, SHARERS] = 0
         for row in range(count):
             node, child, element = owners[row], children[row], int(table[row, ELEMENT])
             level = rows[row, LEVEL] = places[node, LEVEL]
             rows[row, SOURCE] = places[node, SOURCE] << bits | element >> bits
             rows[row, TARGET] = places[node, TARGET] << bits | element & (1 << bits) - 1
             if child >= 0 and level > 0:
-                places[child, PARENTS] += 1
+                places[child, SHARERS] += 1
                 if places[child, LEVEL] <= level:
                     places[child, LEVEL] = level + 1
                     places[child, SOURCE] = rows[row, SOURCE]
                     places[child, TARGET] = rows[row, TARGET]
                     changed = changed or child < node
     for row in range(count):
-        rows[row, PARENTS] = places[owners[row], PARENTS]
+        rows[row, SHARERS] = places[children[row], SHARERS] if 0 <= children[row] < nodes else 0
     return rows

@@ -8,8 +8,10 @@ import numpy as np
 
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, STEP, WEIGHT, Floats, Ints
 from neat_k2.encoding.random_kernel import draws
+from neat_k2.encoding.rules import FEW_WEIGHTS
 from neat_k2.jit import helper, kernel
 
+SIZE_TERM, WEIGHT_TERM = 2.5, 2.0
 CELLS_PER_NODE = 2.0**16  # no fewer than the largest k², so that one number orders the cells
 
 
@@ -40,25 +42,38 @@ def _align(first: Floats, second: Floats) -> tuple[Ints, int, float]:
 
 @kernel
 def distance(first: Floats, second: Floats, per_disjoint: float, per_weight: float) -> float:
-    """Weigh the share of genes that only one table has, and how far the rest differ."""
+    """Weigh the share of unmatched genes, the ratio of sizes, and how far matched genes differ.
+
+    Unrelated genomes of one size stay under the usual thresholds. With many weights they are all
+    equally far apart, so each would otherwise be a species; sizes part them into a few.
+    """
+    larger, smaller = max(len(first), len(second)), min(len(first), len(second))
+    if larger == 0:
+        return 0.0
     _, matching, apart = _align(first, second)
-    genes = len(first) + len(second) - matching
-    return per_weight * apart + (per_disjoint * (1.0 - matching / genes) if genes else 0.0)
+    unmatched = 1.0 - matching / (larger + smaller - matching)
+    unequal = 1.0 - smaller / larger
+    return per_disjoint * (unmatched + SIZE_TERM * unequal) + per_weight * WEIGHT_TERM * apart
 
 
 @kernel
-def cross(fitter: Floats, mate: Floats, knobs: Floats, seed: int) -> Floats:
-    """The fitter parent's structure, with the weights that both have mixed."""
+def cross(
+    fitter: Floats, mate: Floats, mean_share: float, spread: float, seed: int
+) -> tuple[Floats, float]:
+    """The fitter parent's structure, with matched weights on the line through both parents'.
+
+    This is line recombination (Mühlenbein and Schlierkamp-Voosen), which follows ridges in the
+    fitness. With many weights the midpoint does best. Also returns the mate's share in the child.
+    """
     child = fitter.copy()
-    matches, count, apart = _align(fitter, mate)
-    if apart > knobs[0]:
-        return child
-    small = min(1.0, (knobs[5] / max(count, 1)) ** knobs[6])
-    share = 0.5 + small * (knobs[1] - 0.5 + knobs[2] * draws(seed)[1])
+    matches, count, _ = _align(fitter, mate)
+    if count == 0 or mean_share == 0.0:
+        return child, 0.0
+    fewness = math.sqrt(min(1.0, FEW_WEIGHTS / count))
+    share = 0.5 + fewness * (mean_share - 0.5 + spread * draws(seed)[1])
     for row in range(len(child)):
         other = matches[row]
         if other >= 0:
-            own = share + knobs[3] * (draws(seed + 1 + row)[0] - 0.5)
-            child[row, WEIGHT] += own * (mate[other, WEIGHT] - fitter[row, WEIGHT])
-            child[row, STEP] = math.sqrt(fitter[row, STEP] * mate[other, STEP]) * knobs[4]
-    return child
+            child[row, WEIGHT] += share * (mate[other, WEIGHT] - fitter[row, WEIGHT])
+            child[row, STEP] = math.sqrt(fitter[row, STEP] * mate[other, STEP])
+    return child, min(max(share, 0.0), 1.0) * count / len(child)

@@ -37,6 +37,6 @@ class Settings:
     connection_fraction: float = 1.0
     # Keys that only K2 has.
     max_depth: int | None = None
-    spare_hidden: int = 10
+    spare_hidden: int = 16
     step_adaptation: float = 1.0
     link_sharing: bool = True

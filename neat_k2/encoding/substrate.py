@@ -9,7 +9,7 @@ import numpy as np
 from neat_k2.encoding import zorder
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.zorder import CODE_BITS
-from neat_k2.errors import LimitError, SettingError
+from neat_k2.errors import GenomeError, LimitError, SettingError
 
 __all__ = ["CODE_BITS", "Substrate"]
 
@@ -76,6 +76,13 @@ class Substrate:
             )
         codes = np.arange(self.k**level, dtype=np.int64) << self.shift(level)
         return zorder.centres(codes, level * self.bits, self.dimensions)
+
+    def mismatch(self, k: int) -> GenomeError:
+        """The error for genes that were made with another k."""
+        return GenomeError(
+            f"The genome has k = {k}, but the config lays out k = {self.k}. "
+            f"Set k = {k} in the config, or use the config that evolved the genome."
+        )
 
     def _levels_alone(self, codes: Ints) -> Ints:
         """The least level at which each pin's cell holds no other pin."""

@@ -13,11 +13,12 @@ from neat_k2.encoding.rules import pack_rules
 from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.sites import Sites
 from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.tuning import Tuning
 from neat_k2.errors import SettingError
 from neat_k2.jit import lazy_module
 
 MAX_SPARE_HIDDEN = 32
-KNOB = dict(kin=0.54, share=0.28, line=0.38, each=0.2, boost=1.0, cbig=64, cpow=0.5, dd=2.0, dw=3.0)
+MAX_STEP_ADAPTATION = 10
 _mutation = lazy_module("neat_k2.encoding.mutation_kernel")
 _pairing = lazy_module("neat_k2.encoding.pairing_kernel")
 
@@ -31,20 +32,23 @@ class RandomBits(Protocol):
 class Variation:
     """Makes new genes. Every result is a valid graph, and no parent is ever changed."""
 
-    def __init__(self, settings: Settings, substrate: Substrate) -> None:
+    def __init__(
+        self, settings: Settings, substrate: Substrate, tuning: Tuning | None = None
+    ) -> None:
         _check(settings, substrate)
         self.settings = settings
         self.substrate = substrate
+        self._tuning = tuning or Tuning()
         self._sites = Sites(substrate, settings.num_hidden, settings.max_depth)
         # Room for each neuron to divide into about sixteen.
         room = max(1, 4 // substrate.bits)
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
+        self._blend = float(self._tuning.mate_share), float(self._tuning.mate_share_spread)
         self._coefficients = (
-            KNOB["dd"] * settings.compatibility_disjoint_coefficient,
-            KNOB["dw"] * settings.compatibility_weight_coefficient,
+            float(settings.compatibility_disjoint_coefficient),
+            float(settings.compatibility_weight_coefficient),
         )
-        self._knobs = np.array(list(KNOB.values()), float)
 
     def found(self, rng: RandomBits) -> Genes:
         """The genes of a founder."""
@@ -52,16 +56,18 @@ class Variation:
 
     def mutate(self, genes: Genes, rng: RandomBits) -> Genes:
         """A mutated copy."""
+        if genes.k != self.substrate.k:
+            raise self.substrate.mismatch(genes.k)
         seed = rng.getrandbits(63)
         table = _mutation.mutate(genes.table, genes.root, self._sites.table, self._rules, seed)
         return Genes(genes.k, table, genes.root)
 
-    def cross(self, fitter: Genes, mate: Genes, rng: RandomBits) -> Genes:
-        """A child with the fitter parent's structure."""
+    def cross(self, fitter: Genes, mate: Genes, rng: RandomBits) -> tuple[Genes, float]:
+        """A child with the fitter parent's structure, and the mate's share in it."""
         if fitter is mate:
-            return fitter
-        table = _pairing.cross(fitter.table, mate.table, self._knobs, rng.getrandbits(63))
-        return Genes(fitter.k, table, fitter.root)
+            return fitter, 0.0
+        table, share = _pairing.cross(fitter.table, mate.table, *self._blend, rng.getrandbits(63))
+        return Genes(fitter.k, table, fitter.root), share
 
     def distance(self, first: Genes, second: Genes) -> float:
         """The speciation distance, scaled for the usual threshold of 3."""
@@ -70,12 +76,12 @@ class Variation:
 
     @functools.cached_property
     def _founder(self) -> Founder:
-        return Founder(self.settings, self.substrate, self._sites)
+        return Founder(self.settings, self._tuning, self.substrate, self._sites)
 
     @functools.cached_property
     def _rules(self) -> Floats:
-        scale = self._founder.weight_scale
-        return pack_rules(self.settings, self.substrate, self._sites, self.max_depth, scale)
+        layout = self.substrate, self._sites, self.max_depth, self._founder.weight_scale
+        return pack_rules(self.settings, self._tuning, *layout)
 
 
 def _check(settings: Settings, substrate: Substrate) -> None:
@@ -88,5 +94,7 @@ def _check(settings: Settings, substrate: Substrate) -> None:
         )
     if not 0 <= settings.spare_hidden <= MAX_SPARE_HIDDEN:
         raise SettingError("spare_hidden", f"use a value from 0 to {MAX_SPARE_HIDDEN}.")
-    if not 0 <= settings.step_adaptation <= 10:
-        raise SettingError("step_adaptation", "use a value from 0 (fixed step sizes) to 10.")
+    if not 0 <= settings.step_adaptation <= MAX_STEP_ADAPTATION:
+        raise SettingError(
+            "step_adaptation", f"use a value from 0 (fixed step sizes) to {MAX_STEP_ADAPTATION}."
+        )

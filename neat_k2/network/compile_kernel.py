@@ -165,7 +165,7 @@ def compile_genes(
     while status != OUT_OF_ROOM:
         # Choose the next item to ask for, or finish the one on top of the stack.
         top, coefficient, target, mode, item, slot, scale = depth - 1, 1.0, 0, ALL, 0, -1, 1.0
-        kind = block = 0
+        kind, block = 0, np.int64(0)  # a literal 0 would compile `_open` a second time
         if depth == 0 and asked < outputs:
             code = output_codes[asked]
             while blocks[block, PARTS] != UNIFORM:

@@ -87,8 +87,8 @@ def compile_direct(genome: Any, genome_config: Any) -> Program | None:
             results[node] = close(activation)
     except KeyError as missing:
         raise GenomeError(
-            f"Genome {genome.key} uses node {missing}, which is neither one of its nodes nor one of "
-            "the config's inputs. Pass the config that evolved the genome."
+            f"Genome {genome.key} uses node {missing}, which is neither one of its nodes nor one "
+            "of the config's inputs. Pass the config that evolved the genome."
         ) from None
 
     if not genome_config.feed_forward:

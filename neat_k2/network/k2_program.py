@@ -30,10 +30,7 @@ def substrate_of(config: Any) -> Substrate:
 def compile_genes(genes: Genes, substrate: Substrate, activation: int) -> tuple[Program, Ints]:
     """The program that runs these genes, and the name of the neuron that each operation is."""
     if genes.k != substrate.k:
-        raise GenomeError(
-            f"The genome has k = {genes.k}, but the config lays out k = {substrate.k}. "
-            f"Set k = {genes.k} in the config, or use the config that evolved the genome."
-        )
+        raise substrate.mismatch(genes.k)
     pins = substrate.num_inputs + substrate.num_outputs
     guess = len(genes.table) + 4 * substrate.pin_level * pins
     capacity = min(1 << guess.bit_length(), MAX_SUMS // 4)

@@ -97,6 +97,10 @@ class Network:
         """Forget a recurrent network's state."""
         self._values[self.num_inputs + 1 :] = 0.0
 
+    def __repr__(self) -> str:
+        kind = "feed-forward" if self.feed_forward else "recurrent"
+        return f"<Network, {kind}, {self.num_inputs} inputs, {self.num_outputs} outputs>"
+
     def _row(self, inputs: ArrayLike) -> Floats:
         row = _as_numbers(inputs).ravel()
         if len(row) != self.num_inputs:

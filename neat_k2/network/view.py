@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import repeat
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from neat_k2.encoding.genes import Floats, Genes, Ints
@@ -54,6 +53,21 @@ class Connection(NamedTuple):
     enabled: bool
 
 
+class _ReadOnly(dict[Any, Any]):
+    """A dict that refuses changes; its copies are plain dicts."""
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise TypeError(
+            "A K2 genome's nodes and connections are read-only. To change its genes, pass edited "
+            "node_genes and link_genes to K2Genome.from_genes."
+        )
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> Any:
+        return dict, (self.copy(),)
+
+
 def flatten(genes: Genes, substrate: Substrate) -> tuple[Ints, Floats, Ints, Ints, Floats]:
     """The keys and biases of the neurons that reach an output, then their connections."""
     program, names = compile_genes(genes, substrate, IDENTITY)
@@ -86,9 +100,9 @@ class NeatView:
         neurons = zip(keys, biases, repeat(1.0), repeat(activation), repeat("sum"))
         pairs = list(zip(sources, targets, strict=True))
         edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
-        self.nodes: Mapping[int, Neuron] = MappingProxyType(
-            dict(zip(keys, map(make, repeat(Neuron), neurons), strict=True))
+        self.nodes: Mapping[int, Neuron] = _ReadOnly(
+            zip(keys, map(make, repeat(Neuron), neurons), strict=True)
         )
-        self.connections: Mapping[tuple[int, int], Connection] = MappingProxyType(
-            dict(zip(pairs, edges, strict=True))
+        self.connections: Mapping[tuple[int, int], Connection] = _ReadOnly(
+            zip(pairs, edges, strict=True)
         )

@@ -36,6 +36,7 @@ class K2Genome:
     genes: Genes
     activation: str
     substrate: Substrate
+    mate_share = 0.0  # the less fit parent's part in this genome
 
     def __init__(self, key: Any) -> None:
         self.key = key
@@ -94,7 +95,7 @@ class K2Genome:
         better = first < second if fitness_criterion == "min" else first > second
         fitter, mate = (genome1, genome2) if better or second != second else (genome2, genome1)
         variation = config.variation
-        self.genes = variation.cross(fitter.genes, mate.genes, random)
+        self.genes, self.mate_share = variation.cross(fitter.genes, mate.genes, random)
         self.activation = fitter.activation
         self.substrate = variation.substrate
 
@@ -147,12 +148,15 @@ class K2Genome:
         """A copy; `nodes` and `connections` already hold only what reaches an output."""
         return self.assemble(None, self.genes, self.activation, genome_config.substrate)
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.key}, fitness {self.fitness}>"
+
     def __str__(self) -> str:
         nodes, weights = self.size()
         return (
             f"Key: {self.key}\nFitness: {self.fitness}\nActivation: {self.activation}\n"
             f"Genes: k = {self.genes.k}, depth {self.depth}, {nodes} node(s), {weights} weight(s)\n"
-            f"{describe(self.genes)}"
+            f"{describe(self.genes, self.substrate)}"
         )
 
     def __getstate__(self) -> dict[str, Any]:

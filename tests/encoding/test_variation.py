@@ -51,7 +51,7 @@ def test_every_variation_is_valid_and_leaves_its_parents_alone(keys):
     for _ in range(200):
         parents = random.choices(pool, k=2)
         before = [parent.table.copy() for parent in parents]
-        child = variation.mutate(variation.cross(*parents, random), random)
+        child = variation.mutate(variation.cross(*parents, random)[0], random)
         child.check()
         assert len(np.unique(child.table[:, :2], axis=0)) == len(child.table)
         assert child.depth <= variation.max_depth

@@ -1,5 +1,7 @@
 """K2 networks against the dense reference, and the encoding's invariants."""
 
+import copy
+
 import neat
 import numpy as np
 import pytest
@@ -128,8 +130,9 @@ def test_what_k2_lacks_is_said_plainly():
     genome = next(iter(neat.Population(config).population.values()))
     with pytest.raises(GenomeError, match="no time constants"):
         _ = genome.nodes[0].time_constant
-    with pytest.raises(TypeError, match="does not support item assignment"):
+    with pytest.raises(TypeError, match="read-only"):
         genome.connections[-1, 0] = None
+    assert copy.deepcopy(genome.connections) == genome.connections
     with pytest.raises(GenomeError, match="not a K2 config"):
         Network.create(genome, make_config(neat.DefaultGenome))
     with pytest.raises(GenomeError, match="Set k = 16"):
