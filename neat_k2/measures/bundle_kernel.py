@@ -43,22 +43,23 @@ def overlay(
     The root becomes node −1. `buckets` is a hash table of slots, over twice as long as they are.
     Returns the new count, and the sum of the step sizes.
     """
-    last, steps = 0, 0.0
+    # Slots are unsigned, so that no index is checked for counting from the end.
+    last, steps = np.uint64(0), 0.0
     for row in range(len(table)):
         node = -1 if table[row, NODE] == root else int(table[row, NODE])
         cell, child = (node << 16) + int(table[row, ELEMENT]), int(table[row, CHILD])
         # Relatives list the same cells in the same order, which spares most of the hashing.
-        slot = slots[last, NEXT]
+        slot = np.uint64(slots[last, NEXT])
         if not slot or slots[slot, CELL] != cell or slots[slot, TARGET] != child:
             bucket = (cell * 40503 + child) * 0x2545F4914F6CDD1D >> 32 & len(buckets) - 1
-            slot = buckets[bucket]
+            slot = np.uint64(buckets[bucket])
             while slot and (slots[slot, CELL] != cell or slots[slot, TARGET] != child):
                 bucket = bucket + 1 & len(buckets) - 1
-                slot = buckets[bucket]
+                slot = np.uint64(buckets[bucket])
             if not slot:
                 if count == len(slots):
                     return 0, 0.0
-                slot, count = count, count + 1
+                slot, count = np.uint64(count), count + 1
                 buckets[bucket], slots[slot, CELL], slots[slot, TARGET] = slot, cell, child
                 slots[slot, HOLDERS] = slots[slot, NEXT] = 0
                 for each in range(weights.shape[1]):
@@ -155,3 +156,17 @@ def summarise(starts: Ints, cells: Ints, weights: Floats, facts: Floats, k: int)
             for lane in range(width):
                 held = weights[slot, lane] != 0
                 facts[EXPANDED, block, lane] += held * (1.0 + facts[EXPANDED, child, lane])
+
+
+@kernel
+def add_means(
+    cells: Ints, weights: Floats, facts: Floats, owners: Ints, axes: Ints, coordinates: Floats
+) -> None:
+    """Add the mean of each cell to its element's axis, in the row of each lane's owner."""
+    column = 0
+    for cell in range(len(cells)):
+        while axes[column] != cells[cell, PLACE]:
+            column += 1
+        child, slot = cells[cell, BELOW], cells[cell, SLOT]
+        for lane in range(len(owners)):
+            coordinates[owners[lane], column] += weights[slot, lane] * facts[MEAN, child, lane]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +51,12 @@ class Changes:
     added: tuple[Gene, ...]
     removed: tuple[Gene, ...]
     altered: tuple[Alteration, ...]
-    difference: float
+    _measure: Callable[[], float] = field(repr=False, compare=False)
+
+    @cached_property
+    def difference(self) -> float:
+        """The distance between the two genomes, which is worked out when first asked for."""
+        return self._measure()
 
     def __bool__(self) -> bool:
         return bool(self.added or self.removed or self.altered)
@@ -100,7 +107,7 @@ def changes(parent: Any, child: Any, config: Any) -> Changes:
         added=tuple(gene for gene in new if gene not in old),
         removed=tuple(gene for gene in old if gene not in new),
         altered=tuple(altered),
-        difference=difference(parent, child, config),
+        _measure=partial(difference, parent, child, config),
     )
 
 

@@ -32,8 +32,13 @@ class K2Sample:
 
     @cached_property
     def points(self) -> K2Points:
-        terms = [terms_of(g.genes) if g.key == CENTER_KEY else [g.genes] for g in self._genomes]
-        return K2Points(terms, self._substrate)
+        terms, owners = list(self._genes), list(range(len(self._genes)))
+        for owner, genome in enumerate(self._genomes):
+            if genome.key == CENTER_KEY:
+                terms[owner], *others = terms_of(genome.genes)
+                terms += others
+                owners += [owner] * len(others)
+        return K2Points(terms, owners, self._substrate)
 
     def mean_volatility(self) -> float:
         return self.points.volatility / len(self._genes)

@@ -9,12 +9,12 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import Substrate
+from neat_k2.jit import lazy_module
 from neat_k2.measures import near_clones
 from neat_k2.measures.bundle import (
     BELOW,
     EXPANDED,
     MAX_LANES,
-    MEAN,
     NORM,
     PLACE,
     ROOT,
@@ -26,8 +26,11 @@ from neat_k2.measures.points import DensePoints, Vector, without_noise
 from neat_k2.measures.products import Lanes, Multiplier, merged
 from neat_k2.measures.space import Survey
 
-# A lane that is left apart walks each bundle's cells. A cell of the merged tree costs more.
-MERGING_COST = 2.5
+_kernel = lazy_module("neat_k2.measures.bundle_kernel")
+
+# A lane that is left apart walks each bundle's cells, for this center and the next two. A cell of
+# the merged tree costs about as much as one of those.
+MERGING_COST = 0.8
 MAX_MERGED_CELLS = 2**19
 NEAR_CLONES = 1e-6
 
@@ -53,24 +56,25 @@ class _Group(NamedTuple):
 class K2Points:
     """Squared distances in the means and in the details add up, since the two are orthogonal."""
 
-    def __init__(self, members: Sequence[Sequence[Genes]], substrate: Substrate) -> None:
-        """Each point is the sum of one or more terms."""
-        self._k, self._count = substrate.k, len(members)
-        terms = [term for each in members for term in each]
+    def __init__(self, terms: Sequence[Genes], points: Sequence[int], substrate: Substrate) -> None:
+        """Each point is the sum of one or more terms; `points` has each term's, counting from 0."""
+        self._k, self._count = substrate.k, max(points) + 1
         # Genomes of like size are mostly of one kind, and those overlap best.
-        order = np.frexp([len(term.table) for term in terms])[1].argsort(kind="stable")
-        owners = np.repeat(np.arange(len(members)), list(map(len, members)))[order]
+        sizes = [len(term.table).bit_length() for term in terms]
+        order = sorted(range(len(terms)), key=sizes.__getitem__)
+        owners = np.array([points[place] for place in order])
         self._is_sum = np.bincount(owners) > 1
         self.nested_nodes, self.volatility = 0, 0.0
         groups = []
         width = -(-len(terms) // -(-len(terms) // MAX_LANES))
         for lanes in (slice(start, start + width) for start in range(0, len(terms), width)):
-            found = overlay([terms[place] for place in order[lanes].tolist()], substrate)
+            found = overlay([terms[place] for place in order[lanes]], substrate)
             groups.append(_Group(found.bundle, owners[lanes]))
             self.nested_nodes += found.nested_nodes
             self.volatility += found.volatility
-            self._is_sum[owners[lanes]] |= found.repeats
-        self._means = _root_means(groups, self._count)
+            if found.repeats:
+                self._is_sum[owners[lanes]] = True
+        self._means = _root_means(groups, self._count, self._k)
         self._nested = [group for group in groups if len(group.bundle.starts) > ROOT + 2]
         plain = self._count == 1 and not self._is_sum[0]
         self._only = groups[0].bundle if plain else None
@@ -89,7 +93,8 @@ class K2Points:
         center = Center(mean, probes, count, own.mean(), scales.mean(), self._only)
         squares = squares + without_noise(norms - 2 * own + center.norm, scales + center.scale)
         for index, other in enumerate(earlier):
-            across = self._products(other.probes, multiplier).mean() / other.members
+            across = sum(multiplier.of_sums(a, b) for a in probes for b in other.probes)
+            across /= count * other.members
             detail, scale = center.norm - 2 * across + other.norm, center.scale + other.scale
             moves[index] += float(without_noise(detail, scale))
             if center.only and other.only and moves[index] < NEAR_CLONES * scale:
@@ -141,10 +146,8 @@ class K2Points:
         """The inner product of each point's detail with the sum of the probes."""
         found = np.zeros(self._count)
         for bundle, owners in self._nested:
-            for probe in probes:
-                np.add.at(
-                    found, owners, multiplier.multiply(bundle, probe).sum(axis=0)[: len(owners)]
-                )
+            parts = [multiplier.multiply(bundle, probe).sum(axis=0) for probe in probes]
+            np.add.at(found, owners, sum(parts, np.zeros(1))[: len(owners)])
         return found
 
     def _norms(self, multiplier: Multiplier) -> Floats:
@@ -161,10 +164,7 @@ class K2Points:
                 Lanes(bundle, np.flatnonzero(owners == owner)) for bundle, owners in self._nested
             ]
             own = [lanes for lanes in own if len(lanes.numbers)]
-            pairs = [(a, b) for a in own for b in own]
-            norms[owner] = sum(
-                multiplier.multiply(a.bundle, b)[:, a.numbers].sum() for a, b in pairs
-            )
+            norms[owner] = sum(multiplier.of_sums(a, b) for a in own for b in own)
         return norms
 
     def _scales(self) -> Floats:
@@ -175,16 +175,13 @@ class K2Points:
         return lengths**2
 
 
-def _root_means(groups: Sequence[_Group], count: int) -> DensePoints:
+def _root_means(groups: Sequence[_Group], count: int, k: int) -> DensePoints:
     roots = [group.bundle.cells_of(ROOT) for group in groups]
-    axes = np.unique(np.concatenate([cells[:, PLACE] for cells in roots]))
+    held = np.zeros(k * k, bool)
+    for cells in roots:
+        held[cells[:, PLACE]] = True
+    (axes,) = held.nonzero()
     coordinates = np.zeros((count, len(axes)))
     for (bundle, owners), cells in zip(groups, roots, strict=True):
-        columns = np.searchsorted(axes, cells[:, PLACE])
-        means = bundle.weights.take(cells[:, SLOT], axis=0)[:, : len(owners)]
-        if cells[:, BELOW].any():
-            means *= bundle.facts[MEAN, cells[:, BELOW], : len(owners)]
-        np.add.at(
-            coordinates.ravel(), (columns[:, None] + owners * len(axes)).ravel(), means.ravel()
-        )
+        _kernel.add_means(cells, bundle.weights, bundle.facts, owners, axes, coordinates)
     return DensePoints(axes, coordinates)

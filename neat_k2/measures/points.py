@@ -23,12 +23,12 @@ class Vector(NamedTuple):
     values: Floats
 
     def squared_distance(self, other: Vector) -> float:
-        places = np.searchsorted(self.axes, other.axes)
-        shared = np.append(self.axes, -1)[places] == other.axes
-        shared &= places < len(self.axes)
-        apart, outside = self.values.copy(), other.values[~shared]
-        apart[places[shared]] -= other.values[shared]
-        return float((apart * apart).sum() + (outside * outside).sum())
+        axes = np.concatenate((self.axes, other.axes))
+        axes.sort(kind="stable")
+        apart = np.zeros(len(axes))
+        apart[axes.searchsorted(self.axes)] = self.values
+        apart[axes.searchsorted(other.axes)] -= other.values
+        return float(np.square(apart).sum())
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,12 @@ class Multiplier:
                 return found
             self._grow()
 
+    def of_sums(self, first: Lanes, second: Lanes) -> float:
+        """The product of the sum of some lanes with the sum of others."""
+        # Each lane of the probe costs a walk, and the bundle's come along at little cost.
+        probe, walked = sorted((first, second), key=lambda lanes: len(lanes.numbers))
+        return float(self.multiply(walked.bundle, probe)[:, walked.numbers].sum())
+
     def _grow(self) -> None:
         room = next(self._rooms)
         buckets = np.zeros(1 << room.bit_length(), np.int64)

@@ -1,19 +1,22 @@
 """Kernels that add up and multiply the lanes of bundles, which `bundle.py` describes.
 
 Both leave out the means of the root's cells. A kernel that runs out of room returns 0.
+An index that is made unsigned is spared the check for counting from the end.
 """
 
 from __future__ import annotations
 
+from numpy import uint64
+
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.jit import kernel
+from neat_k2.jit import kernel, summing_kernel
 from neat_k2.measures.bundle import BELOW, MASK, MEAN, PLACE, ROOT, SLOT
 
 # A pair of blocks, the lanes in which it occurs, and the pair before it in its hash bucket.
 OURS, THEIRS, LANES, EARLIER = range(4)
 
 
-@kernel
+@summing_kernel
 def merge(
     starts: Ints,
     cells: Ints,
@@ -30,7 +33,8 @@ def merge(
     block, tree = ROOT, ROOT
     while True:
         for cell in range(starts[block], starts[block + 1]):
-            element, child, slot = cells[cell, PLACE], cells[cell, BELOW], cells[cell, SLOT]
+            element, slot = uint64(cells[cell, PLACE]), uint64(cells[cell, SLOT])
+            child = cells[cell, BELOW]
             if not mask & cells[cell, MASK]:
                 continue
             if child:
@@ -44,13 +48,10 @@ def merge(
                     factors[waiting, lane] = factors[0, lane] * weights[slot, lane]
                 waiting += 1
             elif block != ROOT:
-                a = b = c = d = 0.0  # four sums at once, since the compiler may not reorder one
-                for four in range(width >> 2):
-                    a += factors[0, 4 * four] * weights[slot, 4 * four]
-                    b += factors[0, 4 * four + 1] * weights[slot, 4 * four + 1]
-                    c += factors[0, 4 * four + 2] * weights[slot, 4 * four + 2]
-                    d += factors[0, 4 * four + 3] * weights[slot, 4 * four + 3]
-                constants[tree, element] += a + b + (c + d)
+                total = 0.0
+                for lane in range(width):
+                    total += factors[0, lane] * weights[slot, lane]
+                constants[tree, element] += total
         waiting -= 1
         if not waiting:
             return count
@@ -82,7 +83,7 @@ def multiply(
     """
     width, last_bucket = weights.shape[1], len(buckets) - 1
     for row in range(len(probe_lanes)):
-        probe = probe_lanes[row]
+        probe = uint64(probe_lanes[row])
         pairs[0, OURS], pairs[0, THEIRS], pairs[0, LANES] = ROOT, ROOT, -1
         for lane in range(width):
             factors[0, lane] = 1.0
@@ -90,25 +91,25 @@ def multiply(
         while pair < count:
             block, other, mask = pairs[pair, OURS], pairs[pair, THEIRS], pairs[pair, LANES]
             buckets[block * 40503 + other & last_bucket] = 0
-            first, end = starts[block], starts[block + 1]
-            for theirs in range(probe_starts[other], probe_starts[other + 1]):
-                if not probe_cells[theirs, MASK] >> probe & 1:
+            first, end = uint64(starts[block]), uint64(starts[block + 1])
+            for theirs in range(uint64(probe_starts[other]), uint64(probe_starts[other + 1])):
+                if not probe_cells[theirs, MASK] >> probe_lanes[row] & 1:
                     continue
                 element, below = probe_cells[theirs, PLACE], probe_cells[theirs, BELOW]
-                weight = probe_weights[probe_cells[theirs, SLOT], probe]
-                mean = weight * probe_facts[MEAN, below, probe] * (1.0 if pair else -1.0)
+                weight = probe_weights[uint64(probe_cells[theirs, SLOT]), probe]
+                mean = weight * probe_facts[MEAN, uint64(below), probe] * (1.0 if pair else -1.0)
                 while first < end and cells[first, PLACE] < element:
-                    first += 1
+                    first += uint64(1)
                 for cell in range(first, end):
                     if cells[cell, PLACE] != element:
                         break
-                    child, slot = cells[cell, BELOW], cells[cell, SLOT]
+                    child, slot = cells[cell, BELOW], uint64(cells[cell, SLOT])
                     lanes, linked = mask & cells[cell, MASK], child != 0 and below != 0
                     # A constant meets only the other's mean. In the root, means are taken away.
                     if lanes and linked == (pair == 0):
                         for lane in range(width):
-                            ours = weights[slot, lane] * facts[MEAN, child, lane]
-                            products[row, lane] += mean * factors[pair, lane] * ours
+                            ours = weights[slot, lane] * facts[MEAN, uint64(child), lane]
+                            products[row, lane] += mean * factors[uint64(pair), lane] * ours
                     if lanes and linked:
                         bucket = child * 40503 + below & last_bucket
                         found = buckets[bucket]

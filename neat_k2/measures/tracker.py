@@ -48,7 +48,7 @@ class Tracker:
         fitnesses = np.array([genome.fitness for genome in population.values()], float)
         state = (generation, list(population), fitnesses.tobytes())
         if trail.state != state or trail.story.recent[-1] is self._record:
-            trail.extend(generation, population, fitnesses, species_set, config)
+            trail.extend(generation, population, fitnesses.tolist(), species_set, config)
             trail.state = state
         self._record, self._sample, self._center = trail.story.recent[-1], trail.sample, None
         return self._record
@@ -84,21 +84,20 @@ class _Trail:
         self,
         generation: int,
         population: Mapping[int, Any],
-        fitnesses: Floats,
+        fitnesses: list[float],
         species_set: Any,
         config: Any,
     ) -> None:
         self.sample = members = sample(population, config)
         with np.errstate(all="ignore"):
             squares, leap, heading = self._survey(generation, members.points)
-            figures = _fitness_figures(list(population), fitnesses, direction(config))
         diversity = float(np.sqrt(squares).sum())
         mean_nodes, mean_weights = members.mean_size()
         species = species_set.species
         record = GenerationRecord(
             generation=generation,
             population_size=len(population),
-            **figures,
+            **_fitness_figures(list(population), fitnesses, direction(config)),
             diversity=diversity,
             normalized_diversity=diversity / len(population),
             inertia=float(squares.sum()),
@@ -133,19 +132,19 @@ class _Trail:
 _TRAILS: WeakKeyDictionary[Any, _Trail] = WeakKeyDictionary()
 
 
-def _fitness_figures(keys: list[int], fitnesses: Floats, sign: float) -> dict[str, Any]:
-    usable = np.isfinite(fitnesses)
-    finite = np.sort(fitnesses[usable])
+def _fitness_figures(keys: list[int], fitnesses: list[float], sign: float) -> dict[str, Any]:
+    finite = sorted(filter(math.isfinite, fitnesses))
     names = ("best_key", "best_fitness", "mean_fitness", "median_fitness", "stdev_fitness")
     values: list[Any] = [None] * len(names)
-    if len(finite):
-        best = int(np.where(usable, sign * fitnesses, -np.inf).argmax())
+    if count := len(finite):
+        best = finite[-1 if sign > 0 else 0]
         # Scaling by a power of two is exact, and keeps the sums of huge fitnesses finite.
         scale = math.ldexp(1.0, math.frexp(max(-finite[0], finite[-1]))[1] - 1)
-        scaled = finite / scale
-        median = (scaled[len(finite) // 2] + scaled[(len(finite) - 1) // 2]) / 2
-        figures = (scaled.mean(), median, (scaled - median).std())
-        values = [keys[best], float(fitnesses[best]), *(float(x) * scale for x in figures)]
+        scaled = [fitness / scale for fitness in finite]
+        median = (scaled[count // 2] + scaled[(count - 1) // 2]) / 2
+        mean = min(max(math.fsum(scaled) / count, scaled[0]), scaled[-1])  # exact if all are equal
+        figures = mean, median, math.dist(scaled, [mean] * count) / math.sqrt(count)
+        values = [keys[fitnesses.index(best)], best, *(figure * scale for figure in figures)]
     return {"non_finite": len(keys) - len(finite), **dict(zip(names, values, strict=True))}
 
 
