@@ -37,8 +37,7 @@ def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
     settings, classes = run.config.genome_config, run.setup.classes
     (info,) = (each for each in run.catalog if each.id == run.id)
     yield "File", f"{run.path} ({run.path.stat().st_size / 1e6:,.1f} MB)"
-    status = "running, or killed" if run.status == "running" else run.status
-    yield "Run", f"{run.id} of {len(run.runs)}: {status}"
+    yield "Run", f"{run.id} of {len(run.runs)}: {run.status}"
     yield "Started", f"{_when(info.started)}, last written {_when(info.updated)}"
     yield "Classes", f"{classes['genome']}, {classes['reproduction']}"
     flow = "feed-forward" if settings.feed_forward else "recurrent"

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import gc
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, chain
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from neat_k2.encoding.genes import COLUMNS, NO_CHILD, WEIGHT, Genes
-from neat_k2.history.columns import Column, pack, unpack
+from neat_k2.encoding.genes import CHILD, COLUMNS, DORMANT, NODE, STEP, WEIGHT, Genes
+from neat_k2.history.columns import Column, Runs, Scratch, pack, shortest, unpack
 from neat_k2.history.values import is_plain
+from neat_k2.jit import lazy_module
+
+_kernel = lazy_module("neat_k2.history.cells_kernel")
 
 Fields = dict[str, Any]
-Sizes = list[tuple[int, int]]
 
 # Enough to spread numpy's cost per call, and few enough that reading one genome stays quick.
 GENES_PER_BLOCK = 32768
@@ -34,45 +35,63 @@ class GenomeData(NamedTuple):
     genes: Genes | None = None
     nodes: Sequence[Fields] = ()
     connections: Sequence[Fields] = ()
+    mate_share: float = 0.0
+
+
+class Sizes(NamedTuple):
+    """The two parts of some genomes' `size()`."""
+
+    nodes: Sequence[int]
+    weights: Sequence[int]
 
 
 def genome_data(genome: Any) -> GenomeData:
     """The plain data of one genome, exactly as a run file would give it back."""
-    return Block(bytes(_pack_block([genome])[0])).genome(0)
+    return Block(bytes(_pack_block([genome], Scratch())[0])).genome(0)
 
 
-def gene_count(genome: Any) -> int:
-    """The number of cells or connections, which is what a genome's cost to store follows."""
-    return len(genome.genes.table if hasattr(genome, "genes") else genome.connections)
+def gene_counts(genomes: Collection[Any]) -> list[int]:
+    """Each one's number of cells or connections, which is what its cost to store follows."""
+    is_k2 = hasattr(next(iter(genomes), None), "genes")
+    return list(map(len, map(attrgetter("genes.table" if is_k2 else "connections"), genomes)))
 
 
-def pack_blocks(genomes: Sequence[Any]) -> Iterator[tuple[bytearray, Sizes]]:
-    """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it."""
+def pack_blocks(genomes: Sequence[Any], scratch: Scratch) -> Iterator[tuple[memoryview, Sizes]]:
+    """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it.
+
+    Each blob takes the place of the last.
+    """
     first = genes = 0
-    for last, genome in enumerate(genomes, 1):
-        genes += gene_count(genome)
+    for last, count in enumerate(gene_counts(genomes), 1):
+        genes += count
         if genes >= GENES_PER_BLOCK or last == len(genomes):
-            yield _pack_block(genomes[first:last])
+            yield _pack_block(genomes[first:last], scratch)
             first, genes = last, 0
 
 
-def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
+def _pack_block(genomes: Sequence[Any], scratch: Scratch) -> tuple[memoryview, Sizes]:
     attributes = [vars(genome) for genome in genomes]
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)
-    columns = _columns("genome", attributes, _STORED_ELSEWHERE | ({"scores"} if named else set()))
+    without = _STORED_ELSEWHERE | ({"scores"} if named else set())
     if hasattr(genomes[0], "genes"):
-        cells = _cell_columns([genome.genes for genome in genomes])
-        return pack({**columns, **cells}), _k2_sizes(cells["cells"], cells["cells.child"])
+        columns, sizes = _cell_columns([genome.genes for genome in genomes], scratch)
+        columns["mate_share"] = np.array([genome.mate_share for genome in genomes], float)
+        columns |= _columns("genome", attributes, without | {"mate_share"})
+        return pack(columns, scratch), sizes
+    columns = _columns("genome", attributes, without)
     genes = {}
     for name in GENE_SETS:
         sets = [getattr(genome, name).values() for genome in genomes]
-        columns[name] = np.array(list(map(len, sets)))
+        columns[name] = list(map(len, sets))
         genes[name] = list(chain.from_iterable(sets))
-    return _pack_genes(columns, genes), [genome.size() for genome in genomes]
+    nodes, weights = zip(*[genome.size() for genome in genomes], strict=True)
+    return _pack_genes(columns, genes, scratch), Sizes(nodes, weights)
 
 
-def _pack_genes(columns: dict[str, Column], genes: Mapping[str, list[Any]]) -> bytearray:
+def _pack_genes(
+    columns: dict[str, Column], genes: Mapping[str, list[Any]], scratch: Scratch
+) -> memoryview:
     columns |= _columns("nodes", list(map(vars, genes["nodes"])))
     # From Python 3.11, `vars` builds each gene a dict, which is slow for so many. A gene without
     # one refers to its class and its values, so a count shows if any has more than the first.
@@ -81,32 +100,33 @@ def _pack_genes(columns: dict[str, Column], genes: Mapping[str, list[Any]]) -> b
     if len(gc.get_referents(*connections[1:])) == (len(connections) - 1) * (len(names) + 1):
         with suppress(AttributeError, TypeError, RecursionError):  # a value is missing or not plain
             values = {f"connections.{n}": list(map(attrgetter(n), connections)) for n in names}
-            return pack(columns | values)
-    return pack(columns | _columns("connections", list(map(vars, connections))))
+            return pack(columns | values, scratch)
+    return pack(columns | _columns("connections", list(map(vars, connections))), scratch)
 
 
-def _cell_columns(genes: Sequence[Genes]) -> dict[str, NDArray[Any]]:
+def _cell_columns(genes: Sequence[Genes], scratch: Scratch) -> tuple[dict[str, Column], Sizes]:
+    """The columns, and each genome's size, which would take longer to ask it for than to store."""
     tables = [each.table for each in genes]
-    cells = np.concatenate(tables)
-    return {
-        "k": np.array([each.k for each in genes]),
-        "root": np.array([each.root for each in genes]),
-        "cells": np.array(list(map(len, tables))),
-        **{
-            f"cells.{name}": cells[:, index].astype(np.int32 if index < WEIGHT else float)
-            for index, name in enumerate(CELL_COLUMNS)
-        },
+    lengths = list(map(len, tables))
+    total = sum(lengths)
+    words = scratch.take("cells", 2 * COLUMNS * (total + 1) * 8).reshape(2, COLUMNS, -1)
+    values, starts = words[0].view(float), words[1].view(np.int64)
+    counts, seen = np.zeros(COLUMNS, np.int64), np.zeros(2 << max(lengths).bit_length(), np.int64)
+    append = _kernel.append
+    nodes = [1 + append(table, values, starts, counts, seen) for table in tables]
+    columns: dict[str, Column] = {
+        "k": [each.k for each in genes],
+        "root": [each.root for each in genes],
+        "cells": lengths,
     }
-
-
-def _k2_sizes(counts: NDArray[Any], children: NDArray[Any]) -> Sizes:
-    """Asking each genome for its size would take longer than storing it."""
-    (links,) = (children != NO_CHILD).nonzero()
-    owners = counts.cumsum().searchsorted(links, side="right")
-    names = np.sort(owners << 32 | children[links])
-    distinct = names[np.diff(names, prepend=-1) != 0]
-    nodes = 1 + np.bincount(distinct >> 32, minlength=len(counts))
-    return list(zip(nodes.tolist(), counts.tolist(), strict=True))
+    for index, count in enumerate(counts.tolist()):
+        found = values[index, :count].astype(np.int32 if index < WEIGHT else float, copy=False)
+        column = shortest(found) if index == STEP else found
+        if index in (NODE, CHILD, DORMANT):
+            starts[index, count] = total
+            column = Runs(found, starts[index, 1 : count + 1] - starts[index, :count])
+        columns[f"cells.{CELL_COLUMNS[index]}"] = column
+    return columns, Sizes(nodes, lengths)
 
 
 def _columns(
@@ -146,7 +166,7 @@ class Block:
     def __init__(self, blob: bytes) -> None:
         self._columns = columns = unpack(blob)
         self._starts = {
-            name: [0, *accumulate(columns[name].tolist())]
+            name: [0, *accumulate(map(int, columns[name]))]
             for name in ("cells", *GENE_SETS)
             if name in columns
         }
@@ -169,7 +189,8 @@ class Block:
         for index, name in enumerate(CELL_COLUMNS):
             table[:, index] = self._columns[f"cells.{name}"][first:last]
         k, root = (int(self._columns[name][slot]) for name in ("k", "root"))
-        return GenomeData(attributes, Genes(k, table, root))
+        mate_share = float(self._columns["mate_share"][slot])
+        return GenomeData(attributes, Genes(k, table, root), mate_share=mate_share)
 
     def _rows(self, table: str, first: int, last: int) -> list[Fields]:
         rows: list[Fields] = [{} for _ in range(first, last)]

@@ -11,14 +11,22 @@ import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from operator import countOf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neat_k2.history.values import from_json, numeric_type, to_json
 
-Column = NDArray[Any] | list[Any]
+
+class Runs(NamedTuple):
+    """A column in which each of `values` is repeated. It is read back as one array."""
+
+    values: NDArray[Any]
+    lengths: NDArray[Any]
+
+
+Column = NDArray[Any] | Runs | list[Any]
 
 _PREFIX = struct.Struct("<QQ")  # the checksum, and the header's length
 _WORD = 8
@@ -27,14 +35,30 @@ _STRUCT_CODES: dict[type | None, str] = {float: "d", int: "q", bool: "?"}
 _SHORTEST_FOR_RUNS = 64
 
 
-def pack(columns: Mapping[str, Column]) -> bytearray:
+class Scratch:
+    """Working memory to use again: fresh pages from the system cost more than filling them does."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, NDArray[np.uint8]] = {}
+
+    def take(self, purpose: str, size: int) -> NDArray[np.uint8]:
+        """So many bytes, which are overwritten when they are next taken for this purpose."""
+        if purpose not in self._buffers or len(self._buffers[purpose]) < size:
+            self._buffers[purpose] = np.empty(size + size // 4, np.uint8)
+        return self._buffers[purpose][:size]
+
+
+def pack(columns: Mapping[str, Column], scratch: Scratch) -> memoryview:
     """Join columns: flat arrays of numbers, or lists of plain values (else TypeError)."""
     arrays: list[NDArray[Any]] = []
     header = json.dumps({name: _lay_out(column, arrays) for name, column in columns.items()})
-    parts: list[Any] = [bytes(_PREFIX.size)]
-    for part in (memoryview(header.encode()), *(array.data for array in arrays)):
-        parts += part, bytes(-part.nbytes % _WORD)
-    blob = bytearray().join(parts)
+    parts: list[bytes | memoryview] = []
+    for part in (memoryview(header.encode()), *(array.data for array in arrays if len(array))):
+        parts += part.cast("B"), bytes(-part.nbytes % _WORD)
+    blob, end = scratch.take("blob", _PREFIX.size + sum(map(len, parts))).data, _PREFIX.size
+    for piece in parts:
+        start, end = end, end + len(piece)
+        blob[start:end] = piece
     _PREFIX.pack_into(blob, 0, 0, len(header))
     _PREFIX.pack_into(blob, 0, _checksum(blob), len(header))
     return blob
@@ -50,20 +74,24 @@ def unpack(blob: bytes) -> dict[str, Any]:
     return {name: reader.column(*layout) for name, layout in header.items()}
 
 
-def _checksum(blob: bytes | bytearray) -> int:
+def _checksum(blob: bytes | memoryview) -> int:
     return int(np.frombuffer(blob, "<u8", offset=_WORD).sum())
 
 
 def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     """Describe a column for the header, and add its numbers to `arrays`."""
     if isinstance(column, np.ndarray):
-        return _lay_out_array(column, arrays)
+        return _store(column, arrays)
+    if isinstance(column, Runs):
+        return ["runs", _store(column.values, arrays), _store(column.lengths, arrays)]
     kind = type(column[0]) if column else None
     if countOf(map(type, column), kind) < len(column):
         kind = None
+    if kind in (str, int, bool) and column.count(column[0]) == len(column):
+        return ["same", column[0], len(column)]
     if kind is str:
         words = {word: index for index, word in enumerate(dict.fromkeys(column))}
-        return ["words", list(words), _lay_out([words[word] for word in column], arrays)]
+        return ["words", list(words), _lay_out(list(map(words.get, column)), arrays)]
     if kind is tuple:
         with suppress(ValueError):  # they are not all pairs
             firsts, seconds = [first for first, _ in column], [second for _, second in column]
@@ -71,21 +99,20 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     if code := _STRUCT_CODES.get(kind):
         with suppress(struct.error):  # whole numbers past 64 bits, which JSON holds
             packed = struct.Struct(f"{len(column)}{code}").pack(*column)  # twice numpy's speed
-            return ["list", _lay_out_array(np.frombuffer(packed, code), arrays)]
+            return ["list", _lay_out(shortest(np.frombuffer(packed, code)), arrays)]
     return ["json", to_json(column)]
 
 
-def _lay_out_array(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
-    values = np.ascontiguousarray(values)
+def shortest(values: NDArray[Any]) -> Column:
+    """The values as runs, if they repeat enough for that to pay."""
     if len(values) >= _SHORTEST_FOR_RUNS:
         bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
         starts = np.ones(len(bits) + 1, bool)
         np.not_equal(bits[1:], bits[:-1], out=starts[1:-1])
         if np.count_nonzero(starts) * 3 < len(values):
             edges = starts.nonzero()[0]
-            lengths = edges[1:] - edges[:-1]
-            return ["runs", _store(values[edges[:-1]], arrays), _store(lengths, arrays)]
-    return _store(values, arrays)
+            return Runs(values[edges[:-1]], edges[1:] - edges[:-1])
+    return values
 
 
 def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
@@ -93,7 +120,12 @@ def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
     if dtype.kind == "i":
         largest = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
         dtype = next(narrow for narrow, limit in _INTEGER_TYPES if largest < limit)
-    arrays.append(values.astype(dtype, copy=False))
+    elif dtype == "<f8":
+        with np.errstate(all="ignore"):
+            single = values.astype("<f4")
+            if (single == values).all():
+                values, dtype = single, single.dtype
+    arrays.append(np.ascontiguousarray(values, dtype))
     return ["array", dtype.str, len(values)]
 
 
@@ -110,6 +142,8 @@ class _Reader:
             return values
         if layout == "json":
             return from_json(parts[0])
+        if layout == "same":
+            return [parts[0]] * parts[1]
         if layout == "words":
             return [parts[0][index] for index in self.column(*parts[1])]
         inner = [self.column(*part) for part in parts]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sqlite3
 import struct
 from collections.abc import Iterator, Mapping
@@ -14,7 +15,6 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"NTK2", "big")
 BUSY_SECONDS = 30
 _LOG_BYTES = 2**24
-_MANY_GENES = 40_000
 _SMALLEST_DATABASE = 512  # SQLite would take a one-byte file for an empty database
 
 SCHEMA = """
@@ -61,14 +61,19 @@ def unpack_keys(blob: bytes) -> tuple[int, ...]:
 
 def pack_shares(shares: Mapping[int, float]) -> bytes:
     """Parents' keys and then their shares, as a blob."""
-    return struct.pack(f"<{len(shares)}q{len(shares)}d", *shares, *shares.values())
+    return _shares_layout(len(shares)).pack(*shares, *shares.values())
 
 
 def unpack_shares(blob: bytes) -> dict[int, float]:
     """The shares that `pack_shares` was given."""
     count = len(blob) // 16
-    values = struct.unpack(f"<{count}q{count}d", blob)
+    values = _shares_layout(count).unpack(blob)
     return dict(zip(values[:count], values[count:], strict=True))
+
+
+@functools.lru_cache
+def _shares_layout(count: int) -> struct.Struct:
+    return struct.Struct(f"<{count}q{count}d")
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:
@@ -95,7 +100,7 @@ def open_to_write(path: Path, *, again: bool = False, genes: int = 0) -> sqlite3
     with _connection(path, "rwc") as database:
         if _is_blank(database, path):
             # Each commit rewrites a page of every table, but large pages take bulk in fewer calls.
-            database.execute(f"PRAGMA page_size = {65536 if genes > _MANY_GENES else 16384}")
+            database.execute(f"PRAGMA page_size = {1 << min(max(genes.bit_length(), 13), 16)}")
             with transaction(database):
                 if _is_blank(database, path):  # another process may have got here first
                     for statement in SCHEMA.split(";"):
@@ -143,6 +148,8 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         raise _explanation(path, error) from error
+    except UnicodeDecodeError as error:  # SQLite's message quoted a damaged schema
+        raise _damaged(path, "its schema is not text") from error
 
 
 @contextmanager
@@ -156,17 +163,22 @@ def decoding(path: Path) -> Iterator[None]:
         raise _damaged(path, error) from error
 
 
+def uri(path: Path, mode: str) -> str:
+    """What makes SQLite open a file in this mode."""
+    # An empty authority keeps a Windows network path, //server/share, in the URI's path.
+    location = path.resolve().as_uri().removeprefix("file:").removeprefix("///")
+    return f"file:///{location.replace('//', '/', 1)}?mode={mode}"
+
+
 @contextmanager
 def _connection(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     if path.is_dir():
         raise RunFileError(f"{path} is a folder. Name a run file, such as {path / 'xor.k2run'}.")
     if path.exists() and 0 < path.stat().st_size < _SMALLEST_DATABASE:
         raise _foreign(path)
-    # An empty authority keeps a Windows network path, //server/share, in the URI's path.
-    location = path.resolve().as_uri().removeprefix("file:").removeprefix("///")
     with explained(path):
         database = sqlite3.connect(
-            f"file:///{location.replace('//', '/', 1)}?mode={mode}",
+            uri(path, mode),
             timeout=BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,

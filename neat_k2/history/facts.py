@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+RUNNING, KILLED = "running", "killed"
+
 
 @dataclass(frozen=True)
 class Setup:

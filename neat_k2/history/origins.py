@@ -31,7 +31,8 @@ def origins(pedigree: Pedigree, key: int, load: Callable[[int], Any]) -> dict[Ge
     while waiting:
         info = pedigree.info(heapq.heappop(waiting)[1])
         genes = carried.pop(info.key)
-        for parent in sorted(info.parents, key=lambda p: (p != info.main_parent, -info.shares[p])):
+        givers = [parent for parent, share in info.shares.items() if share > 0]
+        for parent in sorted(givers, key=lambda p: (p != info.main_parent, -info.shares[p])):
             if genes and (inherited := genes & genes_of(parent).keys()):
                 if parent not in carried:
                     heapq.heappush(waiting, (-pedigree.info(parent).birth, parent))

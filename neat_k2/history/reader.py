@@ -36,10 +36,10 @@ class Reader(Snapshot):
     @property
     def catalog(self) -> list[RunInfo]:
         """A summary of each run in the file."""
-        rows = self._query(
-            "SELECT id, status, coalesce((SELECT generation + 1 FROM steps s WHERE s.run = r.id"
+        rows = self._runs(
+            "coalesce((SELECT generation + 1 FROM steps s WHERE s.run = r.id"
             " AND s.step = r.steps), 0), parent, (SELECT generation FROM steps s WHERE s.run ="
-            " r.parent AND s.step = r.parent_step), started, updated FROM runs r ORDER BY id"
+            " r.parent AND s.step = r.parent_step), started, updated"
         )
         return [RunInfo(*row) for row in rows]
 

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
-from neat_k2.history.facts import Setup
+from neat_k2.history.facts import KILLED, RUNNING, Setup
+from neat_k2.history.liveness import is_claimed, lock_file
 from neat_k2.history.values import from_json
 
 AnySnapshot = TypeVar("AnySnapshot", bound="Snapshot")
@@ -24,7 +25,7 @@ class Snapshot:
     id: int
     """The run's number within its file, from 1."""
     status: str
-    """"running" (or killed), "solved", "finished", "extinct", "interrupted" or "failed"."""
+    """One of running, solved, finished, extinct, interrupted, failed and killed."""
     runs: list[int]
     """The ids of all the runs in the file."""
 
@@ -37,7 +38,8 @@ class Snapshot:
         self._last_step = last_step
         self._chain = ""
         try:
-            self.id = self._choose(run)
+            with files.decoding(self.path):
+                self.id = self._choose(run)
             self.refresh()
         except BaseException:
             self.close()
@@ -60,8 +62,8 @@ class Snapshot:
     def refresh(self) -> bool:
         """Catch up with a run in progress, and say whether it has changed."""
         with self._lock, files.decoding(self.path):
-            rows = self._query("SELECT id, parent, parent_step, steps, status FROM runs")
-            runs = {row[0]: row[1:] for row in rows}
+            rows = self._runs("parent, parent_step, steps")
+            runs = {row[0]: (*row[2:], row[1]) for row in rows}
             run, (*_, steps, status) = self.id, runs[self.id]
             # A branch sees each run that it descends from up to the step where they parted.
             links = [(run, self._last_step or steps)]
@@ -74,13 +76,26 @@ class Snapshot:
             self.setup = self._setup()
             return changed
 
+    def _runs(self, columns: str) -> list[Any]:
+        """Each run's id, its status and these columns. A killed writer could not note its end."""
+        running = self._query("SELECT id, steps, started FROM runs WHERE status = ?", RUNNING)
+        # A run that has ended or moved on since then was not killed.
+        dead = {
+            (run, RUNNING, steps)
+            for run, steps, started in running
+            if not is_claimed(lock_file(self.path, run, started))
+        }
+        rows = self._query(f"SELECT id, status, steps, {columns} FROM runs r ORDER BY id")
+        return [(row[0], KILLED if row[:3] in dead else row[1], *row[3:]) for row in rows]
+
     def _setup(self) -> Setup:
         return Setup(**from_json(max(self._select("step, setup", "setups"))[1]))
 
     def _choose(self, run: int | None) -> int:
         # A script that was started again and stopped at once should not hide the last real run.
-        order = "steps > 0 OR status = 'running', updated, id"
-        ids: list[int] = [row[0] for row in self._query(f"SELECT id FROM runs ORDER BY {order}")]
+        rows = sorted(self._runs("steps, updated"), key=lambda row: row[3])
+        rows.sort(key=lambda row: bool(row[2]) or row[1] == RUNNING)
+        ids: list[int] = [row[0] for row in rows]
         if not ids:
             raise RunFileError(f"{self.path} is empty: no run was recorded in it.")
         if run is not None and run not in ids:

@@ -6,26 +6,27 @@ import secrets
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
+from neat_k2.history import liveness
 from neat_k2.history.blocks import pack_blocks
-from neat_k2.history.facts import Bookmark, Setup
+from neat_k2.history.columns import Scratch
+from neat_k2.history.facts import KILLED, RUNNING, Bookmark, Setup
 from neat_k2.history.values import to_json
 
-RUNNING = "running"
 
+class Births(NamedTuple):
+    """The genomes that the run has not held before, and each one's parents."""
 
-class Birth(NamedTuple):
-    """A genome that the run has not held before."""
-
-    genome: Any
-    shares: Mapping[int, float]
-    main_parent: int | None
+    genomes: Mapping[int, Any]
+    shares: Sequence[Mapping[int, float]]
+    main_parents: Sequence[int | None]
 
 
 class Step(NamedTuple):
@@ -35,7 +36,7 @@ class Step(NamedTuple):
     measures: Mapping[str, Any]
     fitness: Mapping[int, float]  # of every member, best first
     species: Mapping[int, int]  # by member
-    births: Sequence[Birth]
+    births: Births
     species_parents: Mapping[int, int | None]  # of the new species
     scores: Mapping[int, Mapping[str, Any]]
 
@@ -52,12 +53,16 @@ class Writer:
         self._unsaved_setup: Setup | None = setup
         self._setup = setup
         self._attempt: Bookmark | None = None
+        self._scratch = Scratch()
+        self._claim: liveness.Claim | None = None
         try:
             with self._transaction() as database:
+                _note_kills(database, path)
                 if resume is None or not (resume.step and _holds(database, resume)):
                     resume = Bookmark(_add_run(database, None), 0, "")
                     _add_setup(database, resume.run, 0, setup)
                     self._unsaved_setup = None
+                    self._claim_run(database, resume.run)
         finally:
             self._release()
         self.place = resume
@@ -68,17 +73,18 @@ class Writer:
             self._setup = self._unsaved_setup = setup
 
     def append(self, step: Step) -> None:
-        """Write a step. If the run has gone on from here before, this starts a branch."""
+        """Write a step. If another writer has gone on from here, or will, this starts a branch."""
         with self._transaction() as database:
             run, number = self.place.run, self.place.step + 1
             (written,) = database.execute("SELECT steps FROM runs WHERE id = ?", (run,)).fetchone()
-            if written != self.place.step:
+            if written != self.place.step or not self._claim_run(database, run):
                 run = _add_run(database, self.place)
+                self._claim_run(database, run)
             self._attempt = place = Bookmark(run, number, secrets.token_hex(8))
             if self._unsaved_setup:
                 _add_setup(database, run, number, self._unsaved_setup)
             _add_step(database, place, step)
-            _add_members(database, place, step)
+            _add_members(database, place, step, self._scratch)
             _add_scores(database, place, step.scores)
             database.execute(
                 "UPDATE runs SET steps = ?, status = ?, updated = ? WHERE id = ?",
@@ -105,6 +111,7 @@ class Writer:
                     (status, self.place.run, self.place.step),
                 )
         finally:
+            self._drop_claim()
             self._release()
 
     def close(self, status: str) -> None:
@@ -130,6 +137,23 @@ class Writer:
                 self.place = self._attempt
             yield self._database
 
+    def _claim_run(self, database: sqlite3.Connection, run: int) -> bool:
+        """Mark a run as ours and live, unless it is another writer's."""
+        if self._claim is None or self._claim.run != run:
+            (started,) = database.execute(
+                "SELECT started FROM runs WHERE id = ?", (run,)
+            ).fetchone()
+            if liveness.is_claimed(lock := liveness.lock_file(self.path, run, started)):
+                return False
+            self._drop_claim()
+            self._claim = liveness.Claim(run, lock)
+        return True
+
+    def _drop_claim(self) -> None:
+        claim, self._claim = self._claim, None
+        if claim is not None:
+            claim.release()
+
     def _release(self) -> None:
         database, self._database = self._database, None
         if database is not None:
@@ -142,6 +166,15 @@ def _holds(database: sqlite3.Connection, place: Bookmark) -> bool:
     else:
         found = database.execute("SELECT 1 FROM steps WHERE (run, step, token) = (?, ?, ?)", place)
     return bool(found.fetchall())
+
+
+def _note_kills(database: sqlite3.Connection, path: Path) -> None:
+    # Writers claim a run within a transaction, so none can do so meanwhile.
+    running = database.execute("SELECT id, started FROM runs WHERE status = ?", (RUNNING,))
+    for run, started in running.fetchall():
+        if not liveness.is_claimed(liveness.lock_file(path, run, started)):
+            database.execute("UPDATE runs SET status = ? WHERE id = ?", (KILLED, run))
+    liveness.sweep(path)
 
 
 def _add_run(database: sqlite3.Connection, parent: Bookmark | None) -> int:
@@ -161,8 +194,8 @@ def _add_setup(database: sqlite3.Connection, run: int, step: int, setup: Setup) 
 
 def _add_step(database: sqlite3.Connection, place: Bookmark, step: Step) -> None:
     best = next(iter(step.fitness.items()))
-    members = files.pack_keys(list(step.fitness))
-    row = (step.generation, place.token, *best, len(step.births), to_json(step.measures), members)
+    members, born = files.pack_keys(list(step.fitness)), len(step.births.genomes)
+    row = (step.generation, place.token, *best, born, to_json(step.measures), members)
     database.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place[:2], *row))
     database.executemany(
         "INSERT OR IGNORE INTO species VALUES (?, ?, ?, ?)",
@@ -170,29 +203,41 @@ def _add_step(database: sqlite3.Connection, place: Bookmark, step: Step) -> None
     )
 
 
-def _add_members(database: sqlite3.Connection, place: Bookmark, step: Step) -> None:
+def _add_members(
+    database: sqlite3.Connection, place: Bookmark, step: Step, scratch: Scratch
+) -> None:
     run, number, _ = place
-    generation, species = step.generation, step.species
-    slots: list[tuple[int | None, ...]] = []
-    for blob, sizes in pack_blocks([birth.genome for birth in step.births]):
+    born, shares, main_parents = step.births
+
+    def lives(keys: Collection[int]) -> list[Iterable[Any]]:
+        """The columns that a genome's first evaluation has in common with its later ones."""
+        when = repeat(run), keys, repeat(number), repeat(step.generation)
+        return [*when, map(step.species.get, keys), map(step.fitness.get, keys)]
+
+    nodes: list[int] = []
+    weights: list[int] = []
+    blocks: list[int | None] = []
+    slots: list[int] = []
+    for blob, sizes in pack_blocks(list(born.values()), scratch):
         block = database.execute("INSERT INTO blocks VALUES (NULL, ?)", (blob,)).lastrowid
-        slots += [(*size, block, slot) for slot, size in enumerate(sizes)]
-    survivors = dict(step.fitness)
-    broods: defaultdict[int, list[int]] = defaultdict(list)
-    rows = []
-    for (genome, shares, main_parent), slot in zip(step.births, slots, strict=True):
-        key = genome.key
-        for parent in shares:
-            broods[parent].append(key)
-        life = (run, key, number, generation, species.get(key), survivors.pop(key))
-        # sqlite3 binds a bytearray directly, but searches for an adapter for bytes.
-        parents = bytearray(files.pack_shares(shares))
-        rows.append((*life, main_parent, parents, *slot))
-    database.executemany("INSERT INTO genomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        nodes += sizes.nodes
+        weights += sizes.weights
+        blocks += [block] * len(sizes.nodes)
+        slots += range(len(sizes.nodes))
+    # sqlite3 binds a bytearray directly, but searches for an adapter for bytes.
+    parents = map(bytearray, map(files.pack_shares, shares))
+    database.executemany(
+        "INSERT INTO genomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        zip(*lives(born), main_parents, parents, nodes, weights, blocks, slots, strict=False),
+    )
     database.executemany(
         "INSERT INTO survivals VALUES (?, ?, ?, ?, ?, ?)",
-        [(run, key, number, generation, species.get(key), got) for key, got in survivors.items()],
+        zip(*lives(step.fitness.keys() - born.keys()), strict=False),
     )
+    broods: defaultdict[int, list[int]] = defaultdict(list)
+    for key, parts in zip(born, shares, strict=True):
+        for parent in parts:
+            broods[parent].append(key)
     database.executemany(
         "INSERT INTO broods VALUES (?, ?, ?, ?)",
         [(run, key, number, files.pack_keys(children)) for key, children in broods.items()],

@@ -15,7 +15,7 @@ import neat
 from neat.reporting import BaseReporter
 
 from neat_k2.errors import RunFileError
-from neat_k2.history.blocks import gene_count
+from neat_k2.history.blocks import gene_counts
 from neat_k2.history.facts import Bookmark
 from neat_k2.history.writer import Step, Writer
 from neat_k2.measures.tracker import Tracker
@@ -80,7 +80,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         # A population that has bred since its bookmark was made has a gap in its ancestry.
         current = carried and carried["newest"] == max(population.population)
         place = Bookmark(*carried["place"]) if carried and current else None
-        genes = sum(map(gene_count, population.population.values()))
+        genes = sum(gene_counts(population.population.values()))
         self._writer = Writer(path, self._setup, place, genes)
         if carried and self._writer.place == place:
             self._resume(carried, node_names, seed)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import neat
 
 from neat_k2.history.shares import crossover_shares
-from neat_k2.history.writer import Birth
+from neat_k2.history.writer import Births
 from neat_k2.measures.fitness import direction
 from neat_k2.plugin.run import Run
 
@@ -24,43 +25,37 @@ class Ancestry:
         self._recorded = recorded
         self._genomes: Mapping[int, Any] = {}
         self._merit: Mapping[int, float] = {}
-        self._ranks: Mapping[int, int] = {}
+        self._ranks: Mapping[int | None, int] = {}
         self._species: Mapping[int, int] = {}
         self._highest_key = -math.inf
         self._restored_parents: Mapping[int, Sequence[int]] = {}
         self._restored_shares: Mapping[int, Mapping[int, float]] = {}
 
-    def births(self, population: Mapping[int, Any]) -> list[Birth]:
+    def births(self, population: Mapping[int, Any]) -> Births:
         """The members that are new. Parents from before recording began are left out."""
         parents, given = self._heredity([key for key in population if key not in self._genomes])
-        strangers = set(parents).union(*parents.values(), *given.values()) - self._genomes.keys()
+        named = set(chain(*parents.values(), *given.values()))
+        strangers = named.union(parents) - self._genomes.keys()
         older = {key for key in strangers if key <= self._highest_key}
         returned = self._recorded(older) if older else set()
         unknown = strangers - returned
         # Noted before the step is written, in case a Ctrl-C comes between that and `remember`.
         self._highest_key = max(self._highest_key, *population)
-        crossed = {key: each for key, each in parents.items() if key not in given}
-        shares = {**crossover_shares(crossed, self._genomes, self._merit), **given}
-        births = []
-        for key in parents:
-            if key not in returned:
-                parts = (
-                    shares[key]
-                    if unknown.isdisjoint(shares[key])
-                    else _without(unknown, shares[key])
-                )
-                births.append(Birth(population[key], parts, self._main_parent(parts)))
-        return births
+        crossed = {k: each for k, each in parents.items() if k not in given} if given else parents
+        found = crossover_shares(crossed, population, self._genomes, self._merit) | given
+        born = {key: population[key] for key in parents if key not in returned}
+        shares: list[Mapping[int, float]] = [found[key] for key in born]
+        if not unknown.isdisjoint(named):
+            shares = [_without(unknown, parts) for parts in shares]
+        return Births(born, shares, list(map(self._main_parent, shares)))
 
-    def species_parents(
-        self, species: Mapping[int, Any], births: Sequence[Birth]
-    ) -> dict[int, int | None]:
+    def species_parents(self, species: Mapping[int, Any], births: Births) -> dict[int, int | None]:
         """The species that each new one's founder, or else that founder's main parent, was in."""
         parents: dict[int, int | None] = {}
         if new := species.keys() - self._species.values():
-            main_parents = {birth.genome.key: birth.main_parent for birth in births}
+            main_parents = dict(zip(births.genomes, births.main_parents, strict=True))
             for key in new:
-                founder = getattr(species[key].representative, "key", None)
+                founder: Any = getattr(species[key].representative, "key", None)
                 source = main_parents.get(founder, founder)
                 parents[key] = None if source is None else self._species.get(source)
         return parents
@@ -72,7 +67,7 @@ class Ancestry:
         self._genomes, self._species = dict(genomes), species
         sign = direction(self._population.config)
         self._merit = {key: sign * value for key, value in fitness.items()}
-        self._ranks = {key: rank for rank, key in enumerate(fitness)}
+        self._ranks = dict(zip(fitness, range(len(fitness)), strict=True))
 
     def holds(self, genome: Any) -> bool:
         """Whether this very object is in the generation just recorded."""
@@ -103,21 +98,25 @@ class Ancestry:
         ancestors = getattr(reproduction, "ancestors", {})
         shares = getattr(reproduction, "shares", {})
         parents = {key: ancestors.get(key) or self._restored_parents.get(key, ()) for key in keys}
+        if not shares and not self._restored_shares:
+            return parents, {}
         given = {key: shares.get(key) or self._restored_shares.get(key) for key in keys}
         return parents, {key: parts for key, parts in given.items() if parts}
 
     def _main_parent(self, shares: Mapping[int, float]) -> int | None:
         """The parent with the greatest share; of equals, the fittest."""
-        if len(shares) < 2:
-            return next(iter(shares), None)
-        greatest = max(shares.values())
-        equals = [key for key, share in shares.items() if share == greatest]
-        if len(equals) == 1:
-            return equals[0]
-        return min(equals, key=lambda key: self._ranks.get(key, math.inf))
+        main, greatest, ranks = None, -math.inf, self._ranks
+        for key, share in shares.items():
+            if share > greatest or (
+                share == greatest and ranks.get(key, math.inf) < ranks.get(main, math.inf)
+            ):
+                main, greatest = key, share
+        return main
 
 
-def _without(parents: set[int], shares: Mapping[int, float]) -> dict[int, float]:
+def _without(parents: set[int], shares: Mapping[int, float]) -> Mapping[int, float]:
+    if parents.isdisjoint(shares):
+        return shares
     kept = {key: share for key, share in shares.items() if key not in parents}
-    total = sum(kept.values()) or 1.0
-    return {key: share / total for key, share in kept.items()}
+    total = sum(kept.values())
+    return {key: share / total if total else 1 / len(kept) for key, share in kept.items()}

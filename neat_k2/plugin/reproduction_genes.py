@@ -10,7 +10,7 @@ from typing import Any
 import neat
 import numpy as np
 
-from neat_k2.encoding.genes import WEIGHT, Floats, Genes
+from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.recombination import GenePool, Recipe, cell_names, mix_rows
 from neat_k2.measures.fitness import HOST_MINIMISES
 
@@ -22,26 +22,31 @@ class K2Parents:
 
     def __init__(self, genomes: Sequence[Any], config: neat.Config) -> None:
         self._config = config
-        self._table = np.concatenate([genome.genes.table for genome in genomes])
-        lengths = [len(genome.genes.table) for genome in genomes]
-        self.pool = GenePool(cell_names(self._table, genomes[0].genes.k), lengths)
-        self.weights: Floats = self._table[:, WEIGHT]
+        self._genomes = genomes
+        self.lengths = [len(genome.genes.table) for genome in genomes]
 
-    def cross(self, child: Any, lead: Any, mate: Any) -> None:
-        _cross(child, lead, mate, self._config)
+    @cached_property
+    def pool(self) -> GenePool:
+        return GenePool(cell_names(self._table, self._genomes[0].genes.k), self.lengths)
 
-    def weights_of(self, children: Sequence[Any], leads: Sequence[Any]) -> Floats:
-        """The crossed children's weights, in the order of their leads' genes."""
-        tables = [
-            (child if len(child.genes.table) == len(lead.genes.table) else lead).genes.table
-            for child, lead in zip(children, leads, strict=True)
-        ]
-        return np.concatenate(tables)[:, WEIGHT]
+    @cached_property
+    def _table(self) -> Floats:
+        return np.concatenate([genome.genes.table for genome in self._genomes])
+
+    def cross(self, children: Sequence[Any], couples: Ints) -> list[dict[int, float]]:
+        """Cross each couple, which is its lead's place and its mate's, and give their shares."""
+        shares = []
+        for child, (first, second) in zip(children, couples.tolist(), strict=True):
+            lead, mate = self._genomes[first], self._genomes[second]
+            _cross(child, lead, mate, self._config)
+            part = child.mate_share if first != second else 0.0
+            shares.append({lead.key: 1 - part} | ({mate.key: part} if part else {}))
+        return shares
 
     def fill(self, children: Sequence[Any], leads: Sequence[Any], recipe: Recipe) -> None:
         rows, end = mix_rows(self._table, recipe), 0
         for child, lead in zip(children, leads, strict=True):
-            self.cross(child, lead, lead)  # for all that it inherits besides genes
+            _cross(child, lead, lead, self._config)  # for all that it inherits besides genes
             start, end = end, end + len(lead.genes.table)
             child.genes = Genes(lead.genes.k, rows[start:end].copy(), lead.genes.root)
 
@@ -51,17 +56,30 @@ class DirectParents:
 
     def __init__(self, genomes: Sequence[Any], config: neat.Config) -> None:
         self._config = config
+        self._genomes = genomes
         self._genes = [gene for genome in genomes for gene in _genes_of(genome)]
         names: dict[Any, int] = {}
         numbers = [names.setdefault(gene.key, len(names)) for gene in self._genes]
-        lengths = [len(genome.nodes) + len(genome.connections) for genome in genomes]
-        self.pool = GenePool(np.array(numbers, np.int64), lengths)
+        self.lengths = [len(genome.nodes) + len(genome.connections) for genome in genomes]
+        self.pool = GenePool(np.array(numbers, np.int64), self.lengths)
+
+    def cross(self, children: Sequence[Any], couples: Ints) -> list[dict[int, float]]:
+        """The same as for K2, but the shares must be read from the children's weights."""
+        found = []
+        for child, (first, second) in zip(children, couples.tolist(), strict=True):
+            lead = self._genomes[first]
+            self._cross(child, lead, self._genomes[second])
+            own = child.nodes | child.connections
+            found += [_weight(own.get(gene.key, gene)) for gene in _genes_of(lead)]
+        recipe = self.pool.sexual(couples).explaining(self._weights, np.array(found, float))
+        keys = np.array([genome.key for genome in self._genomes])
+        return self.pool.shares(recipe, couples[:, 0], keys)
 
     @cached_property
-    def weights(self) -> Floats:
+    def _weights(self) -> Floats:
         return np.array([_weight(gene) for gene in self._genes], float)
 
-    def cross(self, child: Any, lead: Any, mate: Any) -> None:
+    def _cross(self, child: Any, lead: Any, mate: Any) -> None:
         # neat-python looks for a cycle at every connection, which is quadratic. A child with only
         # its lead's connections cannot have one, so only other children need that search.
         settings = self._config.genome_config
@@ -74,14 +92,6 @@ class DirectParents:
             child.nodes, child.connections = {}, {}
             _cross(child, lead, mate, self._config)
 
-    def weights_of(self, children: Sequence[Any], leads: Sequence[Any]) -> Floats:
-        """The crossed children's weights, in the order of their leads' genes."""
-        weights = []
-        for child, lead in zip(children, leads, strict=True):
-            own = child.nodes | child.connections
-            weights += [_weight(own.get(gene.key, gene)) for gene in _genes_of(lead)]
-        return np.array(weights, float)
-
     def fill(self, children: Sequence[Any], leads: Sequence[Any], recipe: Recipe) -> None:
         genes = [self._genes[source].copy() for source in recipe.heaviest().tolist()]
         blended = recipe.portions.max(axis=0) < 1
@@ -92,7 +102,7 @@ class DirectParents:
         remaining = iter(genes)
         for child, lead in zip(children, leads, strict=True):
             if type(child).configure_crossover is not neat.DefaultGenome.configure_crossover:
-                self.cross(child, lead, lead)  # for all that a subclass inherits besides genes
+                self._cross(child, lead, lead)  # for all that a subclass inherits besides genes
             child.nodes = {gene.key: gene for gene in islice(remaining, len(lead.nodes))}
             child.connections = {g.key: g for g in islice(remaining, len(lead.connections))}
             for key, gene in lead.connections.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import neat
@@ -33,7 +34,6 @@ def mate(
     genomes = [parent for brood in broods for parent in brood.parents]
     parent_keys = np.array([genome.key for genome in genomes])
     parents = (K2Parents if hasattr(genomes[0], "genes") else DirectParents)(genomes, config)
-    pool = parents.pool
     # Checkpoints save the state of `random` only.
     rng = np.random.default_rng(random.getrandbits(63))
 
@@ -42,23 +42,22 @@ def mate(
     sizes, firsts = (np.repeat(x, counts) for x in (pool_sizes, pool_sizes.cumsum() - pool_sizes))
     chosen = _choose(firsts, sizes, settings, rng)
 
-    batch_size = max(1, int(BATCH_GENES / max(pool.lengths.mean() * chosen.shape[1], len(genomes))))
+    genes = fmean(parents.lengths) * chosen.shape[1]
+    batch_size = max(1, int(BATCH_GENES / max(genes, len(genomes))))
     for start in range(0, len(chosen), batch_size):
         batch = slice(start, start + batch_size)
         places = chosen[batch, 0]
-        leads = [genomes[place] for place in places.tolist()]
-        children = [config.genome_type(next(keys)) for _ in leads]
+        children = [config.genome_type(next(keys)) for _ in range(len(places))]
+        if settings.recombination == "crossover":
+            yield from zip(children, parents.cross(children, chosen[batch]), strict=True)
+            continue
+        pool = parents.pool
         if settings.recombination == "panmictic":
             recipe = pool.panmictic(places, firsts[batch], sizes[batch], rng)
         else:
             recipe = pool.sexual(chosen[batch])
-        if settings.recombination == "crossover":
-            for child, lead, other in zip(children, leads, chosen[batch, 1].tolist(), strict=True):
-                parents.cross(child, lead, genomes[other])
-            recipe = recipe.explaining(parents.weights, parents.weights_of(children, leads))
-        else:
-            recipe = recipe.discrete(rng) if settings.mixing == "discrete" else recipe
-            parents.fill(children, leads, recipe)
+        recipe = recipe.discrete(rng) if settings.mixing == "discrete" else recipe
+        parents.fill(children, [genomes[place] for place in places.tolist()], recipe)
         yield from zip(children, pool.shares(recipe, places, parent_keys), strict=True)
 
 

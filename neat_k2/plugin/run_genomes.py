@@ -51,6 +51,7 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
             raise GenomeError(f"The genes are {data.genes.depth:,} deep; the limit is {deepest}.")
         activation = data.attributes["activation"]
         genome = config.genome_type.assemble(key, data.genes, activation, settings.substrate)
+        genome.mate_share = data.mate_share
     else:
         genome = config.genome_type(key)
         genome.nodes = _genes(settings.node_gene_type, data.nodes, settings)

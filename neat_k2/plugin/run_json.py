@@ -87,6 +87,7 @@ def genome_json(genome: Any, setup: Setup) -> str:
     if data.genes is None:
         tables: dict[str, Any] = {"nodes": data.nodes, "connections": data.connections}
     else:
+        fields["mate_share"] = data.mate_share
         fields |= {"k": data.genes.k, "root": data.genes.root, "columns": list(CELL_COLUMNS)}
         rows = data.genes.table.tolist()
         tables = {"cells": [[*map(int, row[:WEIGHT]), *row[WEIGHT:]] for row in rows]}
@@ -105,4 +106,5 @@ def _data(saved: dict[str, Any]) -> GenomeData:
     if "cells" not in saved:
         return GenomeData(saved["attributes"], None, saved["nodes"], saved["connections"])
     table = np.array(saved["cells"], float).reshape(len(saved["cells"]), COLUMNS)
-    return GenomeData(saved["attributes"], Genes(int(saved["k"]), table, int(saved["root"])))
+    genes = Genes(int(saved["k"]), table, int(saved["root"]))
+    return GenomeData(saved["attributes"], genes, mate_share=float(saved["mate_share"]))

@@ -30,7 +30,8 @@ def exactly(genome):
     """Everything in a genome's genes, in order, down to the type and last bit of each value."""
     if hasattr(genome, "genes"):
         genes = genome.genes
-        return genome.key, genome.activation, genes.k, genes.root, genes.table.tobytes()
+        traits = genome.key, genome.activation, genome.mate_share
+        return *traits, genes.k, genes.root, genes.table.tobytes()
     sets = (genome.nodes, genome.connections)
     return genome.key, repr([[(k, sorted(vars(g).items())) for k, g in s.items()] for s in sets])
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neat_k2.history.columns import pack, unpack
+from neat_k2.history import columns
+from neat_k2.history.columns import Scratch, unpack
 from neat_k2.history.values import from_json, is_plain, to_json
 
 SCALARS = [st.none(), st.booleans(), st.integers(), st.floats(), st.text(), st.binary()]
@@ -20,6 +21,11 @@ PLAIN = st.recursive(
     max_leaves=6,
 )
 UNIFORM = [*SCALARS, st.tuples(st.integers(-300, 70000), st.integers()), PLAIN]
+SCRATCH = Scratch()  # shared, so that each blob is written over the remains of others
+
+
+def pack(named):
+    return bytes(columns.pack(named, SCRATCH))
 
 
 @given(PLAIN)
@@ -47,21 +53,21 @@ def test_objects_are_neither_written_nor_read():
 @given(st.one_of([st.lists(values, max_size=5) for values in UNIFORM]), st.sampled_from([1, 40]))
 def test_list_columns_come_back_exactly(values, repeats):
     column = [value for value in values for _ in range(repeats)]
-    back = unpack(bytes(pack({"before": [True], "column": column, "after": [0.5]})))
+    back = unpack(pack({"before": [True], "column": column, "after": [0.5]}))
     assert repr(back) == repr({"before": [True], "column": column, "after": [0.5]})
 
 
 @pytest.mark.parametrize("limit", [2**7, 2**15, 2**31])
 def test_integers_are_narrowed_only_as_far_as_they_fit(limit):
     for values in ([limit - 1, -limit], [limit], [-limit - 1]):
-        assert unpack(bytes(pack({"x": np.array(values)})))["x"].tolist() == values
+        assert unpack(pack({"x": np.array(values)}))["x"].tolist() == values
 
 
 def test_runs_take_little_room_and_keep_the_sign_of_zero():
-    values = np.repeat([0.0, -0.0, math.nan, 2.5], 10_000)
+    values = np.repeat([0.0, -0.0, math.nan, 2.5], 10_000).tolist()
     blob = pack({"x": values})
     assert len(blob) < 200
-    assert unpack(bytes(blob))["x"].tobytes() == values.tobytes()
+    assert repr(unpack(blob)["x"]) == repr(values)
 
 
 def test_any_changed_byte_is_noticed():

@@ -44,8 +44,6 @@ def test_common_ancestors(history):
 
 
 def names(genome):
-    if hasattr(genome, "genes"):
-        return {(node, element) for node, element, *_ in genome.genes.table.tolist()}
     return {*genome.nodes, *((gene.innovation,) for gene in genome.connections.values())}
 
 
@@ -57,12 +55,15 @@ def test_shares_follow_the_crossover_and_the_main_line_follows_the_shares(histor
             assert run.shares(key) == dict.fromkeys(parents, 1.0)
             continue
         other, fitter = sorted(parents, key=lambda parent: witness.genomes[parent].fitness)
-        genes = names(witness.genomes[fitter])
-        share = len(genes & names(witness.genomes[other])) / len(genes) / 2
+        if hasattr(witness.genomes[key], "genes"):
+            share = witness.genomes[key].mate_share
+        else:
+            genes = names(witness.genomes[fitter])
+            share = len(genes & names(witness.genomes[other])) / len(genes) / 2
         assert run.shares(key) == pytest.approx({other: share, fitter: 1 - share})
         if witness.genomes[other].fitness != witness.genomes[fitter].fitness:
-            assert run.main_line(key) == [*run.main_line(fitter), key]
-        uneven += share < 0.5
+            assert run.main_line(key) == [*run.main_line(other if share > 0.5 else fitter), key]
+        uneven += 0 < share < 0.5
     assert uneven
     assert run.main_line(1) == [1]
 

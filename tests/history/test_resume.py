@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import neat
 import pytest
@@ -143,12 +144,15 @@ def test_a_run_killed_twenty_times_keeps_a_whole_pedigree():
         with open_run("run.k2run") as run:
             kept = max(info.generations for info in run.catalog)
             assert kept >= under_way
-            assert run.status == "running"
+            assert run.status == "killed"
 
     population = latest_population()
     record(population, "run.k2run")
     population.run(by_weights, 1)
+    assert [file.name for file in Path().glob("run.*")] == ["run.k2run"]
     with open_run("run.k2run") as run:
+        assert run.status == "finished"
+        assert {info.status for info in run.catalog} <= {"finished", "killed"}
         assert [each.generation for each in run.generations] == list(range(population.generation))
         assert population.generation > 20
         earlier = set()

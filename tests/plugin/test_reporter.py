@@ -29,7 +29,7 @@ class Generations(BaseReporter):
 
 def watched(kind=neat_k2.K2Genome, quiet=True, **keys):
     config = make_config(kind, **{"pop_size": 20, "seed": 1, "fitness_threshold": 9} | keys)
-    population, reporter = neat.Population(config), EvolutionReporter(quiet)
+    population, reporter = neat.Population(config), EvolutionReporter(quiet=quiet)
     population.add_reporter(reporter)
     return population, reporter
 

@@ -103,6 +103,20 @@ def test_panmictic_averaging_is_halfway_to_one_mate(kind):
             assert min(abs(weight - half) for half in halves) < 1e-12
 
 
+def test_k2_crossover_shares_say_how_far_the_weights_moved_to_the_mate():
+    blended = 0
+    for child, family, shares in unmutated_children(K2Genome, "crossover"):
+        assert sum(shares.values()) == pytest.approx(1)
+        if len(family) == 2:
+            genes, own, other = map(genes_of, (child, *family))
+            matched = genes.keys() & other.keys()
+            moved, apart = (sum(each[n][0] - own[n][0] for n in matched) for each in (genes, other))
+            expected = min(moved / apart, 1) * len(matched) / len(genes)
+            assert shares[family[1].key] == pytest.approx(expected)
+            blended += 1
+    assert blended
+
+
 def test_crossover_shares_count_the_weights_that_were_really_inherited():
     for child, family, shares in unmutated_children(neat.DefaultGenome, "crossover"):
         genes, own = genes_of(child), genes_of(family[0])

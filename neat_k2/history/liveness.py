@@ -1,0 +1,63 @@
+"""Tell a run in progress from one whose process was killed.
+
+A writer locks an empty file beside the run file, and the system frees that lock however the process
+ends. The lock is SQLite's, which works alike on every system and between threads.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+import weakref
+from contextlib import closing, suppress
+from pathlib import Path
+
+from neat_k2.history.database import BUSY_SECONDS, uri
+
+
+def lock_file(path: Path, run: int, started: float) -> Path:
+    """A run's lock. Its start tells it from a run of an earlier file that had the same name."""
+    return Path(f"{path.resolve()}-lock{run:d}-{round(started * 1000):x}")
+
+
+class Claim:
+    """Marks a run as being written, until `release` or the end of this object."""
+
+    def __init__(self, run: int, lock: Path) -> None:
+        self.run = run
+        holder = sqlite3.connect(lock, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self.release = weakref.finalize(self, _release, holder, lock, os.getpid())
+        holder.execute("PRAGMA journal_mode = OFF")
+        holder.execute("BEGIN EXCLUSIVE")
+
+
+def is_claimed(lock: Path) -> bool:
+    """Whether a living writer has claimed the run."""
+    try:
+        with closing(sqlite3.connect(uri(lock, "ro"), timeout=0, uri=True)) as probe:
+            probe.execute("PRAGMA user_version")
+    except sqlite3.Error as error:
+        return "locked" in str(error)
+    return False
+
+
+def sweep(path: Path) -> None:
+    """Remove the locks that killed writers left, also of runs that they never committed."""
+    path = path.resolve()
+    name = re.compile(re.escape(path.name) + r"-lock\d+-[0-9a-f]+")
+    with suppress(OSError):  # a folder may be written to and yet not listed
+        for lock in path.parent.iterdir():
+            if name.fullmatch(lock.name) and not lock.stat().st_size and not is_claimed(lock):
+                _remove(lock)
+
+
+def _release(holder: sqlite3.Connection, lock: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked worker has a copy of the claim, but not the lock
+        holder.close()
+        _remove(lock)
+
+
+def _remove(lock: Path) -> None:
+    with suppress(OSError):  # it has gone, or on Windows a reader is looking at it
+        lock.unlink()

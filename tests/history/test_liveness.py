@@ -1,0 +1,54 @@
+import shutil
+
+import neat
+
+from neat_k2 import open_run, record, restore_checkpoint
+from tests.history.support import by_weights, new_population
+
+
+def statuses(path):
+    with open_run(path) as run:
+        return [info.status for info in run.catalog]
+
+
+def test_a_run_is_live_only_in_the_file_that_is_being_written(path):
+    population = new_population()
+    record(population, path)
+    copy = shutil.copy(path, path.with_name("copy.k2run"))
+    seen = [statuses(path)]
+
+    def looking(genomes, config):
+        by_weights(genomes, config)
+        seen.append(statuses(path))
+
+    for _ in range(2):
+        population.run(looking, 2)
+    assert seen == [["running"]] * 3 + [["finished"], ["running"]]
+    assert statuses(copy) == ["killed"]
+    assert sorted(path.parent.iterdir()) == sorted([path, copy])
+
+
+def test_a_new_file_in_the_place_of_an_old_one_has_its_own_claims(path):
+    first = record(new_population(), path)
+    path.unlink()
+    with record(new_population(), path):
+        del first
+        assert statuses(path) == ["running"]
+
+
+def test_resuming_a_run_that_is_still_going_branches_from_it(path):
+    population = new_population()
+    population.add_reporter(neat.Checkpointer(2, filename_prefix=f"{path}-saved-"))
+    record(population, path)
+
+    def interloping(genomes, config):
+        by_weights(genomes, config)
+        if population.generation == 2:
+            twin = restore_checkpoint(f"{path}-saved-2")
+            record(twin, path)
+            twin.run(by_weights, 1)
+            assert statuses(path) == ["running", "finished"]
+
+    population.run(interloping, 4)
+    with open_run(path) as run:
+        assert [(each.generations, each.parent) for each in run.catalog] == [(4, None), (3, 1)]
