@@ -146,7 +146,8 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
         if level == 1 and rate * power > 0.0:
             weight *= gain
         table[row, WEIGHT] = min(max(weight, rules[family, r.LOWEST]), rules[family, r.HIGHEST])
-        table[row, STEP] = step
+        # Seven digits are ample for a step that drifts, and take half the room in a run file.
+        table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 and step < 1e38 else step
 
 
 @kernel
