@@ -31,13 +31,18 @@ with tempfile.TemporaryDirectory() as folder:
     with neat_k2.record(population, path, node_names=NAMES):
         population.run(eval_parity, 80)
     with neat_k2.open_run(path) as run:
-        # Of the best genome's recent forebears, the one whose family best fills the page.
+        # Of the best genome's forebears in mid-climb, the one whose family best fills the page.
         def fullness(key):
             sides = run.ancestors(key, 4), run.descendants(key, 4)
             rows = len({info.birth for info in run.infos(set().union(*sides)).values()})
             return -max(rows, 9), len(sides[0]) * min(len(sides[1]), 40)
 
-        key = max(sorted(run.ancestors(run.best_key, 12)), key=fullness)
+        low, high = run.generations[0].best_fitness, run.best.fitness
+        forebears = run.infos(sorted(run.ancestors(run.best_key))).values()
+        climbing = [
+            info.key for info in forebears if 0.4 < (info.fitness - low) / (high - low) < 0.85
+        ]
+        key = max(climbing or [run.best_key], key=fullness)
     with Viewer(path) as viewer, chromium() as browser:
         tab = browser.new_page(**SCREEN)
         tab.goto(f"{viewer.url}#key={key}&depth=4")
