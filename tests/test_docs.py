@@ -38,3 +38,11 @@ def test_the_links_lead_to_files(page):
     targets = re.findall(r"""(?:\]\(|src=")([^)"#\s]+)""", prose)
     local = [target for target in targets if "://" not in target]
     assert [target for target in local if not ((ROOT / page).parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_links_to_sections_lead_to_headings(page):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", PAGES[page]):
+        text = ((ROOT / page).parent / file).read_text("utf-8") if file else PAGES[page]
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", words).replace(" ", "-") for words in headings]
