@@ -104,7 +104,7 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
 
 
 def shortest(values: NDArray[Any]) -> Column:
-    """The values as runs, if they repeat enough for that to pay."""
+    """The same values as runs, or else in single precision, where either saves room."""
     if len(values) >= _SHORTEST_FOR_RUNS:
         bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
         starts = np.ones(len(bits) + 1, bool)
@@ -112,6 +112,10 @@ def shortest(values: NDArray[Any]) -> Column:
         if np.count_nonzero(starts) * 3 < len(values):
             edges = starts.nonzero()[0]
             return Runs(values[edges[:-1]], edges[1:] - edges[:-1])
+    if values.dtype == float:
+        with np.errstate(all="ignore"):
+            if ((single := values.astype(np.float32)) == values).all():
+                return single
     return values
 
 
@@ -120,11 +124,6 @@ def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
     if dtype.kind == "i":
         largest = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
         dtype = next(narrow for narrow, limit in _INTEGER_TYPES if largest < limit)
-    elif dtype == "<f8":
-        with np.errstate(all="ignore"):
-            single = values.astype("<f4")
-            if (single == values).all():
-                values, dtype = single, single.dtype
     arrays.append(np.ascontiguousarray(values, dtype))
     return ["array", dtype.str, len(values)]
 

@@ -70,6 +70,13 @@ def test_runs_take_little_room_and_keep_the_sign_of_zero():
     assert repr(unpack(blob)["x"]) == repr(values)
 
 
+def test_single_precision_is_used_only_where_it_is_exact():
+    halves = [index / 2 for index in range(1000)]
+    assert len(pack({"x": halves})) < 4100
+    for odd in (-0.0, 0.1, 1e300, 5e-324, math.inf, math.nan):
+        assert repr(unpack(pack({"x": [*halves, odd]}))["x"]) == repr([*halves, odd])
+
+
 def test_any_changed_byte_is_noticed():
     blob = pack({"x": np.arange(5.0), "words": ["a", "b"]})
     for place in range(len(blob)):
