@@ -13,13 +13,13 @@ from typing import Any
 import neat
 
 import neat_k2
-from benchmarks.ablations import ABLATIONS
+from benchmarks.ablations import ABLATIONS, config_keys, retune
 from benchmarks.old_neat import old_neat
 
 Settings = Mapping[str, object]
 
 BASE_CONFIG = Path(__file__).with_name("base.ini")
-PEER_HIDDEN = 4  # about as many hidden neurons as K2's founders have
+PEER_HIDDEN = 4  # K2's founders have 5 or 6 on average on the small tasks
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Contestant:
         text = BASE_CONFIG.read_text(encoding="utf-8")
         parser.read_string(text.replace("DefaultReproduction", self.reproduction))
         homes = {key: section for section in parser.sections() for key in parser[section]}
-        for name, value in {**settings, **self.settings}.items():
+        changes = {**settings, **self.settings}
+        for name, value in config_keys(changes).items():
             section, _, key = name.rpartition(".")
             parser[section or homes.get(key, "DefaultGenome")][key] = str(value)
         with tempfile.TemporaryDirectory() as folder:
@@ -51,7 +52,9 @@ class Contestant:
             with path.open("w", encoding="utf-8") as file:
                 parser.write(file)
             if self.genome != "DefaultGenome":
-                return neat_k2.load_config(path, getattr(neat_k2, self.genome))
+                config = neat_k2.load_config(path, getattr(neat_k2, self.genome))
+                retune(config.genome_config, changes)
+                return config
             host = self.host
             parts = host.DefaultReproduction, host.DefaultSpeciesSet, host.DefaultStagnation
             return host.Config(host.DefaultGenome, *parts, str(path))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import warnings
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
@@ -15,6 +17,9 @@ def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk."""
     import numba
 
+    # numba notices changes only to a kernel's own file, but the code also holds helpers and
+    # constants from other files. The cache is named after the function, so the name covers them.
+    function.__qualname__ += f"_{_source_digest()}"
     try:
         return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
     except RuntimeError:
@@ -25,6 +30,14 @@ def kernel(function: Function, **options: Any) -> Function:
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be taken in any order, which lets them use vector instructions."""
     return kernel(function, fastmath={"reassoc"})
+
+
+@functools.cache
+def _source_digest() -> str:
+    """A digest of the source of every subpackage that has kernels."""
+    folders = {path.parent for path in Path(__file__).parent.glob("*/*_kernel.py")}
+    sources = sorted(path for folder in folders for path in folder.glob("*.py"))
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
 
 
 @functools.cache

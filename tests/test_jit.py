@@ -1,37 +1,26 @@
-import os
+import shutil
 import subprocess
 import sys
 
 from tests.support import ROOT
 
-SCRIPT = """
-from neat_k2.jit import kernel
+KERNEL = """
+from package.jit import kernel
+from package.part.constants import ANSWER
 
 @kernel
-def double(x):
-    return 2 * x
-
-@kernel
-def halve(x):
-    return x / 2
-
-print(double(3), halve(3))
+def answer():
+    return ANSWER
 """
 
 
-def test_kernels_run_where_nothing_can_be_cached(tmp_path):
-    (tmp_path / "script.py").write_text(SCRIPT, encoding="utf-8")
-    # A file in each cache folder's way stops root too, which permissions would not.
-    blocked = tmp_path / "__pycache__"
-    blocked.touch()
-    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
-    done = subprocess.run(
-        [sys.executable, tmp_path / "script.py"],
-        env=os.environ | folders | {"PYTHONPATH": str(ROOT)},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert done.stdout.split() == ["6", "1.5"]
-    if sys.platform != "win32":  # where no variable moves the user's cache
-        assert done.stderr.count("NUMBA_CACHE_DIR") == 1
+def test_cached_code_is_not_used_once_another_file_changes(tmp_path):
+    part = tmp_path / "package" / "part"
+    part.mkdir(parents=True)
+    shutil.copy(ROOT / "neat_k2" / "jit.py", part.parent)
+    (part / "answer_kernel.py").write_text(KERNEL, encoding="utf-8")
+    script = "from package.part.answer_kernel import answer; print(answer())"
+    for value in (1, 22):
+        (part / "constants.py").write_text(f"ANSWER = {value}", encoding="utf-8")
+        assert int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)) == value
+    assert list(part.glob("__pycache__/*.nbi"))

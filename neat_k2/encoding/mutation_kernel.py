@@ -119,6 +119,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
     counter = state[0] + 2**32  # clear of the numbers that `state` gives
     draw, drift, noise = draws(counter)
     shared_drift = pace * rules[r.STEPS, r.SHARED_DRIFT] * drift
+    column_drift = pace * rules[r.STEPS, r.COLUMN_DRIFT]
     own_drift = pace * rules[r.STEPS, r.OWN_DRIFT]
     gain = math.exp(fewness * rules[r.OPERATORS, r.GAIN_SPREAD] * noise)
     # A pattern that repeats at every scale improves only when all of its levels move together.
@@ -134,10 +135,10 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
         offset = -1 - int(table[row, ELEMENT]) if echo and level > 1 else 1 + row
         draw, drift, noise = draws(counter + offset)
         if draw < rate:
-            step = max(
-                step * math.exp(shared_drift + own_drift * drift),
-                power * rules[r.STEPS, r.LEAST_STEP],
-            )
+            column = int(table[row, ELEMENT]) & (1 << bits) - 1
+            drift = own_drift * drift + column_drift * draws(counter + 2**31 + column)[1]
+            step *= math.exp(shared_drift + drift)
+            step = max(step, power * rules[r.STEPS, r.LEAST_STEP])
             step = min(step, power * rules[r.STEPS, r.GREATEST_STEP])
             weight += step * noise
         elif draw < rate + rules[family, r.REPLACE_RATE] / count:
@@ -147,7 +148,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
             weight *= gain
         table[row, WEIGHT] = min(max(weight, rules[family, r.LOWEST]), rules[family, r.HIGHEST])
         # Seven digits are ample for a step that drifts, and take half the room in a run file.
-        table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 and step < 1e38 else step
+        table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 else step
 
 
 @kernel

@@ -17,8 +17,9 @@ MAX_NEW_INPUTS = 8
 # New weights start small where they could undo what the network already does.
 NEW_CONNECTION_SIZE = 0.4
 NEW_NEURON_SIZE = 0.25
-# A cell is deleted only if its weight is within this many of its own steps from 0.
-DELETABLE_STEPS = 1.7
+# Only weights within this many of their own steps from 0 are deleted: much goes while the steps
+# are large, and little once they have settled.
+WEAK_CELL_STEPS, WEAK_NEURON_STEPS = 1.7, 4.0
 
 
 @helper
@@ -120,7 +121,7 @@ def delete_connection(table: Floats, count: int, state: Ints) -> None:
         row = below(state, count)
         if abs(table[row, WEIGHT]) < abs(table[weakest, WEIGHT]):
             weakest = row
-    if abs(table[weakest, WEIGHT]) < DELETABLE_STEPS * table[weakest, STEP]:
+    if abs(table[weakest, WEIGHT]) < WEAK_CELL_STEPS * table[weakest, STEP]:
         table[weakest, STEP] = REMOVED
 
 
@@ -149,10 +150,14 @@ def order_hidden(places: Ints, sites: Ints, rules: Floats) -> tuple[int, Ints]:
 def delete_neuron(
     table: Floats, places: Ints, sites: Ints, hidden: Ints, live: int, rules: Floats, state: Ints
 ) -> None:
-    """Clear the cells of one live hidden neuron, and those into neurons that feed nothing."""
+    """Clear the cells of one hidden neuron if it is weak, and of those that feed nothing."""
     level = int(rules[r.LAYOUT, r.HIDDEN_LEVEL])
     shift = CODE_BITS - level * int(rules[r.LAYOUT, r.BITS])
     victim = sites[hidden[below(state, live)], CODE] >> shift
+    for row in range(len(places)):
+        outgoing = places[row, LEVEL] == level and places[row, SOURCE] == victim
+        if outgoing and abs(table[row, WEIGHT]) > WEAK_NEURON_STEPS * table[row, STEP]:
+            victim = -1
     for row in range(len(places)):
         if places[row, LEVEL] == level:
             unused = places[row, SOURCE] == victim or places[row, TARGET] == victim

@@ -11,7 +11,7 @@ from neat_k2.encoding.random_kernel import draws
 from neat_k2.encoding.rules import FEW_WEIGHTS
 from neat_k2.jit import helper, kernel
 
-SIZE_TERM, WEIGHT_TERM = 2.5, 2.0
+SIZE_TERM, WEIGHT_TERM = 1.9, 2.0
 CELLS_PER_NODE = 2.0**16  # no fewer than the largest k², so that one number orders the cells
 
 

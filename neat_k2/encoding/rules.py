@@ -20,7 +20,7 @@ BITS, INPUTS, HIDDEN_CELLS, HIDDEN_LEVEL, MAX_DEPTH, FEED_FORWARD, WEIGHT_SCALE,
     8
 )
 ONE_AT_A_TIME, LINK_SHARING = range(2)
-SHARED_DRIFT, OWN_DRIFT, LEAST_STEP, GREATEST_STEP = range(4)
+SHARED_DRIFT, COLUMN_DRIFT, OWN_DRIFT, LEAST_STEP, GREATEST_STEP = range(5)
 GAIN_SPREAD, ECHO_CHANCE, REFINE_CHANCE, SIMPLIFY_CHANCE = range(4)
 
 # Past this many weights, changes that move them all together shrink, as in evolution strategies.
@@ -61,6 +61,7 @@ def pack_rules(
         (settings.single_structural_mutation, settings.link_sharing),
         (
             adaptation * tuning.shared_drift,
+            adaptation * tuning.column_drift,
             adaptation * tuning.own_drift,
             weight_scale * tuning.least_step,
             tuning.greatest_step,

@@ -17,10 +17,11 @@ class Tuning(NamedTuple):
     mate_share_spread: float = 0.3
     # Weights. Steps are in units of the config's mutate power.
     shared_drift: float = 0.3  # standard deviations of the change in log step: for all weights,
-    own_drift: float = 0.25  # and for each
+    column_drift: float = 0.4  # for those of one column, which feed the same neurons,
+    own_drift: float = 0.1  # and for each
     least_step: float = 0.08
     greatest_step: float = 3.0
-    gain_spread: float = 0.15  # of the log of a factor on the whole root
+    gain_spread: float = 0.12  # of the log of a factor on the whole root
     echo_chance: float = 0.7  # of giving a cell the same change at every level
     # Structure, where the pins lie below the root.
     refine_chance: float = 0.75  # that adding a node splits or unshares, and adds no neuron

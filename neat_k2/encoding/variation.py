@@ -38,13 +38,13 @@ class Variation:
         _check(settings, substrate)
         self.settings = settings
         self.substrate = substrate
-        self._tuning = tuning or Tuning()
+        self.tuning = tuning or Tuning()
         self._sites = Sites(substrate, settings.num_hidden, settings.max_depth)
         # Room for each neuron to divide into about sixteen.
         room = max(1, 4 // substrate.bits)
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
-        self._blend = float(self._tuning.mate_share), float(self._tuning.mate_share_spread)
+        self._blend = float(self.tuning.mate_share), float(self.tuning.mate_share_spread)
         self._coefficients = (
             float(settings.compatibility_disjoint_coefficient),
             float(settings.compatibility_weight_coefficient),
@@ -76,12 +76,12 @@ class Variation:
 
     @functools.cached_property
     def _founder(self) -> Founder:
-        return Founder(self.settings, self._tuning, self.substrate, self._sites)
+        return Founder(self.settings, self.tuning, self.substrate, self._sites)
 
     @functools.cached_property
     def _rules(self) -> Floats:
         layout = self.substrate, self._sites, self.max_depth, self._founder.weight_scale
-        return pack_rules(self.settings, self._tuning, *layout)
+        return pack_rules(self.settings, self.tuning, *layout)
 
 
 def _check(settings: Settings, substrate: Substrate) -> None:

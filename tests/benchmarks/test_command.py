@@ -48,9 +48,12 @@ def test_a_run_that_neat_python_abandons_is_unsolved():
 
 
 @pytest.mark.parametrize("name", ABLATIONS)
-def test_an_ablation_changes_keys_that_k2_has(name):
-    default, ablated = (CONTESTANTS[who].config({}).genome_config for who in ("k2", name))
-    assert any(getattr(default, key) != getattr(ablated, key) for key in ABLATIONS[name])
+def test_an_ablation_changes_the_search(name):
+    def variation(who):
+        made = CONTESTANTS[who].config({}).genome_config.variation
+        return made.settings, made.tuning
+
+    assert variation(name) != variation("k2")
 
 
 def test_results_merge_and_the_page_keeps_its_prose(command, tmp_path):
