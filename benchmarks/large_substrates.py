@@ -1,5 +1,7 @@
 """Building and activating image-to-image networks, beside MultiNEAT and a dense product."""
 
+from typing import Any
+
 import numpy as np
 
 import neat_k2
@@ -7,42 +9,28 @@ from benchmarks.contestants import CONTESTANTS
 from benchmarks.hyperneat import SmallestCppn
 from benchmarks.shared_nodes import dense_genome, image_settings
 from benchmarks.timing import Line, Sampler, duration, race, repeated, speed_up
-from benchmarks.workload import Fit, Size, in_turn
+from neat_k2.network.wiring import wiring
 
 ROUNDS = 5
-GENERATIONS = 20
 
 
 def measure(quick: bool) -> list[Line]:
     if quick:
-        return [*_beside_hyperneat(8, (1, 1), 1, rounds=1), _beside_numpy(16, 1, rounds=1)]
+        return [*_beside_hyperneat(8, (1, 1), rounds=1), _beside_numpy(16, 1, rounds=1)]
     return [
-        *_beside_hyperneat(11, (20, 5), GENERATIONS, ROUNDS),
-        *_beside_hyperneat(33, (200, 50), GENERATIONS, ROUNDS),
+        *_beside_hyperneat(11, (20, 5), ROUNDS),
+        *_beside_hyperneat(33, (200, 50), ROUNDS),
         _beside_numpy(64, 20, ROUNDS),
     ]
 
 
-def _beside_hyperneat(
-    side: int, targets: tuple[float, float], generations: int, rounds: int
-) -> list[Line]:
-    size = Size(side**2, side**2, population=30, warm_up=0, generations=generations)
-    fit = Fit(size)
-    fit.target_array = (fit.input_array > 0).astype(float)  # so that every input matters
-    population = CONTESTANTS["k2"].population({**size.settings, **image_settings(side)}, seed=0)
-    population.run(in_turn(fit.batch), generations)
-    config, peer, row = population.config, SmallestCppn(side), fit.inputs[0]
-    genomes = list(population.population.values())
-    networks = [neat_k2.Network.create(genome, config) for genome in genomes]
-    genomes, networks = zip(
-        *((g, n) for g, n in zip(genomes, networks, strict=True) if _responds(n, fit)), strict=True
-    )
-
-    build = repeated(lambda: [neat_k2.Network.create(genome, config) for genome in genomes])
-    activate = repeated(lambda: [network.activate(row) for network in networks])
+def _beside_hyperneat(side: int, targets: tuple[float, float], rounds: int) -> list[Line]:
+    genome, config = _fully_connected_founder(side)
+    network, peer = neat_k2.Network.create(genome, config), SmallestCppn(side)
+    row = np.random.default_rng(0).uniform(-1, 1, side**2).tolist()
     works = {
-        "Build": (lambda: build() / len(genomes), repeated(peer.build)),
-        "Activate": (lambda: activate() / len(genomes), repeated(peer.activate, row)),
+        "Build": (repeated(neat_k2.Network.create, genome, config), repeated(peer.build)),
+        "Activate": (repeated(network.activate, row), repeated(peer.activate, row)),
     }
     return [
         _line(f"{work} {_pins(side)}", *samplers, "MultiNEAT", target, rounds)
@@ -50,8 +38,13 @@ def _beside_hyperneat(
     ]
 
 
-def _responds(network: neat_k2.Network, fit: Fit) -> bool:
-    return bool(np.ptp(network.activate_batch(fit.input_array), axis=0).any())
+def _fully_connected_founder(side: int) -> tuple[Any, Any]:
+    """The founder with the fewest genes: a product, whose every weight is a product of several."""
+    population = CONTESTANTS["k2"].population(image_settings(side), seed=0)
+    genome = min(population.population.values(), key=lambda founder: founder.size()[1])
+    if np.count_nonzero(wiring(genome, population.config).sources < 0) < side**4:
+        raise RuntimeError("The smallest founder is no longer fully connected.")
+    return genome, population.config
 
 
 def _beside_numpy(side: int, target: float, rounds: int) -> Line:

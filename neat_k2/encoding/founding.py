@@ -34,8 +34,8 @@ MAX_FILTER_AXES = 3
 FULL_SIZE_FAN_IN = 4  # with more inputs than this, weights start smaller
 HIDDEN_GAIN = 2.0  # on a hidden neuron's weights out, so that it can decide an output alone
 SHARED_STEP = 0.3  # a shared weight acts in many places, so it takes smaller steps
+PRODUCT_STEP = 1.5  # unless shared weights are all that there is
 PATCH_NOISE, LEVEL_NOISE = 0.3, 0.05
-SELF_SIMILAR_CHANCE = 0.85
 
 
 class Kind(enum.Enum):
@@ -175,11 +175,11 @@ class Founder:
         noise = rng.normal(size=len(cells))
         if kind == Kind.FREE and (self._substrate.input_shape or rng.random() < 0.5):
             noise = (1 + PATCH_NOISE * noise) * scales  # about the mean of each patch
-        elif kind == Kind.PRODUCT and rng.random() < SELF_SIMILAR_CHANCE:
+        elif kind == Kind.PRODUCT:
             # About the same pattern at every scale.
             noise = rng.normal(size=ties.max() + 1)[ties] + LEVEL_NOISE * noise
         values[chosen] = (noise * scales)[chosen]
-        steps[chosen] *= SHARED_STEP
+        steps[chosen] *= PRODUCT_STEP if kind == Kind.PRODUCT else SHARED_STEP
         chosen = roles == Role.SCAFFOLD
         values[chosen] = 1.0
         steps[chosen] *= SCAFFOLD_STEP

@@ -143,12 +143,12 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
             weight += step * noise
         elif draw < rate + rules[family, r.REPLACE_RATE] / count:
             # About one weight in a child: replacing a tenth of a thousand would leave nothing.
-            weight = neurons.initial_weight(rules, family, state)
+            weight = neurons.initial_weight(rules, family, counter + 2**30 + offset)
         if level == 1 and rate * power > 0.0:
             weight *= gain
         table[row, WEIGHT] = min(max(weight, rules[family, r.LOWEST]), rules[family, r.HIGHEST])
         # Seven digits are ample for a step that drifts, and take half the room in a run file.
-        table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 else step
+        table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 and step < 1e38 else step
 
 
 @kernel

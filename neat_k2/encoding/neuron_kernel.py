@@ -23,10 +23,9 @@ WEAK_CELL_STEPS, WEAK_NEURON_STEPS = 1.7, 4.0
 
 
 @helper
-def initial_weight(rules: Floats, family: int, state: Ints) -> float:
+def initial_weight(rules: Floats, family: int, counter: int) -> float:
     """A fresh weight or bias, as the `*_init_*` keys say."""
-    state[0] += 1
-    fraction, unit, _ = draws(state[0])
+    fraction, unit, _ = draws(counter)
     if rules[family, r.INIT_UNIFORM]:
         unit = 4.0 * fraction - 2.0
     weight: float = rules[family, r.INIT_MEAN] + rules[family, r.INIT_STDEV] * unit
@@ -61,7 +60,8 @@ def _connect(
             table[row, ELEMENT] = element
             table[row, STEP] = rules[family, r.POWER] * rules[r.LAYOUT, r.WEIGHT_SCALE]
             if level == depth:
-                table[row, WEIGHT] = size * initial_weight(rules, family, state)
+                state[0] += 1
+                table[row, WEIGHT] = size * initial_weight(rules, family, state[0])
             else:
                 table[row, WEIGHT], table[row, CHILD] = 1.0, new_id(table, count, root, row, bits)
                 table[row, STEP] *= r.SCAFFOLD_STEP

@@ -52,6 +52,7 @@ def distance(first: Floats, second: Floats, per_disjoint: float, per_weight: flo
         return 0.0
     _, matching, apart = _align(first, second)
     unmatched = 1.0 - matching / (larger + smaller - matching)
+    apart = 1.0 - (1.0 - apart) * matching / max(smaller, 1)  # an unmatched gene differs wholly
     unequal = 1.0 - smaller / larger
     return per_disjoint * (unmatched + SIZE_TERM * unequal) + per_weight * WEIGHT_TERM * apart
 

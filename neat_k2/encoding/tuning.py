@@ -22,7 +22,7 @@ class Tuning(NamedTuple):
     least_step: float = 0.08
     greatest_step: float = 3.0
     gain_spread: float = 0.12  # of the log of a factor on the whole root
-    echo_chance: float = 0.7  # of giving a cell the same change at every level
+    echo_chance: float = 0.85  # of giving a cell the same change at every level
     # Structure, where the pins lie below the root.
     refine_chance: float = 0.75  # that adding a node splits or unshares, and adds no neuron
     simplify_chance: float = 0.75  # that deleting a node relinks or collapses, and keeps neurons
