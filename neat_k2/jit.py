@@ -10,6 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
+# In a kernel, `int` is numpy's int64; unlike int(), this also makes an unsigned number signed.
+signed = cast(Callable[[Any], int], np.int64)
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 

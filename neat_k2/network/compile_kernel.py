@@ -15,7 +15,7 @@ import numpy as np
 from neat_k2.encoding.genes import ELEMENT, WEIGHT, Floats, Ints
 from neat_k2.encoding.graph_kernel import number_nodes
 from neat_k2.encoding.zorder import CODE_BITS
-from neat_k2.jit import helper, kernel
+from neat_k2.jit import helper, kernel, signed
 from neat_k2.network.functions import IDENTITY
 from neat_k2.network.program import CONNECTED, DISCONNECTED, END, FUNCTION, OUT_OF_ROOM, Indices
 
@@ -165,7 +165,7 @@ def compile_genes(
     while status != OUT_OF_ROOM:
         # Choose the next item to ask for, or finish the one on top of the stack.
         top, coefficient, target, mode, item, slot, scale = depth - 1, 1.0, 0, ALL, 0, -1, 1.0
-        kind, block = 0, np.int64(0)  # a literal 0 would compile `_open` a second time
+        kind, block = 0, signed(0)  # a literal 0 would compile `_open` a second time
         if depth == 0 and asked < outputs:
             code = output_codes[asked]
             while blocks[block, PARTS] != UNIFORM:
@@ -245,10 +245,10 @@ def compile_genes(
                 key = kind + 2 << 34 | block << 2 | mode
                 mixed = key * 0x2545F4914F6CDD1D ^ (target ^ target >> 31) * 0x1B873593CC9E2D51
                 bucket = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D >> 32 & 2 * capacity - 1
-                item = np.int64(buckets[bucket])
+                item = signed(buckets[bucket])
                 while item != 0 and (items[item, 0] != key or items[item, 1] != target):
                     bucket = bucket + 1 & 2 * capacity - 1
-                    item = np.int64(buckets[bucket])
+                    item = signed(buckets[bucket])
                 if item == 0:
                     item = item_count = item_count + 1
                     if item == capacity or count == capacity or edges == 4 * capacity:
@@ -302,7 +302,7 @@ def compile_genes(
     for output in range(outputs):
         slot = items[output_items[output], 2]
         if not feed_forward:
-            slot = np.int64(sources[operations[slot - first_slot, END] - 1])
+            slot = signed(sources[operations[slot - first_slot, END] - 1])
         sources[edges], weights[edges], names[count] = slot, 1.0, 0
         edges += 1
         operations[count, END], operations[count, FUNCTION] = edges, IDENTITY

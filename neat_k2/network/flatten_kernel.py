@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.jit import kernel
+from neat_k2.jit import kernel, signed
 from neat_k2.network.program import END, Indices
 
 UNNAMED = -(2**62)
@@ -33,7 +33,7 @@ def flatten(
     nodes = np.empty(len(operations), np.int64)
     node_slots = np.empty(len(operations), np.int64)
     for output in range(outputs - 1, -1, -1):
-        slot = np.int64(sources[len(sources) - outputs + output])
+        slot = signed(sources[len(sources) - outputs + output])
         nodes[output], node_slots[output], keys[slot] = output, slot, output
     node_count = outputs
     for slot in range(first_slot, len(keys)):
@@ -56,9 +56,9 @@ def flatten(
         while height > 0 and count >= 0:
             height -= 1
             operation, factor = stack[height] - first_slot, factors[height]
-            start = np.int64(operations[operation - 1, END]) if operation > 0 else 0
-            for edge in range(start, np.int64(operations[operation, END])):
-                slot, product = np.int64(sources[edge]), factor * weights[edge]
+            start = signed(operations[operation - 1, END]) if operation > 0 else 0
+            for edge in range(start, signed(operations[operation, END])):
+                slot, product = signed(sources[edge]), factor * weights[edge]
                 if slot == inputs:
                     biases[node] += product
                 elif keys[slot] == UNNAMED:

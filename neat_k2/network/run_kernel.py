@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.jit import helper, kernel
+from neat_k2.jit import helper, kernel, signed
 from neat_k2.network import functions as f
 from neat_k2.network.program import END, FUNCTION, Indices
 
@@ -116,11 +116,9 @@ def step(operations: Indices, sources: Indices, weights: Floats, values: Floats)
     edge = np.uint64(0)
     for operation in range(len(operations)):
         end = np.uint64(operations[operation, END])
-        function = np.int64(operations[operation, FUNCTION])
+        function = signed(operations[operation, FUNCTION])
         if function >= f.PRODUCT:
-            total = _aggregate(
-                int(function), np.int64(edge), np.int64(end), sources, weights, values
-            )
+            total = _aggregate(function, signed(edge), signed(end), sources, weights, values)
             edge = end
         else:
             total = 0.0
@@ -137,7 +135,7 @@ def step(operations: Indices, sources: Indices, weights: Floats, values: Floats)
                 total += weights[edge] * values[sources[edge]]
                 edge += one
             if function != f.IDENTITY:
-                total = _activate(int(function), total)
+                total = _activate(function, total)
         values[slot] = total
         slot += one
 
@@ -187,8 +185,8 @@ def run_in_lanes(
             values[bias, lane] = 1.0
         edge = 0
         for operation in range(len(operations)):
-            end = np.int64(operations[operation, END])
-            function = np.int64(operations[operation, FUNCTION])
+            end = signed(operations[operation, END])
+            function = signed(operations[operation, FUNCTION])
             for lane in range(lanes):
                 total[lane] = 0.0
             while edge + 4 <= end:
@@ -206,7 +204,7 @@ def run_in_lanes(
                 edge += 1
             if function != f.IDENTITY:
                 for lane in range(lanes):
-                    total[lane] = _activate(int(function), total[lane])
+                    total[lane] = _activate(function, total[lane])
             slot = np.uint64(bias + 1 + operation)
             for lane in range(lanes):
                 values[slot, lane] = total[lane]
