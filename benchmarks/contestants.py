@@ -19,7 +19,9 @@ from benchmarks.old_neat import old_neat
 Settings = Mapping[str, object]
 
 BASE_CONFIG = Path(__file__).with_name("base.ini")
-PEER_HIDDEN = 4  # K2's founders have 5 or 6 on average on the small tasks
+# K2's founders have about 6 hidden neurons on the small tasks, and at most 4 on the larger ones,
+# where only 0.92 is quick enough to compete.
+PEER_HIDDEN, OLD_PEER_HIDDEN = 6, 4
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ class Contestant:
         return self.host.Population(config)
 
 
-_HIDDEN = {"num_hidden": PEER_HIDDEN}
+_HIDDEN = {"num_hidden": OLD_PEER_HIDDEN}
 # Founders share no hidden node, so at 3.0 each is a species, and 2.0.0 refuses to breed so many.
-_HIDDEN_TOGETHER = {**_HIDDEN, "compatibility_threshold": 3.5}
+_HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 3.5}
 CONTESTANTS = {
     "k2": Contestant("K2"),
     "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),
@@ -79,7 +81,7 @@ CONTESTANTS = {
     ),
     "neat-0.92": Contestant("neat-python 0.92", "DefaultGenome", old=True),
     "neat-0.92-hidden": Contestant(
-        f"0.92, {PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
+        f"0.92, {OLD_PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
     ),
     "hyperneat": Contestant("MultiNEAT's HyperNEAT", "CPPN"),  # see hyperneat.py
     **{name: Contestant(name, settings=changes) for name, changes in ABLATIONS.items()},
