@@ -74,7 +74,7 @@ def main(
         one_run = functools.partial(search, row, name, limit, overrides)
         numbers = range(first_seed, first_seed + (seeds or budget.seeds))
         runs = list((pool.map if jobs > 1 else map)(one_run, numbers))
-        click.echo(f"{row:18}{name:20}{_progress(Standing(SEARCH_ROWS[row], limit, runs))}")
+        click.echo(f"{row:18}{name:23}{_progress(Standing(SEARCH_ROWS[row], limit, runs))}")
         if save:
             results.merge(path, ("search", row, name), {"generations": limit, "runs": runs})
 

@@ -70,7 +70,7 @@ class Contestant:
 
 _HIDDEN = {"num_hidden": OLD_PEER_HIDDEN}
 # Founders share no hidden node, so at 3.0 each is a species, and 2.0.0 refuses to breed so many.
-_HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 3.5}
+_HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 4.0}
 CONTESTANTS = {
     "k2": Contestant("K2"),
     "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),

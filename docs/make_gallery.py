@@ -90,9 +90,13 @@ def image_pictures(evolve: Evolve) -> Pictures:
     best, config = run.best, run.config
     yield "layers.png", draw.network(best, config, view="layers")
     yield "weights.png", draw.weights(best, config)
-    yield "genes.png", draw.genes(best, max_nodes=8)
-    yield "adjacency.png", draw.adjacency(best)
     yield "substrate.png", draw.substrate(best)
+    task = Mirror(bits=16)
+    mirror = evolve(
+        "mirror-16", task.evaluate, 60, node_add_prob=0, conn_add_prob=0, **task.settings
+    )
+    yield "genes.png", draw.genes(mirror.best)
+    yield "adjacency.png", draw.adjacency(mirror.best)
     solid = neat_k2.load_config(
         CONFIG, seed=1, pop_size=2, num_inputs=8, num_outputs=4, dimensions=3
     )

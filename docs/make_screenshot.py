@@ -1,6 +1,5 @@
 """Take docs/gallery/explorer.png. From the project's root: python -m docs.make_screenshot"""
 
-import itertools
 import tempfile
 from pathlib import Path
 
@@ -8,28 +7,20 @@ import neat
 
 import neat_k2
 from benchmarks.browser import chromium, settle
+from examples.tasks.multiplexer import Multiplexer
 from neat_k2.viewer import Viewer
 from tests.support import make_config
 
 PICTURE = Path(__file__).parent / "gallery" / "explorer.png"
 SCREEN = {"viewport": {"width": 1440, "height": 900}, "device_scale_factor": 1.25}
-ROWS = list(itertools.product((0, 1), repeat=4))
-NAMES = {-1: "a", -2: "b", -3: "c", -4: "d", 0: "parity"}
-
-
-def eval_parity(genomes, config):
-    for _, genome in genomes:
-        outputs = neat_k2.Network.create(genome, config).activate_batch(ROWS)[:, 0]
-        genome.fitness = 16 - sum(
-            (y - sum(row) % 2) ** 2 for row, y in zip(ROWS, outputs, strict=True)
-        )
-
+NAMES = dict(zip(range(0, -7, -1), ["out", "a1", "a0", "d0", "d1", "d2", "d3"], strict=True))
+TASK = Multiplexer()
 
 with tempfile.TemporaryDirectory() as folder:
-    path = Path(folder, "parity.k2run")
-    population = neat.Population(make_config(seed=1, num_inputs=4, fitness_threshold=15.9))
+    path = Path(folder, "multiplexer.k2run")
+    population = neat.Population(make_config(seed=1, spare_hidden=5, **TASK.settings))
     with neat_k2.record(population, path, node_names=NAMES):
-        population.run(eval_parity, 80)
+        population.run(TASK.evaluate, 120)
     with neat_k2.open_run(path) as run:
         # Of the best genome's forebears in mid-climb, the one whose family best fills the page.
         def fullness(key):
