@@ -14,7 +14,7 @@ def measure(quick: bool) -> list[Line]:
     if quick:
         return [_line(name, QUICK, rounds=1) for name in KINDS]
     return [
-        _line(name, size, rounds=5 if name == "k2" or size.inputs < 64 else 3)
+        _line(name, size, rounds=3 if name != "k2" and size == LARGEST else 7)
         for name in KINDS
         for size in (*SIZES, LARGEST)
     ]

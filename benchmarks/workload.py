@@ -29,9 +29,9 @@ class Size(NamedTuple):
         return f"{self.inputs} × {self.outputs}, population {self.population:,}"
 
     def timed_for(self, name: str) -> Size:
-        """K2's generations are too short to time one at a time."""
+        """K2's generations are short, and only long rounds meet a run file's periodic writes."""
         quick = CONTESTANTS[name].genome == "K2Genome"
-        return self._replace(generations=max(self.generations, 5)) if quick else self
+        return self._replace(generations=30) if quick else self
 
     @property
     def settings(self) -> Settings:

@@ -30,11 +30,14 @@ from neat_k2.jit import helper, kernel
 # Growth past the pins multiplies neurons, so it is rare: among added nodes while hidden cells are
 # free, and among refinements otherwise.
 IDLE_GROWTH, GROWTH = 0.02, 0.1
+# Additions are mostly harmless and deletions mostly not, so genes would pile up without end. Past
+# this many weights, the chance of an addition falls with size.
+FREE_GROWTH = 256
 COMPACT_NODES_A_LEVEL = 4
 
 
 @helper
-def _choose_changes(rules: Floats, state: Ints) -> int:
+def _choose_changes(count: int, rules: Floats, state: Ints) -> int:
     """A bit for each structural change that this child gets."""
     total, chosen = 0.0, 0
     for change in range(4):
@@ -42,6 +45,8 @@ def _choose_changes(rules: Floats, state: Ints) -> int:
     draw = uniform(state) * max(1.0, total)
     for change in range(4):
         chance = rules[r.CHANCES, change]
+        if count > FREE_GROWTH and (change == r.ADD_NODE or change == r.ADD_CONNECTION):
+            chance *= FREE_GROWTH / count
         if 0.0 <= draw < chance if rules[r.OPTIONS, r.ONE_AT_A_TIME] else uniform(state) < chance:
             chosen |= 1 << change
         draw -= chance
@@ -52,7 +57,7 @@ def _choose_changes(rules: Floats, state: Ints) -> int:
 def _restructure(
     table: Floats, count: int, root: int, sites: Ints, rules: Floats, state: Ints
 ) -> int:
-    chosen = _choose_changes(rules, state)
+    chosen = _choose_changes(count, rules, state)
     if chosen >> r.DELETE_CONNECTION & 1 and count > 0:
         neurons.delete_connection(table, count, state)
     if chosen & ~(1 << r.DELETE_CONNECTION) == 0:
