@@ -36,6 +36,7 @@ HIDDEN_GAIN = 2.0  # on a hidden neuron's weights out, so that it can decide an 
 SHARED_STEP = 0.3  # a shared weight acts in many places, so it takes smaller steps
 PRODUCT_STEP = 1.5  # unless shared weights are all that there is
 PATCH_NOISE, LEVEL_NOISE = 0.3, 0.05
+CHAIN_TO_HIDDEN, CHAIN_FROM_HIDDEN = 100, 200  # chains to the outputs are named by their level
 
 
 class Kind(enum.Enum):
@@ -58,7 +59,7 @@ class Founder:
         targets = np.vstack([sites.hidden[: settings.num_hidden], sites.outputs])
         finest = min(sites.read_level, settings.max_depth or sites.read_level)
         self._free_level = self._affordable_level(sites.inputs, targets, finest, MAX_FREE_WEIGHTS)
-        self.kinds = self._kinds()
+        self._kinds = self._suitable_kinds()
         fan_in = self._cells(sites.inputs, self._free_level)
         self._spare_hidden = min(
             settings.spare_hidden, MAX_SPARE_WEIGHTS // (fan_in + substrate.num_outputs)
@@ -71,7 +72,7 @@ class Founder:
         settings, k = self._settings, self._substrate.k
         if settings.initial_connection == "unconnected":
             return Genes(k, np.empty((0, COLUMNS)))
-        kind = self.kinds[rng.integers(len(self.kinds))]
+        kind = self._kinds[rng.integers(len(self._kinds))]
         hidden = settings.num_hidden
         if kind == Kind.FREE and self._spare_hidden and rng.random() >= self._tuning.bare_chance:
             hidden += int(rng.integers(1, self._spare_hidden + 1))
@@ -86,7 +87,7 @@ class Founder:
             self._blueprints[choice] = self._draft(*choice)
         return Genes(k, self._fill(self._blueprints[choice], kind, rng))
 
-    def _kinds(self) -> list[Kind]:
+    def _suitable_kinds(self) -> list[Kind]:
         substrate, settings, kinds = self._substrate, self._settings, [Kind.FREE]
         # With few outputs, kinds with few genes lead at first, crowd out the free one, and stall.
         if (
@@ -95,8 +96,7 @@ class Founder:
             or not settings.link_sharing
         ):
             return kinds
-        if self._tuning.product_founders:
-            kinds.append(Kind.PRODUCT)
+        kinds.append(Kind.PRODUCT)
         if (
             self._tuning.filter_founders
             and self._joins_every_input_directly()
@@ -146,8 +146,8 @@ class Founder:
         elif only_input >= 0 or self._joins_every_input_directly():
             draft.join(inputs, outputs, level, Role.WEIGHT, scale, name=level)
         for sources, targets, size, name in (
-            (inputs, hidden, self.weight_scale, 100),
-            (hidden, outputs, scale * HIDDEN_GAIN, 200),
+            (inputs, hidden, self.weight_scale, CHAIN_TO_HIDDEN),
+            (hidden, outputs, scale * HIDDEN_GAIN, CHAIN_FROM_HIDDEN),
         ):
             pairs_at = self._affordable_level(sources, targets, hidden_level, MAX_HIDDEN_WEIGHTS)
             draft.join(sources, targets, pairs_at, Role.WEIGHT, size, name)

@@ -10,7 +10,6 @@ class Tuning(NamedTuple):
 
     # Founders.
     bare_chance: float = 0.25  # of having no spare hidden neurons
-    product_founders: bool = True
     filter_founders: bool = True
     # Crossover: the mate's share in each weight is drawn once for a child, from this normal.
     mate_share: float = 0.42
