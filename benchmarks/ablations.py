@@ -28,7 +28,7 @@ ABLATIONS: dict[str, dict[str, object]] = {
 }
 
 # The search rows that they run on.
-ABLATION_ROWS = ("xor", "double-pole", "multiplexer", "mirror-64", "boxes")
+ABLATION_ROWS = ("xor", "double-pole", "multiplexer", "mirror-64", "boxes", "shift-64")
 
 
 def config_keys(changes: dict[str, object]) -> dict[str, object]:

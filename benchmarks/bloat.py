@@ -9,7 +9,14 @@ from benchmarks.search_rows import SEARCH_ROWS
 from benchmarks.timing import Line, duration
 from examples.tasks.task import Genomes
 
-RUNS = (("xor", "k2"), ("xor", "neat"), ("multiplexer", "k2"), ("mirror-64", "k2"))
+RUNS = (
+    ("xor", "k2"),
+    ("xor", "neat"),
+    ("multiplexer", "k2"),
+    ("multiplexer", "no-conn-delete"),
+    ("mirror-64", "k2"),
+    ("mirror-64", "no-node-delete"),
+)
 MARKS = (10, 100, 300, 1000)
 
 

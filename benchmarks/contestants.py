@@ -84,6 +84,9 @@ CONTESTANTS = {
         f"0.92, {OLD_PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
     ),
     "hyperneat": Contestant("MultiNEAT's HyperNEAT", "CPPN"),  # see hyperneat.py
-    **{name: Contestant(name, settings=changes) for name, changes in ABLATIONS.items()},
+    **{
+        name: Contestant(f"K2, {name.replace('-', ' ')}", settings=changes)
+        for name, changes in ABLATIONS.items()
+    },
 }
 OURS = ("k2", "k2-reproduction")
