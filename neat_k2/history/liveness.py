@@ -26,7 +26,9 @@ class Claim:
 
     def __init__(self, run: int, lock: Path) -> None:
         self.run = run
-        holder = sqlite3.connect(lock, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        holder = sqlite3.connect(
+            lock, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self.release = weakref.finalize(self, _release, holder, lock, os.getpid())
         holder.execute("PRAGMA journal_mode = OFF")
         holder.execute("BEGIN EXCLUSIVE")
