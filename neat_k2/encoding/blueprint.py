@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_k2.encoding import zorder
-from neat_k2.encoding.genes import FIRST_ROOT, NO_CHILD, Floats, Ints, child_id
+from neat_k2.encoding.genes import CHILD, FIRST_ROOT, NO_CHILD, NODE, Floats, Ints, child_id
 from neat_k2.encoding.layout import region_level
 from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 from neat_k2.encoding.substrate import Substrate
+
+_NAME_SPAN = 1000
+_FILTER_NAME = 999
 
 
 class Role(enum.IntEnum):
@@ -98,17 +101,8 @@ class Draft:
 
     def finish(self) -> Blueprint:
         """The blueprint, without nodes that nothing came to link to."""
-        by_node = {
-            node: [(*cell, *self._cells[cell]) for cell in cells]
-            for node, cells in itertools.groupby(sorted(self._cells), lambda cell: cell[0])
-        }
-        reached, waiting = {FIRST_ROOT}, [FIRST_ROOT]
-        for node in waiting:
-            children = {row[2] for row in by_node.get(node, ())} - reached - {NO_CHILD}
-            reached |= children
-            waiting += children
-        rows = [row for node in sorted(reached) for row in by_node.get(node, ())]
-        table = np.array(rows, float).reshape(-1, 6)
+        rows = [(*cell, *self._cells[cell]) for cell in sorted(self._cells)]
+        table = reachable(np.array(rows, float).reshape(-1, 6))
         whole = table.astype(np.int64)
         return Blueprint(whole[:, :3], whole[:, 3], whole[:, 4], table[:, 5])
 
@@ -148,8 +142,11 @@ class Draft:
         return node
 
 
-_NAME_SPAN = 1000
-_FILTER_NAME = 999
+def reachable(table: Floats) -> Floats:
+    """A founder's rows, without the nodes that its root does not lead to."""
+    while not (kept := np.isin(table[:, NODE], np.append(table[:, CHILD], FIRST_ROOT))).all():
+        table = table[kept]
+    return table
 
 
 def _places(substrate: Substrate, level: int) -> tuple[Ints, Ints]:

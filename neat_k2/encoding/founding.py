@@ -7,12 +7,10 @@ import math
 
 import numpy as np
 
-from neat_k2.encoding.blueprint import Blueprint, Draft, Role
+from neat_k2.encoding.blueprint import Blueprint, Draft, Role, reachable
 from neat_k2.encoding.genes import (
     CHILD,
     COLUMNS,
-    FIRST_ROOT,
-    NODE,
     STEP,
     WEIGHT,
     Floats,
@@ -193,14 +191,8 @@ class Founder:
         table[:, WEIGHT] = np.clip(values, lowest, highest)
         if self._settings.initial_connection.startswith("partial") and kind == Kind.FREE:
             dropped = rng.random(len(cells)) >= self._settings.connection_fraction
-            table = _reachable(table[~(dropped & (roles == Role.WEIGHT))])
+            table = reachable(table[~(dropped & (roles == Role.WEIGHT))])
         return table
-
-
-def _reachable(table: Floats) -> Floats:
-    while not (kept := np.isin(table[:, NODE], np.append(table[:, CHILD], FIRST_ROOT))).all():
-        table = table[kept]
-    return table
 
 
 def _initial(settings: WeightSettings, count: int, rng: np.random.Generator) -> Floats:

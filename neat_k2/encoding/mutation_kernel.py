@@ -147,7 +147,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
             step = min(step, power * rules[r.STEPS, r.GREATEST_STEP])
             weight += step * noise
         elif draw < rate + rules[family, r.REPLACE_RATE] / count:
-            # About one weight in a child: replacing a tenth of a thousand would leave nothing.
+            # The rate is for each child: replacing a tenth of a thousand would leave nothing.
             weight = neurons.initial_weight(rules, family, counter + 2**30 + offset)
         if level == 1 and rate * power > 0.0:
             weight *= gain
