@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from neat_k2.plugin.evaluator_dask import give_dask_its_own_generator
+
 FitnessFunction = Callable[[Any, Any], float]
 
 # The global generators belong to the whole process, so its threads take turns with them.
@@ -47,6 +49,7 @@ class Chunk:
         with contextlib.ExitStack() as stack:
             if self.seeds is not None:
                 stack.enter_context(_GENERATORS)
+                give_dask_its_own_generator()
                 stack.enter_context(generators_restored())
             for index, genome in enumerate(self.genomes):
                 if self.seeds is not None:

@@ -17,6 +17,21 @@ def noisy(genome, config):
     return genome.scores["python"] + genome.scores["numpy"] + weights / 100
 
 
+def noisy_while_dask_works(genome, config):
+    """Has its worker's event loop size and compress some data, and then behaves as `noisy`."""
+    from dask.sizeof import sizeof
+    from distributed import get_worker
+    from distributed.protocol.compression import byte_sample
+    from distributed.utils import sync
+
+    async def housekeeping():
+        sizeof(list(range(100)))
+        byte_sample(memoryview(bytes(100_000)), 10, 5)
+
+    sync(get_worker().loop, housekeeping)
+    return noisy(genome, config)
+
+
 def process_id(genome, config):
     return os.getpid()
 

@@ -16,7 +16,13 @@ from distributed import Client, LocalCluster
 import neat_k2
 from neat_k2 import Evaluator
 from neat_k2.errors import ConfigError, EvaluationError
-from tests.plugin.fitness_functions import dying_once, failing, noisy, process_id
+from tests.plugin.fitness_functions import (
+    dying_once,
+    failing,
+    noisy,
+    noisy_while_dask_works,
+    process_id,
+)
 from tests.support import ROOT, make_config
 
 GENOMES = [neat_k2.K2Genome, neat.DefaultGenome]
@@ -53,7 +59,7 @@ def evaluated(evaluator):
 
 @pytest.fixture(scope="class")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
         LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
         Client(cluster) as client,
@@ -89,6 +95,10 @@ class TestOnDask:
             assert len(run.generations) == 3
             key, _, scores, _ = rows[-1]
             assert run.scores(key) == scores
+
+    def test_a_workers_own_chores_leave_an_evaluations_stream_alone(self, client):
+        evaluator = Evaluator(noisy_while_dask_works, client.get_executor(pure=False))
+        assert history(evaluator, population_of()) == serial_history()
 
     def test_its_messages_leave_the_random_stream_alone(self, client):
         Evaluator(noisy, client.get_executor(pure=False))
