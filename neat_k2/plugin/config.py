@@ -17,7 +17,7 @@ from neat_k2.plugin.config_section import Section, clean, defaults_of, texts_of
 from neat_k2.plugin.config_values import as_text
 from neat_k2.plugin.k2_genome import K2Genome
 
-_OUR_SECTIONS = ("K2Genome", "AdaptiveGenome", "K2Reproduction")
+_OUR_SECTIONS = ("K2Genome", "AdaptiveGenome")
 
 
 def load_config(
@@ -39,6 +39,9 @@ def load_config(
 
     Raises ConfigError, naming the file, section and key, for a setting that cannot be used.
     """
+    for role in ("genome", "reproduction", "species_set", "stagnation"):
+        if f"{role}_type" in overrides:  # what neat.Config calls them
+            raise ConfigError(f"load_config has no {role}_type. Write {role}= instead.")
     file = ConfigFile(read_text(path), os.fspath(path), strict=True)
     return _build(file, genome, reproduction, species_set, stagnation, overrides)
 

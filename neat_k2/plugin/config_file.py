@@ -75,7 +75,7 @@ class ConfigFile:
     def refuse_misspelt_sections(self, known: Collection[str]) -> None:
         """Other sections are the user's own, unless they are nearly one that is missing."""
         for name in self._names.values() if self.strict else ():
-            likely = closest(name, known, 0.86)
+            likely = closest(name, known, 0.86) or closest(f"Default{name}", known, 1)
             if likely and likely not in self:
                 raise ConfigError(
                     f"{self.source}: there is no such section as [{name}]. Did you mean [{likely}]?"

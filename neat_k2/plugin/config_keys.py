@@ -81,6 +81,12 @@ REPRODUCTION: Table = {
     "survival_threshold": Key(probability, 0.2),
     "min_species_size": Key(whole(0), 1),
 }
+K2_REPRODUCTION: Table = {
+    **REPRODUCTION,
+    "recombination": Key(values.choice("crossover", "sexual", "panmictic"), "crossover"),
+    "mixing": Key(values.choice("discrete", "average"), "average"),
+    "num_parents": Key(whole(1), 2),
+}
 
 _CONSTANT = WeightSettings(1.0, 0.0, mutate_power=0.0, mutate_rate=0.0, replace_rate=0.0)
 FAMILIES = {
@@ -145,4 +151,5 @@ SECTIONS: dict[str, Table] = {
     "DefaultSpeciesSet": SPECIES,
     "DefaultStagnation": STAGNATION,
     "DefaultReproduction": REPRODUCTION,
+    "K2Reproduction": K2_REPRODUCTION,
 }

@@ -139,5 +139,6 @@ def _unknown(key: str, known: Collection[str]) -> str:
     for section, table in SECTIONS.items():
         if key in table:
             return f"this key belongs in [{section}]. Move it there."
-    likely = closest(key, known)
+    elsewhere = [name for table in SECTIONS.values() for name in table]
+    likely = closest(key, known, 0.8) or closest(key, elsewhere, 0.8) or closest(key, known)
     return f"there is no such key. {f'Did you mean {likely}?' if likely else 'Remove it.'}"

@@ -15,23 +15,14 @@ from neat.config import ConfigParameter, DefaultClassConfig
 
 from neat_k2.errors import SettingError
 from neat_k2.measures.fitness import HOST_MINIMISES, direction, merit
-from neat_k2.plugin.config_values import choice
+from neat_k2.plugin.config_keys import K2_REPRODUCTION
+from neat_k2.plugin.config_section import clean, defaults_of, refusal, texts_of
+from neat_k2.plugin.config_values import as_text
 from neat_k2.plugin.reproduction_mating import Brood, mate
 
 REMEMBERED_GENERATIONS = 10
 # Sums and differences of fitnesses this large are still finite.
 HUGE = 1e290
-
-_CHOICES = {
-    "recombination": choice("crossover", "sexual", "panmictic"),
-    "mixing": choice("discrete", "average"),
-}
-_RANGES = {
-    "elitism": (0, math.inf),
-    "min_species_size": (0, math.inf),
-    "num_parents": (1, math.inf),
-    "survival_threshold": (0, 1),
-}
 
 
 class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
@@ -48,28 +39,17 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
     @classmethod
     def parse_config(cls, param_dict: Mapping[str, str]) -> DefaultClassConfig:
         parameters = [
-            ConfigParameter("elitism", int, 0),
-            ConfigParameter("survival_threshold", float, 0.2),
-            ConfigParameter("min_species_size", int, 1),
-            ConfigParameter("recombination", str, "crossover"),
-            ConfigParameter("mixing", str, "average"),
-            ConfigParameter("num_parents", int, 2),
+            ConfigParameter(name, type(key.default), key.default)
+            for name, key in K2_REPRODUCTION.items()
         ]
-        # neat-python 1.1 refuses a missing key even when it has a default.
-        texts = {each.name: str(each.default) for each in parameters} | dict(param_dict)
-        config = DefaultClassConfig(texts, parameters, cls.__name__)
-        for key, read in _CHOICES.items():
+        # Every key is given, since neat-python 1.1 refuses a missing one even if it has a default.
+        texts = texts_of(defaults_of(K2_REPRODUCTION)) | dict(param_dict)
+        for name, key in K2_REPRODUCTION.items():
             try:
-                setattr(config, key, read(getattr(config, key)))
+                texts[name] = as_text(key.read(text := clean(texts[name])))
             except ValueError as error:
-                raise SettingError(key, f"{getattr(config, key)!r} {error}.") from None
-        for key, (low, high) in _RANGES.items():
-            if not low <= getattr(config, key) <= high:
-                allowed = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
-                raise SettingError(
-                    key, f"{getattr(config, key)} is out of range. Use a value {allowed}."
-                )
-        return config
+                raise SettingError(name, refusal(text, error)) from None
+        return DefaultClassConfig(texts, parameters, cls.__name__)
 
     def __init__(self, config: DefaultClassConfig, reporters: Any, stagnation: Any) -> None:
         super().__init__(config, reporters, stagnation)

@@ -176,12 +176,23 @@ def test_an_error_names_the_file_line_section_and_key(load, keys, section, advic
         ("[NEAT]", "", "line 4: .* before any section"),
         ("[NEAT]", "[Main]", r"no \[NEAT\] section"),
         ("[DefaultStagnation]", "[DefaultStagnaton]", r"Did you mean \[DefaultStagnation\]"),
+        ("[DefaultStagnation]", "[Stagnation]", r"Did you mean \[DefaultStagnation\]"),
+        ("\nelitism", "\nmixing", r"mixing: this key belongs in \[K2Reproduction\]"),
         ("# Speciation", "[K2Reproducton]", r"Did you mean \[K2Reproduction\]"),
     ],
 )
 def test_a_mistake_in_the_file_is_explained(load, genome, old, new, message):
     with pytest.raises(ConfigError, match=rf"my\.ini.*{message}"):
         load(XOR.replace(old, new), genome)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "advice"),
+    [("popsize", "Did you mean pop_size"), ("genome_type", "Write genome= instead")],
+)
+def test_a_wrong_keyword_is_explained(keyword, advice):
+    with pytest.raises(ConfigError, match=advice):
+        load_config(XOR_CONFIG, **{keyword: 3})
 
 
 def test_a_file_that_cannot_be_read_is_explained(load, tmp_path):
