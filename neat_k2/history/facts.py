@@ -19,7 +19,7 @@ class Setup:
     seed: int | None
     node_names: dict[int, str]
     minimises: bool
-    functions: dict[str, list[str]]  # the names of the activations and aggregations
+    functions: dict[str, list[str]]  # the names of the user's own activations and aggregations
 
 
 class Bookmark(NamedTuple):

@@ -15,12 +15,10 @@ from neat_k2.network.program import Program
 
 Incoming = dict[int, list[tuple[int, float]]]
 
-_STOCK = {**ActivationFunctionSet().functions, **AggregationFunctionSet().functions}
+STOCK = {**ActivationFunctionSet().functions, **AggregationFunctionSet().functions}
 # By function and not by name, as a user may register their own "sigmoid".
-ACTIVATION_CODES = {_STOCK[name]: CODES[name] for name in ACTIVATIONS}
-_AGGREGATION_CODES = {_STOCK["sum"]: IDENTITY} | {
-    _STOCK[name]: CODES[name] for name in AGGREGATIONS
-}
+ACTIVATION_CODES = {STOCK[name]: CODES[name] for name in ACTIVATIONS}
+_AGGREGATION_CODES = {STOCK["sum"]: IDENTITY} | {STOCK[name]: CODES[name] for name in AGGREGATIONS}
 
 
 def feeding_outputs(genome: Any, genome_config: Any) -> Incoming:

@@ -18,6 +18,7 @@ from neat.config import write_pretty_params
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
 from neat_k2.measures.fitness import direction
+from neat_k2.network.direct_program import STOCK
 from neat_k2.plugin.config import config_from_text
 from neat_k2.plugin.run_genomes import KINDS, kind_of
 
@@ -44,9 +45,8 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
     classes = {role: getattr(config, f"{role}_type") for role in ("genome", *_STOCK_CLASSES)}
     for role, cls in classes.items():
         text.write(f"\n[{cls.__name__}]\n")
-        if hasattr(
-            cls, "write_config"
-        ):  # only config.save needs it, so users' classes often lack it
+        # Only config.save needs this method, so users' classes often lack it.
+        if hasattr(cls, "write_config"):
             cls.write_config(text, getattr(config, f"{role}_config"))
     return Setup(
         kind=kind_of(config.genome_type),
@@ -57,7 +57,7 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
         node_names={int(key): str(name) for key, name in node_names.items()},
         minimises=direction(config) < 0,
         functions={
-            role: list(getattr(config.genome_config, name).functions)
+            role: _own_functions(getattr(config.genome_config, name))
             for role, name in _FUNCTION_SETS.items()
         },
     )
@@ -74,9 +74,15 @@ def build_config(setup: Setup, source: str) -> neat.Config:
     config = config_from_text(text, genome, source)
     for role, name in _FUNCTION_SETS.items():
         functions = getattr(config.genome_config, name).functions
-        for function in setup.functions[role]:
-            functions.setdefault(function, _MissingFunction(role, function))
+        functions |= {own: _MissingFunction(role, own) for own in setup.functions[role]}
     return config
+
+
+def _own_functions(function_set: Any) -> list[str]:
+    """The names of those that the user added, or put in the place of a built-in one."""
+    return [
+        name for name, function in function_set.functions.items() if function is not STOCK.get(name)
+    ]
 
 
 @dataclasses.dataclass(frozen=True)
