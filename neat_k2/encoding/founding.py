@@ -117,9 +117,9 @@ class Founder:
             axes = spatial_axes(shape, substrate.dimensions)
             if len(axes) < 2 or math.prod(shape[axis] for axis in axes) < math.prod(shape):
                 return False
-        explicit = any("location" in key for key in substrate.recipe or ["location"])
         levels = {substrate.input_level, substrate.output_level}
-        return not explicit and levels == {int(self._sites.inputs[0, SOURCE_LEVEL])}
+        whole = levels == {int(self._sites.inputs[0, SOURCE_LEVEL])}
+        return whole and not substrate.has_explicit_locations
 
     def _cells(self, sites: Ints, level: int) -> int:
         return len(np.unique(sites[:, CODE] >> self._substrate.shift(level)))

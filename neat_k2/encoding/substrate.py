@@ -11,7 +11,9 @@ from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.errors import GenomeError, LimitError, SettingError
 
-__all__ = ["CODE_BITS", "Substrate"]
+__all__ = ["CODE_BITS", "Shape", "Substrate"]
+
+Shape = tuple[int, ...] | None  # None for flat values
 
 MAX_LISTED_NEURONS = 2**24
 
@@ -26,8 +28,8 @@ class Substrate:
         bias_location: Floats,
         output_locations: Floats,
         feed_forward: bool = True,
-        input_shape: tuple[int, ...] | None = None,
-        output_shape: tuple[int, ...] | None = None,
+        input_shape: Shape = None,
+        output_shape: Shape = None,
     ) -> None:
         self.k = k
         self.bits = k.bit_length() - 1
@@ -59,6 +61,11 @@ class Substrate:
         driven_levels = np.where(order == bias, self.bias_level, self.input_level)
         self.driven: Ints = np.column_stack([codes[order], driven_levels, order]).astype(np.int64)
 
+    @property
+    def has_explicit_locations(self) -> bool:
+        """Whether the user placed any of the pins."""
+        return self.recipe is None or any("location" in key for key in self.recipe)
+
     def depth_for(self, genome_depth: int) -> int:
         """The depth of the network that a genome this deep makes here."""
         return max(genome_depth, self.input_level, self.bias_level)
@@ -81,7 +88,7 @@ class Substrate:
         """The error for genes that were made with another k."""
         return GenomeError(
             f"The genome has k = {k}, but the config lays out k = {self.k}. "
-            f"Set k = {k} in the config, or use the config that evolved the genome."
+            "Use the config that evolved the genome."
         )
 
     def _levels_alone(self, codes: Ints) -> Ints:

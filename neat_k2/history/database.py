@@ -14,6 +14,7 @@ from neat_k2.errors import NeatK2Error, RunFileError
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"NTK2", "big")
 BUSY_SECONDS = 30
+_SQLITE_MAGIC = b"SQLite format 3\0"
 _LOG_BYTES = 2**24
 _SMALLEST_DATABASE = 512  # SQLite would take a one-byte file for an empty database
 
@@ -74,6 +75,13 @@ def unpack_shares(blob: bytes) -> dict[int, float]:
 @functools.lru_cache
 def _shares_layout(count: int) -> struct.Struct:
     return struct.Struct(f"<{count}q{count}d")
+
+
+def is_database(path: Path) -> bool:
+    """Whether a run file, or any other SQLite file, is at this path."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    return False
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:

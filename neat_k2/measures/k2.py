@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from neat_k2.encoding.substrate import Substrate
-from neat_k2.errors import GenomeError
 from neat_k2.measures.k2_center import mean_genes, terms_of
 from neat_k2.measures.k2_points import K2Points
 from neat_k2.measures.space import CENTER_KEY
@@ -25,10 +24,7 @@ class K2Sample:
         self._substrate = substrate
         self._genes = [genome.genes for genome in genomes]
         for k in {genes.k for genes in self._genes} - {substrate.k}:
-            raise GenomeError(
-                f"A genome has k = {k}, but the config lays out k = {substrate.k}. "
-                "Use the config that evolved the genomes."
-            )
+            raise substrate.mismatch(k)
 
     @cached_property
     def points(self) -> K2Points:

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.errors import InputError
 from neat_k2.jit import lazy_module
-from neat_k2.network.network import Network, as_rows
+from neat_k2.network.inputs import as_rows
+from neat_k2.network.network import Network
 
 _run = lazy_module("neat_k2.network.run_kernel")
 
@@ -27,6 +28,7 @@ class NetworkGroup:
     def __init__(self, networks: list[Network], num_inputs: int, num_outputs: int) -> None:
         self.num_inputs = num_inputs
         self.num_outputs = num_outputs
+        self._input_shape = networks[0].input_shape if networks else None
         self._everyone = np.arange(len(networks), dtype=np.int64)
         # A user's own Python function cannot run in a kernel, so then each network is called.
         self._separate = networks
@@ -50,7 +52,7 @@ class NetworkGroup:
 
     def activate(self, rows: ArrayLike, members: ArrayLike | None = None) -> Floats:
         """Step each network on its own row. `members`, indices or a mask, picks which ones."""
-        chosen, inputs = self._chosen(members), as_rows(rows, self.num_inputs)
+        chosen, inputs = self._chosen(members), as_rows(rows, self.num_inputs, self._input_shape)
         if len(inputs) != len(chosen):
             raise InputError(
                 f"Expected one row for each of {len(chosen)} networks, got {len(inputs)} rows. "

@@ -6,6 +6,7 @@ from typing import Any
 
 from neat_k2.encoding.genes import Genes, Ints
 from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.transfer import check_transfer
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.functions import IDENTITY
@@ -24,6 +25,14 @@ def substrate_of(config: Any) -> Substrate:
             "This is a K2 genome, but the config is not a K2 config. "
             "Load it with neat_k2.load_config(path)."
         ) from None
+    return substrate
+
+
+def substrate_for(genome: Any, config: Any) -> Substrate:
+    """The config's substrate, once it is known to suit this K2 genome."""
+    substrate = substrate_of(config)
+    if genome.substrate is not substrate:
+        check_transfer(genome.substrate, substrate)
     return substrate
 
 

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.errors import GenomeError, InputError
+from neat_k2.encoding.substrate import Shape
+from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
 from neat_k2.network.direct_program import ACTIVATION_CODES, compile_direct, feeding_outputs
-from neat_k2.network.k2_program import compile_genes, genes_connect, substrate_of
+from neat_k2.network.inputs import as_row, as_rows
+from neat_k2.network.k2_program import compile_genes, genes_connect, substrate_for
 from neat_k2.network.program import Program
 from neat_k2.network.view import NeatView
 
@@ -33,9 +35,15 @@ class Network:
     """
 
     def __init__(
-        self, program: Program, num_inputs: int, num_outputs: int, feed_forward: bool
+        self,
+        program: Program,
+        num_inputs: int,
+        num_outputs: int,
+        feed_forward: bool,
+        input_shape: Shape = None,
     ) -> None:
         self.program = program
+        self.input_shape = input_shape
         self.num_inputs = num_inputs
         self.num_outputs = num_outputs
         self.feed_forward = feed_forward
@@ -52,12 +60,12 @@ class Network:
             settings = config.genome_config
             genes = getattr(genome, "genes", None)
             if genes is None:
-                program = compile_direct(genome, settings)
+                program, shape = compile_direct(genome, settings), None
                 pins = len(settings.input_keys), len(settings.output_keys)
             else:
-                substrate = substrate_of(config)
+                substrate = substrate_for(genome, config)
                 code = ACTIVATION_CODES.get(settings.activation_defs.get(genome.activation))
-                pins = substrate.num_inputs, substrate.num_outputs
+                pins, shape = (substrate.num_inputs, substrate.num_outputs), substrate.input_shape
                 if code is None:
                     genome, program = NeatView(genes, substrate, genome.activation), None
                 else:
@@ -67,8 +75,8 @@ class Network:
                 f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
             ) from error
         if program is None:
-            return _PythonNetwork(genome, config)
-        return Network(program, *pins, settings.feed_forward)
+            return _PythonNetwork(genome, config, shape)
+        return Network(program, *pins, settings.feed_forward, shape)
 
     def activate(self, inputs: ArrayLike) -> list[float]:
         """The outputs for one row of inputs. An image is read in row-major order."""
@@ -87,7 +95,7 @@ class Network:
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
         """The outputs for many rows, as if each were passed to `activate` in turn."""
-        inputs = as_rows(rows, self.num_inputs)
+        inputs = as_rows(rows, self.num_inputs, self.input_shape)
         outputs = np.empty((len(inputs), self.num_outputs))
         if not (self.feed_forward and _run.run_in_lanes(*self.program, inputs, outputs)):
             _run.step_rows(*self._arguments, inputs, outputs)
@@ -102,17 +110,11 @@ class Network:
         return f"<Network, {kind}, {self.num_inputs} inputs, {self.num_outputs} outputs>"
 
     def _row(self, inputs: ArrayLike) -> Floats:
-        row = _as_numbers(inputs).ravel()
-        if len(row) != self.num_inputs:
-            raise InputError(
-                f"Expected {self.num_inputs} inputs, got {len(row)}. Pass as many as num_inputs "
-                "in the config, or use activate_batch for several rows."
-            )
-        return row
+        return as_row(inputs, self.num_inputs, self.input_shape)
 
     def __reduce__(self) -> Any:
-        settings = (self.program, self.num_inputs, self.num_outputs, self.feed_forward)
-        return Network, settings, self._values
+        settings = self.num_inputs, self.num_outputs, self.feed_forward, self.input_shape
+        return Network, (self.program, *settings), self._values
 
     def __setstate__(self, values: Floats) -> None:
         self._values[:] = values
@@ -121,8 +123,9 @@ class Network:
 class _PythonNetwork(Network):
     """neat-python's own network, for genomes that use a function written by the user."""
 
-    def __init__(self, genome: Any, config: Any) -> None:
+    def __init__(self, genome: Any, config: Any, input_shape: Shape) -> None:
         settings = config.genome_config
+        self.input_shape = input_shape
         self.num_inputs, self.num_outputs = len(settings.input_keys), len(settings.output_keys)
         self.feed_forward = settings.feed_forward
         kind = neat.nn.FeedForwardNetwork if self.feed_forward else neat.nn.RecurrentNetwork
@@ -132,7 +135,8 @@ class _PythonNetwork(Network):
         return list(self._network.activate(self._row(inputs).tolist()))
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
-        outputs = [self._network.activate(row) for row in as_rows(rows, self.num_inputs).tolist()]
+        inputs = as_rows(rows, self.num_inputs, self.input_shape)
+        outputs = [self._network.activate(row) for row in inputs.tolist()]
         return np.array(outputs, float).reshape(-1, self.num_outputs)
 
     def reset(self) -> None:
@@ -149,33 +153,9 @@ class _PythonNetwork(Network):
 def is_connected(genome: Any, config: Any) -> bool:
     """Whether any input reaches any output."""
     if hasattr(genome, "genes"):
-        return genes_connect(genome.genes, substrate_of(config))
+        return genes_connect(genome.genes, substrate_for(genome, config))
     incoming = feeding_outputs(genome, getattr(config, "genome_config", config))
     return any(source < 0 for edges in incoming.values() for source, _ in edges)
-
-
-def as_rows(rows: ArrayLike, width: int) -> Floats:
-    """Rows of inputs as the one kind of array for which the kernels are compiled."""
-    table = _as_numbers(rows)
-    if table.ndim == 2 and table.shape[1] == width:
-        return table
-    if table.ndim == 0 or table.size != len(table) * width:
-        raise InputError(
-            f"Expected rows of {width} inputs, got an array of shape {table.shape}. "
-            "Pass a list of rows, each as long as num_inputs in the config."
-        )
-    return table.reshape(len(table), width)
-
-
-def _as_numbers(inputs: ArrayLike) -> Floats:
-    try:
-        array = np.asarray(inputs)
-        if array.dtype.kind == "O":  # float() refuses None, which numpy would turn into NaN
-            array = np.array([float(item) for item in array.flat]).reshape(array.shape)
-        array = array.astype(float, order="C", casting="same_kind", copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Inputs must be numbers, in rows of equal length: {error}") from None
-    return array if array.flags.writeable else array.copy()
 
 
 @functools.lru_cache

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
-from neat_k2.network.k2_program import substrate_of
+from neat_k2.network.k2_program import substrate_for
 from neat_k2.network.network import Network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
@@ -60,7 +60,7 @@ def wiring(genome: Any, config: Any) -> Wiring:
     """The graph of a genome. For K2 it holds the distinguishable neurons that reach an output."""
     settings = getattr(config, "genome_config", config)
     if hasattr(genome, "genes"):
-        substrate = substrate_of(config)
+        substrate = substrate_for(genome, config)
         keys, biases, sources, targets, weights = flatten(genome.genes, substrate)
         nodes = {
             key: Neuron(key, bias, 1.0, genome.activation, "sum")

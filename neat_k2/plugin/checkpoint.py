@@ -11,8 +11,11 @@ from typing import Any
 
 import neat
 
+from neat_k2.encoding.transfer import check_transfer
 from neat_k2.errors import ConfigError, RunFileError
+from neat_k2.measures.fitness import direction, merit
 from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.plugin.run_genomes import KINDS
 
 # A restore drops the reporters and the reproduction, but keeps the species set and what is on it.
 BOOKMARK_ATTRIBUTE = "neat_k2_bookmark"
@@ -30,9 +33,9 @@ def restore_checkpoint(
     and a new `config` does not restart the node keys. A checkpoint is a pickle, and loading one
     can run any code: restore only your own.
     """
-    _, saved_config, _, _, random_state = _load(path)
+    _, saved_config, _, saved_species, random_state = _load(path)
     if config is not None:
-        _check_suits(config, saved_config.genome_type, path)
+        _check_suits(config, saved_config, path)
     population = neat.Checkpointer.restore_checkpoint(path, config)
     settings = population.config.genome_config
     if config is not None and hasattr(saved_config.genome_config, "node_indexer"):
@@ -41,20 +44,35 @@ def restore_checkpoint(
     for counting in (population.species, settings):
         if hasattr(counting, "__getstate__"):
             counting.__getstate__()
+    if issubclass(population.config.genome_type, K2Genome):
+        for genome in population.population.values():
+            genome.substrate = settings.substrate  # a new config may have a larger image
     if bookmark := getattr(population.species, BOOKMARK_ATTRIBUTE, None):
         population.best_genome = population.best_genome or bookmark["best_genome"]
+    population.best_genome = population.best_genome or _best_reported(saved_species, saved_config)
     random.setstate(random_state)
     return population
 
 
-def _check_suits(config: neat.Config, saved: type, path: str | os.PathLike[str]) -> None:
+def _best_reported(species_set: Any, config: neat.Config) -> Any:
+    """The best genome known to a `StatisticsReporter`, which a checkpoint holds but never uses."""
+    reporters = getattr(species_set.reporters, "reporters", ())
+    champions = [genome for each in reporters for genome in getattr(each, "most_fit_genomes", ())]
+    sign = direction(config)
+    return max(champions, key=lambda genome: merit(genome.fitness, sign), default=None)
+
+
+def _check_suits(config: neat.Config, saved: neat.Config, path: str | os.PathLike[str]) -> None:
     if not isinstance(config, neat.Config):
         raise ConfigError(f"Pass a loaded config, as from neat_k2.load_config, not {config!r}.")
-    if issubclass(config.genome_type, K2Genome) != issubclass(saved, K2Genome):
+    old, new = saved.genome_type, config.genome_type
+    if any(issubclass(old, kind) != issubclass(new, kind) for kind in KINDS.values()):
         raise ConfigError(
-            f"{path} holds {saved.__name__}s, which cannot breed {config.genome_type.__name__}s. "
-            f"Use load_config(file, {saved.__name__}), or start a new population."
+            f"{path} holds {old.__name__}s, which cannot breed {new.__name__}s. "
+            f"Use load_config(file, {old.__name__}), or start a new population."
         )
+    if issubclass(new, K2Genome):
+        check_transfer(saved.genome_config.substrate, config.genome_config.substrate)
 
 
 def _load(path: str | os.PathLike[str]) -> tuple[Any, ...]:

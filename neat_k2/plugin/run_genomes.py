@@ -42,9 +42,7 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
     if data.genes is not None:
         # Kernels trust their genes, and a file can hold anything.
         if data.genes.k != settings.substrate.k:
-            raise GenomeError(
-                f"The genes have k = {data.genes.k}, but the config has k = {settings.substrate.k}."
-            )
+            raise settings.substrate.mismatch(data.genes.k)
         data.genes.check()
         deepest = settings.substrate.deepest_level
         if len(data.genes.node_ids) > deepest and data.genes.depth > deepest:

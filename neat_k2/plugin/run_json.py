@@ -11,10 +11,14 @@ import neat
 import numpy as np
 
 from neat_k2.encoding.genes import COLUMNS, WEIGHT, Genes
-from neat_k2.errors import GenomeError, NeatK2Error
+from neat_k2.encoding.transfer import check_transfer
+from neat_k2.errors import GenomeError, NeatK2Error, RunFileError
 from neat_k2.history.blocks import CELL_COLUMNS, GenomeData, genome_data
+from neat_k2.history.database import is_database
 from neat_k2.history.facts import Setup
 from neat_k2.history.values import from_json, tagged
+from neat_k2.network.k2_program import substrate_for, substrate_of
+from neat_k2.plugin.k2_genome import K2Genome
 from neat_k2.plugin.run_genomes import build_genome, kind_of
 from neat_k2.plugin.run_setup import build_config, describe
 from neat_k2.plugin.scores import scores_of
@@ -25,9 +29,15 @@ FORMAT_VERSION = 1
 
 def save_genome(genome: Any, config: neat.Config, path: str | os.PathLike[str]) -> None:
     """Write a genome, its fitness, its scores and its config to a JSON file."""
+    if not isinstance(config, neat.Config):
+        raise GenomeError("save_genome takes a genome, then its neat.Config, and then the path.")
     text = genome_json(genome, describe(config, {}, None))
-    # Scripts save their best so far over and over; a kill or a full disk must leave the last one.
+    if isinstance(genome, K2Genome):
+        substrate_for(genome, config)
     target = Path(path).resolve()
+    if is_database(target):
+        raise RunFileError(f"{path} is a run file. Save to another name, such as winner.json.")
+    # Scripts save their best so far over and over; a kill or a full disk must leave the last one.
     draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
         draft.write_text(text, "utf-8")
@@ -56,8 +66,13 @@ def load_genome(
                 f"{path} has format version {saved['version']}, but this neat-k2 reads up to "
                 f"{FORMAT_VERSION}. Upgrade neat-k2."
             )
-        config = config or build_config(Setup(**saved["setup"]), f"the config in {path}")
-        genome = build_genome(saved["key"], _data(saved), config)
+        data = _data(saved)
+        if config is None or data.genes is not None:
+            saved_config = build_config(Setup(**saved["setup"]), f"the config in {path}")
+            config = config or saved_config
+            if data.genes is not None:
+                check_transfer(substrate_of(saved_config), substrate_of(config))
+        genome = build_genome(saved["key"], data, config)
         genome.fitness = saved["fitness"]
         if saved["scores"]:
             genome.scores = saved["scores"]

@@ -6,7 +6,7 @@ import pytest
 
 import neat_k2
 from neat_k2 import load_genome, save_genome
-from neat_k2.errors import GenomeError
+from neat_k2.errors import GenomeError, RunFileError
 from tests.history.support import KINDS, by_weights, exactly, new_population
 from tests.support import make_config, xor_fitness
 
@@ -97,3 +97,35 @@ def test_a_write_that_fails_halfway_leaves_the_earlier_file(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert neat_k2.load_genome(path)[0].key == 1
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_run_file_is_not_overwritten(path):
+    population = new_population(neat_k2.K2Genome)
+    neat_k2.record(population, path)
+    winner = population.run(by_weights, 2)
+    before = path.read_bytes()
+    with pytest.raises(RunFileError, match="is a run file"):
+        save_genome(winner, population.config, path)
+    assert path.read_bytes() == before
+
+
+def test_arguments_in_the_wrong_order_are_explained(path):
+    population = new_population(neat_k2.K2Genome)
+    with pytest.raises(GenomeError, match="and then the path"):
+        save_genome(population.population[1], path, population.config)
+
+
+@pytest.mark.parametrize("kind", [neat_k2.K2Genome, neat.DefaultGenome])
+def test_a_replaced_built_in_function_does_not_silently_revert(path, kind):
+    def gentle(value):
+        return 1 / (1 + math.exp(-value))
+
+    config = make_config(kind, pop_size=2)
+    config.genome_config.add_activation("sigmoid", gentle)
+    genome = neat.Population(config).population[1]
+    save_genome(genome, config, path)
+    loaded, its_config = load_genome(path)
+    with pytest.raises(GenomeError, match="'sigmoid' was defined by the script"):
+        xor_fitness(loaded, its_config)
+    its_config.genome_config.add_activation("sigmoid", gentle)
+    assert xor_fitness(loaded, its_config) == xor_fitness(genome, config)

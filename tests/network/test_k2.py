@@ -135,5 +135,5 @@ def test_what_k2_lacks_is_said_plainly():
     assert copy.deepcopy(genome.connections) == genome.connections
     with pytest.raises(GenomeError, match="not a K2 config"):
         Network.create(genome, make_config(neat.DefaultGenome))
-    with pytest.raises(GenomeError, match="Set k = 16"):
+    with pytest.raises(GenomeError, match="set k = 16"):
         Network.create(genome, make_config(k=4))
