@@ -45,6 +45,11 @@ def plot_line(ax: Axes, x: Floats, y: Floats, **options: Any) -> None:
     ax.plot(x, y, marker=marker, markersize=3, markevery=alone.tolist(), **{"lw": 1.3, **options})
 
 
+def from_zero(ax: Axes, headroom: float = 1.08) -> None:
+    """Start the y axis at 0, with room above the highest value for its line or dot."""
+    ax.set_ylim(0, headroom * max(ax.dataLim.y1, 0) or 1)
+
+
 def whole_ticks(ax: Axes) -> None:
     """Keep the x axis from marking generation 2.5."""
     ax.xaxis.set_major_locator(

@@ -37,6 +37,11 @@ def total_weight(genomes, config):
             genome.fitness = float(sum(gene.weight for gene in genome.connections.values()))
 
 
+def all_zero(genomes, config):
+    for _, genome in genomes:
+        genome.fitness = 0.0
+
+
 def unruly(genomes, config):
     """Some fitnesses are NaN, infinite or nearly the largest float."""
     total_weight(genomes, config)

@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 
 import neat
 import numpy as np
@@ -8,7 +9,8 @@ import neat_k2
 from neat_k2 import draw
 from neat_k2.draw.evolution.trials import Outcome, median_to_solve, read_groups
 from neat_k2.errors import DrawError, LimitError
-from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight
+from neat_k2.measures.fitness import HOST_MINIMISES
+from tests.draw.recorded_runs import all_zero, new_population, record_run, run_file, total_weight
 
 
 def history(*bests, size=10):
@@ -103,3 +105,58 @@ def test_bad_requests():
         draw.compare({"a": []})
     with pytest.raises(LimitError, match="14 groups"):
         draw.compare([history(1)] * 15)
+
+
+def rising():
+    """In generation g the best fitness is g + 2, the mean just over g + 1 and the worst g."""
+    generations = itertools.count()
+
+    def evaluate(genomes, config):
+        worst = next(generations)
+        for place, (_, genome) in enumerate(genomes):
+            genome.fitness = float(worst + {0: 0, 1: 2, 2: 2}.get(place, 1))
+
+    return evaluate
+
+
+def endless_run(path, **keys):
+    return record_run(path, 6, fitness=rising(), no_fitness_termination=True, **keys)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "figure", "generation"),
+    [("max", "best", "2"), ("mean", "mean", "3"), ("min", "worst", "4")],
+)
+def test_a_run_that_goes_on_is_solved_where_it_would_have_stopped(
+    tmp_path, criterion, figure, generation
+):
+    if criterion == "min" and HOST_MINIMISES:
+        pytest.skip("This neat-python minimises instead.")
+    keys = {"fitness_criterion": criterion, "fitness_threshold": 4}
+    stopped = record_run(tmp_path / "stopped.k2run", 6, fitness=rising(), **keys)
+    chart = draw.compare([stopped, endless_run(tmp_path / "on.k2run", **keys)], x="generations")
+    assert table(chart)[1:3] == table(chart)[5:7] == ["1 of 1", generation]
+    assert panel(chart, "solved").get_title("left") == f"Runs solved ({figure} fitness 4)"
+
+
+@pytest.mark.parametrize(
+    ("threshold", "solved"), [(np.inf, "? of 1"), (0, "? of 1"), (99, "0 of 1")]
+)
+def test_an_absent_or_placeholder_threshold_is_no_verdict(tmp_path, threshold, solved):
+    path = endless_run(tmp_path / "run.k2run", fitness_threshold=threshold)
+    assert table(draw.compare([path]))[1] == solved
+
+
+def test_founders_may_meet_a_threshold_that_other_runs_show_to_be_real(tmp_path):
+    quick = endless_run(tmp_path / "quick.k2run", fitness_threshold=2)
+    keys = {"no_fitness_termination": True, "fitness_threshold": 2}
+    slow = record_run(tmp_path / "slow.k2run", 2, fitness=all_zero, **keys)
+    assert table(draw.compare([quick, slow]))[1::4] == ["1 of 1", "0 of 1"]
+
+
+def test_level_lines_keep_clear_of_the_top_and_diversity_says_which_it_is():
+    figure = draw.compare([history(1, 2)])
+    for name in ("diversity", "size"):
+        ax = panel(figure, name)
+        assert ax.get_ylim()[1] > 1.06 * ax.lines[0].get_ydata().max()
+    assert panel(figure, "diversity").get_title("left") == "Normalized diversity"

@@ -8,7 +8,15 @@ from neat_k2 import draw
 from neat_k2.draw.evolution.muller import bands, stacking_order
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError
-from tests.draw.recorded_runs import new_population, record_run, run_file, total_weight, unruly
+from tests.draw.picture_support import texts
+from tests.draw.recorded_runs import (
+    all_zero,
+    new_population,
+    record_run,
+    run_file,
+    total_weight,
+    unruly,
+)
 
 
 def panels(figure):
@@ -30,6 +38,8 @@ def test_each_panel_plots_its_measure():
         wanted = np.array([getattr(record, measure) for record in records], float)
         np.testing.assert_array_equal(axes[panel].lines[0].get_ydata(), wanted)
     assert "fixed" in axes["volatility"].get_title("left")
+    assert axes["diversity"].get_title("left").startswith("Normalized diversity")
+    assert [text.get_text() for text in axes["size"].get_legend().texts][1] == "node genes"
 
 
 @pytest.mark.parametrize("generations", [1, 3])
@@ -74,3 +84,19 @@ def test_muller_bands_tile_each_generation_with_the_species_shares():
         total = sum(record.species_sizes.values())
         wanted = {key: size / total for key, size in record.species_sizes.items()}
         assert {key: share for key, share in shares.items() if share} == pytest.approx(wanted)
+
+
+def test_restarts_after_extinction_are_marked_in_every_panel(tmp_path):
+    keys = {"max_stagnation": 2, "species_elitism": 0, "reset_on_extinction": True}
+    path = record_run(
+        tmp_path / "run.k2run", 8, fitness=all_zero, compatibility_threshold=99, **keys
+    )
+    with neat_k2.open_run(path) as run:
+        restarts = [born[0].birth for born in run.births() if not born[0].parents][1:]
+    figure = draw.overview(path)
+    assert restarts
+    for name in ("fitness", "leap", "species"):
+        rules = panels(figure)[name].collections[-1].get_segments()
+        assert [rule[0, 0] for rule in rules] == restarts
+    assert "restart after extinction" in texts(figure)
+    assert "restart after extinction" not in texts(draw.overview(run_file()))

@@ -12,10 +12,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from neat_k2.draw import style
-from neat_k2.draw.evolution.trials import Outcome, Trial, held, median_to_solve, read_groups
+from neat_k2.draw.evolution.trials import (
+    Outcome,
+    Trial,
+    held,
+    median_to_solve,
+    read_groups,
+    real_goals,
+)
 from neat_k2.draw.figure import new_figure, styled
 from neat_k2.draw.run_source import HistorySource
-from neat_k2.draw.timelines import evenly, plot_line, series, whole_ticks
+from neat_k2.draw.timelines import evenly, from_zero, plot_line, series, whole_ticks
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError, LimitError
 
@@ -65,8 +72,8 @@ def compare(
 
     A run is an open run, a reporter or its history; a path stands for all the runs in its file.
     `x` is "evaluations" or "generations". A run is solved when its best fitness reaches
-    `threshold`, or by default when neat-python said so. Histories need `threshold` for that, and
-    `minimize=True` if less is better.
+    `threshold`, or by default when it meets its config's `fitness_criterion` and
+    `fitness_threshold`. Histories need `threshold`, and `minimize=True` if less is better.
     """
     if x not in UNITS:
         raise DrawError(f"Runs are compared by 'evaluations' or 'generations', not by {x!r}.")
@@ -82,8 +89,8 @@ def compare(
             _draw_solved(axes["solved"], group)
             _draw_measure(axes["diversity"], group, "normalized_diversity")
             _draw_measure(axes["size"], group, "mean_weights")
-        goal = "" if threshold is None else f" (fitness {style.number(threshold, 6)})"
-        titles = ("Best fitness so far", f"Runs solved{goal}", "Diversity", "Mean weights")
+        solved = _solved_title(groups, threshold)
+        titles = ("Best fitness so far", solved, "Normalized diversity", "Mean weights")
         end = max(group.ends.max() for group in groups)
         for ax, title in zip(axes.values(), titles, strict=True):
             ax.set(title=title, xlabel=x, xlim=(0, 1.02 * end or 1), axisbelow=True)
@@ -94,10 +101,10 @@ def compare(
         axes["solved"].set_ylim(-0.04, 1.04)
         axes["solved"].yaxis.set_major_formatter(PercentFormatter(1))
         if all(group.outcomes is None for group in groups):
-            hint = "Pass a threshold to see this."
+            hint = "These runs set no goal to reach.\nPass a threshold to see this."
             axes["solved"].text(0.51 * end, 0.5, hint, ha="center", color=style.MUTED)
         for name in ("diversity", "size"):
-            axes[name].set_ylim(bottom=0)
+            from_zero(axes[name])
         figure.supxlabel(_CAPTION, x=0.01, ha="left", size=8, color=style.MUTED, wrap=True)
         return figure
 
@@ -116,14 +123,25 @@ def _groups(
             raise DrawError("Some of these runs minimise fitness and some maximise it.")
         minimize = True in senses
     palette = (*style.SERIES, *style.SPECIES[1:])
+    goals = real_goals(trial for trials in named.values() for trial in trials)
     groups = []
     for (name, trials), colour in zip(named.items(), palette, strict=False):
-        known = threshold is not None or all(trial.solved is not None for trial in trials)
+        known = threshold is not None or all(trial.goal in goals for trial in trials)
         outcomes = [trial.outcome(unit, threshold, minimize) for trial in trials] if known else None
         clocks = [trial.clock(unit) for trial in trials]
         bests = [trial.best_so_far(minimize) for trial in trials]
         groups.append(_Group(name, colour, trials, clocks, bests, outcomes))
     return groups
+
+
+def _solved_title(groups: list[_Group], threshold: float | None) -> str:
+    if threshold is not None:
+        return f"Runs solved (best fitness {style.number(threshold, 6)})"
+    goals = real_goals(trial for group in groups for trial in group.trials)
+    if len(goals) != 1:
+        return "Runs solved" + " (each by its own threshold)" * bool(goals)
+    (goal,) = goals
+    return f"Runs solved ({goal.figure} fitness {style.number(goal.threshold, 6)})"
 
 
 def _draw_fitness(ax: Axes, group: _Group) -> None:

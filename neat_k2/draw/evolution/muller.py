@@ -89,10 +89,12 @@ def draw_muller(
     if len(widest) > len(style.SPECIES):  # neighbours may then share a colour
         outlines = [*floors.values(), *roofs.values()]
         ax.add_collection(LineCollection(outlines, colors="white", linewidths=0.3))
+    ends = {records[0].generation: "left", records[-1].generation: "right"} if records[1:] else {}
     for key in sorted(widest, key=widest.__getitem__, reverse=True)[:_MAX_LABELS]:
         room, middle, y = widest[key]
         if room >= _LABELLED_SHARE:
             ink = style.ink_on(style.species_colour(key))
-            ax.text(middle, y, str(key), ha="center", va="center", size=7, color=ink, clip_on=True)
+            side = ends.get(int(middle), "center")
+            ax.text(middle, y, f" {key} ", ha=side, va="center", size=7, color=ink, clip_on=True)
     ax.set_ylim(0, 1)
     ax.yaxis.set_major_formatter(PercentFormatter(1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ from neat_k2.draw import style
 from neat_k2.draw.evolution.muller import draw_muller
 from neat_k2.draw.figure import new_figure, styled
 from neat_k2.draw.run_source import HistorySource, history_of, opened
-from neat_k2.draw.timelines import fitness_timeline, plot_line, series, whole_ticks
+from neat_k2.draw.timelines import fitness_timeline, from_zero, plot_line, series, whole_ticks
 from neat_k2.measures.record import GenerationRecord
 
 Records = list[GenerationRecord]
@@ -27,6 +28,7 @@ _PANELS = (
     ("size", "dead"),
     ("species", "species"),
 )
+_MAX_BOLD_RESTARTS = 12
 
 
 def overview(source: HistorySource, *, title: str | None = None) -> Figure:
@@ -53,6 +55,8 @@ def overview(source: HistorySource, *, title: str | None = None) -> Figure:
         axes = figure.subplot_mosaic(mosaic, sharex=True, height_ratios=(1.5, 1, 1, 1, 1.5))
         _draw_measures(axes, records)
         draw_muller(axes["species"], records, parents)
+        _mark_restarts(axes, records)
+        _legend(axes["fitness"])
         descent = "; each grows out of the one it split from" if any(parents.values()) else ""
         axes["species"].set(
             title=f"Species' shares of the population{descent}", xlabel="generation"
@@ -74,13 +78,12 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
     x = series(records, "generation")
     fitness_timeline(axes["fitness"], records, spread=True)
     axes["fitness"].set_title("Fitness")
-    _legend(axes["fitness"])
 
     fixed = (
         "fixed steps, so it follows size" if records[-1].fixed_volatility else "sum of step sizes"
     )
     for panel, measure, title in (
-        ("diversity", "normalized_diversity", "Diversity: mean distance to the center"),
+        ("diversity", "normalized_diversity", "Normalized diversity: mean distance to center"),
         ("volatility", "volatility", f"Volatility: {fixed}"),
         ("leap", "leap", "Leap: how far the center moved"),
         ("heading", "heading", "Heading: 1 keeps on, −1 turns back"),
@@ -93,26 +96,38 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
     _draw_size(axes["size"], records)
     _draw_failures(axes["dead"], records)
     for panel in ("diversity", "volatility", "leap"):
-        _from_zero(axes[panel])
+        from_zero(axes[panel])
+
+
+def _mark_restarts(axes: Mapping[str, Axes], records: Records) -> None:
+    """A rule through every panel where no species lived on, as after `reset_on_extinction`."""
+    restarts = [
+        after.generation
+        for before, after in itertools.pairwise(records)
+        if before.species_sizes and before.species_sizes.keys().isdisjoint(after.species_sizes)
+    ]
+    if not restarts:
+        return
+    look: dict[str, Any] = {"color": style.INK, "lw": 0.8, "ls": (0, (3, 2)), "clip_on": False}
+    look["alpha"] = 1 if len(restarts) <= _MAX_BOLD_RESTARTS else 0.3
+    for ax in axes.values():
+        ax.vlines(restarts, 0, 1, transform=ax.get_xaxis_transform(), **look)
+    axes["fitness"].plot([], [], label="restart after extinction", **look)
 
 
 def _draw_size(ax: Axes, records: Records) -> None:
     x, weights, nodes = (series(records, n) for n in ("generation", "mean_weights", "mean_nodes"))
     ax.set_title("Mean size")
     plot_line(ax, x, weights, color=style.POSITIVE, label="weights")
-    # Beside thousands of weights, the nodes would lie flat on the axis.
-    apart = weights.max() > 10 * nodes.max()
+    # Beside thousands of weights, the node genes would lie flat on the axis.
+    apart = bool(weights.max() > 10 * nodes.max())
     other: Any = ax.twinx() if apart else ax
-    plot_line(other, x, nodes, color=style.NEGATIVE, label="nodes (right)" if apart else "nodes")
-    _from_zero(ax)
+    plot_line(other, x, nodes, color=style.NEGATIVE, label="node genes" + " (right)" * apart)
+    from_zero(ax)
     if apart:
-        _from_zero(other, headroom=2)
+        from_zero(other, headroom=2)
         other.tick_params(axis="y", colors=style.NEGATIVE)
     _legend(ax, [ax.lines[0], other.lines[-1]])
-
-
-def _from_zero(ax: Axes, headroom: float = 1.08) -> None:
-    ax.set_ylim(0, headroom * max(ax.dataLim.y1, 0) or 1)
 
 
 def _draw_failures(ax: Axes, records: Records) -> None:
@@ -136,6 +151,6 @@ def _legend(ax: Axes, lines: list[Line2D] | None = None) -> None:
         handles=lines or list(ax.lines),
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=3,
+        ncols=4,
         **spacing,
     )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from neat_k2.draw.evolution.goals import Goal, goal_of
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import history_of, opened
 from neat_k2.draw.timelines import series
@@ -21,10 +22,10 @@ from neat_k2.plugin.run import Run, open_run
 
 @dataclass(frozen=True)
 class Trial:
-    """One run. `solved` and `minimises` are None for a bare history, which does not know."""
+    """One run. `goal` and `minimises` are None for a bare history, which does not know."""
 
     records: list[GenerationRecord]
-    solved: bool | None = None
+    goal: Goal | None = None
     minimises: bool | None = None
 
     def clock(self, unit: str) -> Floats:
@@ -42,13 +43,15 @@ class Trial:
         return best
 
     def outcome(self, unit: str, threshold: float | None, minimises: bool) -> Outcome:
-        """When the run first reached `threshold`, or without one, when it stopped as solved."""
+        """When the run first reached `threshold`, or without one, its own goal."""
         clock = self.clock(unit)
         if threshold is None:
-            return Outcome(clock[-1], bool(self.solved))
-        best = self.best_so_far(minimises)
-        reached = np.flatnonzero(best <= threshold if minimises else best >= threshold)
-        return Outcome(clock[reached[0]], True) if len(reached) else Outcome(clock[-1], False)
+            reached = self.goal.reached if self.goal else None
+        else:
+            best = self.best_so_far(minimises)
+            passing = np.flatnonzero(best <= threshold if minimises else best >= threshold)
+            reached = int(passing[0]) if len(passing) else None
+        return Outcome(clock[-1], False) if reached is None else Outcome(clock[reached], True)
 
 
 class Outcome(NamedTuple):
@@ -63,6 +66,11 @@ def median_to_solve(outcomes: Sequence[Outcome]) -> Outcome:
     at_least = float(np.median([outcome.time for outcome in outcomes]))
     at_most = np.median([outcome.time if outcome.solved else np.inf for outcome in outcomes])
     return Outcome(at_least, bool(at_least == at_most))
+
+
+def real_goals(trials: Iterable[Trial]) -> set[Goal]:
+    """The runs' goals, but for any that stopped no run and that all its runs met from the start."""
+    return {trial.goal for trial in trials if trial.goal and not trial.goal.may_be_placeholder}
 
 
 def held(clock: Floats, values: Floats, times: Floats) -> Floats:
@@ -111,7 +119,7 @@ def _trials(source: object) -> list[Trial]:
         return [Trial(records)]
     if not isinstance(source, str | os.PathLike):
         with opened(source) as run:
-            return [Trial(run.generations, run.status == "solved", run.setup.minimises)]
+            return [Trial(run.generations, goal_of(run), run.setup.minimises)]
     with open_run(source) as run:
         catalog = run.catalog
     # Branches share their early generations, so only the newest of a family counts as a trial.
