@@ -29,6 +29,11 @@ def save(picture: Any, path: str | os.PathLike[str]) -> Path:
     Graphs take .svg, .png, .pdf or .dot; charts .svg, .png or .pdf; animations .gif or .html.
     A picture that fails to render leaves an existing file as it was.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise DrawError(
+            "Pass the picture and then the path, as in draw.save(picture, 'name.svg'), not "
+            f"{type(picture).__name__} and {type(path).__name__}."
+        )
     target = checked_target(path)
     write(target, render(picture, target.suffix.lower().removeprefix(".")))
     return target

@@ -54,3 +54,11 @@ def test_bad_requests():
         draw.tree_centers(run_file(), panels=61)
     with pytest.raises(DrawError, match="'weights' or by 'species'"):
         draw.strip(run_file(), by="colour")
+
+
+def test_a_genome_stands_for_its_key():
+    with neat_k2.open_run(run_file()) as run:
+        genome = run.genome(run.main_line(run.best_key)[2])
+        assert draw.lineage(run, genome).source == draw.lineage(run, genome.key).source
+        for picture in (draw.strip, draw.tree_centers):
+            assert f"genome {genome.key}" in picture(run, genome, panels=1).get_suptitle()

@@ -112,3 +112,8 @@ def test_graphviz_warnings_stay_off_the_terminal(graphviz_or_not, tmp_path, monk
 
 def test_progress_stays_out_of_logs():
     assert progress([1], "Drawing").disable
+
+
+def test_swapped_arguments_are_named(small, tmp_path):
+    with pytest.raises(DrawError, match="the picture and then the path"):
+        draw.save(tmp_path / "net.svg", draw.network(*small))

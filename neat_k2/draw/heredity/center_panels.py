@@ -15,7 +15,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.heredity.family import Family, find_family
+from neat_k2.draw.heredity.family import Family, GenomeOrKey, find_family
 from neat_k2.draw.networks.diagram import NodeNames
 from neat_k2.draw.networks.network_panels import draw_panels
 from neat_k2.draw.progress import progress
@@ -37,7 +37,7 @@ _RARE = 0.1
 
 def tree_centers(
     run: RunSource,
-    key: int | None = None,
+    key: GenomeOrKey = None,
     view: str = "ancestors",
     *,
     generations: int | None = None,
@@ -75,7 +75,7 @@ def tree_centers(
 
 def strip(
     run: RunSource,
-    key: int | None = None,
+    key: GenomeOrKey = None,
     *,
     panels: int = 6,
     by: str = "weights",
@@ -84,7 +84,7 @@ def strip(
     """From founder to winner: the center of the cluster that its main line was in, at each stage.
 
     The stages are spread over both time and fitness. Clusters are found in weight space, or with
-    `by="species"` are the species. `key` defaults to the best genome.
+    `by="species"` are the species. `key` is a genome or its key, by default the best.
     """
     _check(panels)
     if by not in ("weights", "species"):

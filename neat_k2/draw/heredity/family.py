@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from neat_k2.draw.progress import progress
 from neat_k2.errors import DrawError
@@ -16,6 +17,13 @@ from neat_k2.measures.fitness import merit
 VIEWS = ("ancestors", "descendants", "both")
 _BATCH = 5000
 _TRACE = 0.002
+
+
+class _Genome(Protocol):
+    key: Any
+
+
+GenomeOrKey = _Genome | int | None
 
 
 @dataclass(frozen=True)
@@ -80,9 +88,9 @@ class Family:
 
 
 def find_family(
-    run: Pedigree, key: int | None = None, view: str = "ancestors", generations: int | None = None
+    run: Pedigree, key: GenomeOrKey = None, view: str = "ancestors", generations: int | None = None
 ) -> Family:
-    """The relatives of `key` within `generations` steps of descent.
+    """The relatives of a genome, or of the one with this key, within `generations` steps of descent.
 
     The default key is the run's best genome, or for descendants the founder of its main line.
     """
@@ -90,7 +98,8 @@ def find_family(
         raise DrawError(f"There is no view {view!r}. Use 'ancestors', 'descendants' or 'both'.")
     if key is None:
         key = run.main_line(run.best_key)[0] if view == "descendants" else run.best_key
-    key = run.info(key).key
+    wanted: Any = getattr(key, "key", key)
+    key = run.info(wanted).key
     older = set() if view == "descendants" else run.ancestors(key, generations)
     younger = set() if view == "ancestors" else run.descendants(key, generations)
     keys = sorted({key, *older, *younger})

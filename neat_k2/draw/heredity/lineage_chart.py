@@ -7,7 +7,7 @@ import math
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.heredity import lineage_labels as wording
-from neat_k2.draw.heredity.family import find_family
+from neat_k2.draw.heredity.family import GenomeOrKey, find_family
 from neat_k2.draw.heredity.lineage_layout import (
     ARROW,
     BOX_HEIGHT,
@@ -30,7 +30,7 @@ _MAX_INCHES = 60  # a larger chart is scaled down, so that its PNG fits in memor
 
 def lineage(
     run: RunSource,
-    key: int | None = None,
+    key: GenomeOrKey = None,
     view: str = "ancestors",
     *,
     generations: int | None = None,
@@ -42,9 +42,9 @@ def lineage(
 
         draw.save(draw.lineage("xor.k2run"), "lineage.svg")
 
-    `key` defaults to the best genome, or for descendants to the founder of its main line.
-    `generations` limits the steps of descent from it. The chart folds the main line into `rows`
-    rows with `width` boxes beside it, and counts the rest; `full=True` draws every relative.
+    `key` is a genome or its key: by default the best, or for descendants the founder of its main
+    line. `generations` limits the steps of descent from it. The chart folds the main line into
+    `rows` rows with `width` boxes beside it, and counts the rest; `full=True` draws every relative.
     """
     with opened(run) as source:
         family = find_family(source, key, view, generations)
