@@ -35,10 +35,12 @@ def command(
 
     \b
     neat-k2 export xor.k2run -o measures.csv
-    neat-k2 export xor.k2run pedigree -o pedigree.csv
+    neat-k2 export xor.k2run pedigree -o family.csv
     neat-k2 export xor.k2run -o winner.json
 
-    The pedigree is in the ALife standard phylogeny format. neat_k2.load_genome reads the JSON.
+    Unless you say which, .json means a genome, and .csv the measures or, if the name has that
+    word in it, the pedigree. The pedigree is in the ALife standard phylogeny format.
+    neat_k2.load_genome reads the JSON.
     """
     from tqdm import tqdm
 
@@ -46,7 +48,8 @@ def command(
     from neat_k2.plugin.run import open_run
     from neat_k2.plugin.run_json import genome_json
 
-    what = _choose(what, output, genome is not None, main_parents)
+    what = what or _implied(output, genome is not None, main_parents)
+    _check(what, output, genome is not None, main_parents)
     # By way of a temporary file, so that a failure leaves an earlier export as it was.
     with (
         open_run(file, run_id) as run,
@@ -74,12 +77,24 @@ def command(
     click.echo(f"Wrote the {what} to {output}")
 
 
-def _choose(what: str | None, output: Path | None, has_genome: bool, main_parents: bool) -> str:
-    ending = output.suffix.lower() if output else None
-    if what is None:
-        what = "genome" if has_genome or ending == ".json" else "measures"
-        what = "pedigree" if main_parents else what
-    if ending not in (None, _ENDINGS[what]):
+def _implied(output: Path | None, has_genome: bool, main_parents: bool) -> str:
+    """What the options ask for, or else the output's name."""
+    if main_parents or has_genome:
+        return "pedigree" if main_parents else "genome"
+    if output is None:
+        return "measures"
+    ending = output.suffix.lower()
+    if ending not in _ENDINGS.values():
+        raise RunFileError(
+            f"Cannot export to {output}: use a name that ends in .json for a genome, which "
+            "neat_k2.load_genome reads, or in .csv for the measures or the pedigree."
+        )
+    named = (table for table in ("measures", "pedigree") if table in output.stem.lower())
+    return next(named, "genome" if ending == ".json" else "measures")
+
+
+def _check(what: str, output: Path | None, has_genome: bool, main_parents: bool) -> None:
+    if output and output.suffix.lower() != _ENDINGS[what]:
         raise RunFileError(
             f"Cannot export the {what} to {output}: use a name that ends in {_ENDINGS[what]}."
         )
@@ -87,4 +102,3 @@ def _choose(what: str | None, output: Path | None, has_genome: bool, main_parent
         raise click.UsageError(f"--genome does not apply to the {what}.")
     if main_parents and what != "pedigree":
         raise click.UsageError(f"--main-parents does not apply to the {what}.")
-    return what

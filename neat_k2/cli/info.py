@@ -44,11 +44,10 @@ def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
     yield "Network", f"inputs {settings.num_inputs}, outputs {settings.num_outputs}, {flow}"
     yield "Seed", "none noted" if run.seed is None else str(run.seed)
     yield "Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())
-    if not (records := run.generations):
-        yield "Generations", "none evaluated"
+    yield "Generations", _span(run)
+    if not run.generations:
         return
-    last = records[-1]
-    yield "Generations", f"{len(records):,} ({records[0].generation} to {last.generation})"
+    last = run.generations[-1]
     yield "Genomes", f"{run.genome_count:,}, {last.population_size:,} in the last generation"
     yield "Species", f"{len(run.species):,}, {len(last.species_sizes):,} in the last generation"
     best, born = run.best, run.info(run.best_key)
@@ -79,11 +78,25 @@ def _size_and_scores(run: Run, key: int) -> Iterator[tuple[str, str]]:
         yield "Scores", ", ".join(f"{name} = {text}" for name, text in texts.items())
 
 
+def _span(run: Run) -> str:
+    """The generations on record, which start late if recording did."""
+    if not (records := run.generations):
+        return "none evaluated"
+    return f"{len(records):,} ({records[0].generation} to {records[-1].generation})"
+
+
 def _catalog(run: Run) -> Iterator[str]:
-    yield "  Run  Started           Generations  Status"
-    for info in run.catalog:
+    from neat_k2.plugin.run import open_run
+
+    catalog, spans = run.catalog, ["Generations"]
+    for info in catalog:
+        with open_run(run.path, info.id) as each:
+            spans.append(_span(each))
+    width = max(map(len, spans))
+    yield f"  Run  Started           {spans[0]:<{width}}  Status"
+    for info, span in zip(catalog, spans[1:], strict=True):
         mark = "*" if info.id == run.id else " "
-        line = f"{mark}{info.id:>4}  {_when(info.started)}  {info.generations:>11,}  {info.status}"
+        line = f"{mark}{info.id:>4}  {_when(info.started)}  {span:<{width}}  {info.status}"
         if info.parent is not None:
             line += f", branched from run {info.parent} after generation {info.branched_after}"
         yield line

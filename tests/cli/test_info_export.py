@@ -46,6 +46,15 @@ def test_info(history):
     assert f"{witness.parents[child][0]} (" in neat_k2_command("info", path, "--genome", child)
 
 
+def test_info_counts_only_the_generations_that_were_recorded(tmp_path):
+    recorded(path := tmp_path / "late.k2run", generations=1)
+    population = new_population()
+    population.run(by_weights, 5)
+    with neat_k2.record(population, path):
+        population.run(by_weights, 2)
+    assert neat_k2_command("info", path).count(" 2 (5 to 6)") == 2
+
+
 def test_measures_csv(history):
     path, _ = history
     rows = list(csv.DictReader(io.StringIO(neat_k2_command("export", path))))
@@ -68,6 +77,13 @@ def test_the_pedigree_is_an_alife_standard_phylogeny(history, tmp_path):
     assert set(table["id"][table["destruction_time"].isna()]) == set(witness.members[5])
     assert list(table["score_half"]) == [key / 2 for key in witness.genomes]
     assert set(table[f"score_{AWKWARD}"]) == {"'=1+1"}
+
+
+def test_the_output_s_name_can_ask_for_the_pedigree(history, tmp_path):
+    target = tmp_path / "xor-Pedigree.csv"
+    for what, first_column in (((), "id,"), (("measures",), "generation,")):
+        neat_k2_command("export", history[0], *what, "-o", target)
+        assert target.read_text("utf-8").startswith(first_column)
 
 
 def test_main_parents_make_trees(history):
@@ -98,7 +114,9 @@ def test_mistakes_get_one_line_and_spoil_no_file(history, tmp_path):
     for arguments, message in [
         (("export", path, "--genome", 999, "-o", kept), "has no genome 999"),
         (("export", path, "pedigree", "-o", kept), "ends in .csv"),
-        (("export", path, "-o", path), "ends in .csv"),
+        (("export", path, "measures", "-o", path), "ends in .csv"),
+        (("export", path, "-o", tmp_path / "winner.pkl"), "ends in .json for a genome"),
+        (("export", path, "-o", tmp_path / "pedigree.json"), "export the pedigree"),
         (("export", path, "-o", tmp_path / "no" / "x.csv"), "x.csv"),
         (("export", empty), "no generation has been evaluated"),
         (("info", kept), "not a neat-k2 run file"),
