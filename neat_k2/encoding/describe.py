@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from itertools import groupby
 
 import numpy as np
@@ -24,14 +25,40 @@ def describe(genes: Genes, substrate: Substrate) -> str:
         lines.append(f"Node {node}{' (root)' if node == genes.root else ''}:")
         names = _root_names(substrate) if node == genes.root else {}
         lines += _grid(cells[node], names) if node in cells else ["    all 0"]
+        lines += _renamed(genes, substrate, names) if names else []
     if len(ids) > MAX_NODES:
         lines.append(f"... and {len(ids) - MAX_NODES:,} more nodes; see node_genes and link_genes.")
     return "\n".join(lines)
 
 
+def hidden_name(substrate: Substrate, index: int, level: int = 1) -> str:
+    """'h' and the key in `genome.nodes` of the hidden neuron that fills this cell of a level."""
+    return f"h{substrate.num_outputs - 1 + substrate.k**level + index}"
+
+
+def _renamed(genes: Genes, substrate: Substrate, names: dict[int, str]) -> list[str]:
+    """Notes on the root's hidden cells that are not one neuron each in the network."""
+    k, root = genes.k, genes.table[genes.table[:, NODE] == genes.root]
+    sources, targets = np.divmod(root[:, ELEMENT].astype(int), k)
+    hidden = {cell for cell, name in names.items() if name == hidden_name(substrate, cell)}
+    notes = []
+    if split := sorted(hidden.intersection(targets[root[:, CHILD] != NO_CHILD].tolist())):
+        ends = [[hidden_name(substrate, cell * k + i, 2) for i in (0, k - 1)] for cell in split]
+        parts = (f"{names[c]} into {a} to {b}" for c, (a, b) in zip(split, ends, strict=True))
+        notes.append(f"Links split {', '.join(parts)}{', or finer' * (genes.depth > 2)}.")
+    if unfed := sorted(hidden.intersection(sources.tolist()).difference(targets.tolist())):
+        # An output that nothing feeds is that same neuron, and keeps its name.
+        idle = np.flatnonzero(~np.isin(substrate.output_codes >> substrate.shift(1), targets))
+        notes.append(
+            f"Nothing feeds {', '.join(names[cell] for cell in unfed)}. The network has one neuron "
+            f"for all such cells, {f'out{idle[0]}' if len(idle) else hidden_name(substrate, 0, 0)}."
+        )
+    return textwrap.wrap(" ".join(notes), 100, initial_indent="  ", subsequent_indent="  ")
+
+
 def _root_names(substrate: Substrate) -> dict[int, str]:
     """What lies in each root cell: one pin, by its index in the inputs or outputs, or several."""
-    names = {cell: f"h{cell}" for cell in range(substrate.k)}
+    names = {cell: hidden_name(substrate, cell) for cell in range(substrate.k)}
     taken = set()
     groups = {
         "in": substrate.input_codes,

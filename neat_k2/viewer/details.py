@@ -102,7 +102,7 @@ def _sketch(run: Run, genome: Any) -> Answer | None:
     groups = shown.inputs, shown.hidden, shown.outputs
     if len(whole.weights) > MAX_SKETCH_LINKS or max(map(len, groups)) > MAX_SKETCH_PINS:
         shown = whole.strongest(THINNED_SKETCH_LINKS).without_idle_pins(MAX_SKETCH_PINS)
-    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, genome, run.node_names)
+    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, run.node_names)
     layers = hidden_layers(shown.hidden, shown.sources, shown.targets)
     layers |= dict.fromkeys(shown.outputs, max(layers.values(), default=0) + 1)
     neurons: list[list[object]] = []

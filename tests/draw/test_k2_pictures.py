@@ -76,3 +76,18 @@ def test_a_substrate_can_be_drawn_before_any_genome_exists():
 def test_a_stock_genome_is_pointed_to_other_pictures(picture):
     with pytest.raises(DrawError, match="Only a K2 genome"):
         getattr(draw, picture)(*stock({}))
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_a_hidden_neuron_has_one_name_in_print_the_pictures_and_the_nodes(outputs):
+    config = make_config(K2Genome, k=16, num_outputs=outputs)
+    root, child = np.zeros((2, 16, 16))
+    root[0, 5] = root[5, 15] = root[6, 15] = root[7, 15] = child[0, 0] = child[0, 15] = 1
+    root[0, 13:] = 1
+    genome = K2Genome.from_genes({1: root, 2: child}, [(1, 2, 6, 1.0)], config)
+    unfed, whole, first, *_, last = (f"h{key}" for key in sorted(genome.nodes)[outputs:])
+    assert {unfed, whole, first, last} <= set(texts(draw.network(genome, config)))
+    assert whole in map(str.strip, texts(draw.genes(genome)))
+    printed = " ".join(str(genome).split())
+    for words_in_print in (f"from\\to {whole} ", f"into {first} to {last}.", f"cells, {unfed}."):
+        assert words_in_print in printed

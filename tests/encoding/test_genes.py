@@ -31,10 +31,10 @@ def test_printing_names_the_pins():
     root[1, 5], root[2, 15], root[5, 15] = 0.25, -1, 2
     lines = str(K2Genome.from_genes({1: root}, [], make_config())).splitlines()
     assert [line.split() for line in lines[-4:]] == [
-        ["from\\to", "h5", "out0"],
+        ["from\\to", "h21", "out0"],
         ["in1", "0.250", "."],
         ["bias", ".", "-1.000"],
-        ["h5", ".", "2.000"],
+        ["h21", ".", "2.000"],
     ]
 
 

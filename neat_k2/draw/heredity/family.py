@@ -90,7 +90,7 @@ class Family:
 def find_family(
     run: Pedigree, key: GenomeOrKey = None, view: str = "ancestors", generations: int | None = None
 ) -> Family:
-    """The relatives of a genome, or of the one with this key, within `generations` steps of descent.
+    """The relatives of a genome, or of its key, within `generations` steps of descent.
 
     The default key is the run's best genome, or for descendants the founder of its main line.
     """

@@ -11,6 +11,7 @@ from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate, root_cell_names
 from neat_k2.draw.networks.diagram import NodeNames, largest, share, title_of
+from neat_k2.encoding.describe import hidden_name
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
 from neat_k2.errors import DrawError
 
@@ -46,7 +47,9 @@ def genes(
     link_weights = np.abs(cells[cells[:, CHILD] != NO_CHILD, WEIGHT])
     limit = largest([*cells[:, WEIGHT], 2.5 * np.median(link_weights) if len(link_weights) else 0])
     with_figures = len(cells) <= _MAX_FIGURES and len(shown) <= 8
-    pins = root_cell_names(k2_substrate(genome, config), node_names)
+    substrate = k2_substrate(genome, config)
+    names = {cell: hidden_name(substrate, cell) for cell in range(k2.k)}
+    names |= root_cell_names(substrate, node_names)
     graph = new_graph("genes", nodesep="0.25", ranksep="0.3", outputorder="nodesfirst")
     if len(shown) <= k2.depth + 2:  # a chain, which lies better along a page than down it
         graph.graph_attr.update(rankdir="LR", ranksep="0.6")
@@ -54,7 +57,7 @@ def genes(
     graph.edge_attr.update(dir="both", arrowtail="dot", arrowsize="0.4", tailclip="false")
     for node, rows in shown.items():
         is_root = node == k2.root
-        label, ports = _matrix(node, rows, k2.k, limit, with_figures, pins if is_root else {})
+        label, ports = _matrix(node, rows, k2.k, limit, with_figures, names if is_root else {})
         graph.node(str(node), label, tooltip=f"node {node}")
         folded = set()
         for row in rows[rows[:, CHILD] != NO_CHILD]:
@@ -122,18 +125,18 @@ def _chosen(genes: Genes, top: int, max_nodes: int) -> dict[int, Floats]:
 
 
 def _matrix(
-    node: int, rows: Floats, k: int, limit: float, with_figures: bool, pins: dict[int, str]
+    node: int, rows: Floats, k: int, limit: float, with_figures: bool, names: dict[int, str]
 ) -> tuple[str, set[int]]:
     """A node's label, and the elements that it has ports for."""
     elements = rows[:, ELEMENT].astype(int)
     values = np.bincount(elements, rows[:, WEIGHT], k * k).reshape(k, k)
     linked = set(elements[rows[:, CHILD] != NO_CHILD].tolist())
     lines, columns = (_in_use(used, k) for used in np.divmod(elements, k))
-    headed = bool(pins) or k > 8
+    headed = bool(names) or k > 8
 
     def heading(index: int, **look: str) -> list[str]:
         name = labels.text(
-            f" {pins.get(index, index)} ", 8, style.INK if index in pins else style.MUTED
+            f" {names.get(index, index)} ", 8, style.INK if index in names else style.MUTED
         )
         return [labels.cell(name, border=0, **look)] if headed else []
 
@@ -168,7 +171,7 @@ def _matrix(
                 ports.add(element)
             body[-1].append(labels.cell(figure, **look))
     name = labels.text(
-        f"{'root' if pins else 'node'} {node}", 9 if with_figures else 7, bold=bool(pins)
+        f"{'root' if names else 'node'} {node}", 9 if with_figures else 7, bold=bool(names)
     )
     title = [labels.cell(name, border=0, colspan=len(columns) + headed)]
     return (

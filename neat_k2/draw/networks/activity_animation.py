@@ -61,7 +61,7 @@ def activity(
     frames = trace(genome, config, whole, inputs)
     shown = whole and whole.without_idle_pins(MAX_IDLE_PINS)
     if shown and fits(shown):
-        figure, paint = _as_graph(ax, genome, shown, frames, node_names)
+        figure, paint = _as_graph(ax, shown, frames, node_names)
     else:
         figure, paint = _as_maps(ax, genome, config, whole, frames, node_names, shape)
     heading = figure.suptitle("", x=0.01, ha="left")
@@ -79,7 +79,7 @@ def activity(
 
 
 def _as_graph(
-    place: Axes | None, genome: Any, diagram: Diagram, frames: Frames, node_names: NodeNames
+    place: Axes | None, diagram: Diagram, frames: Frames, node_names: NodeNames
 ) -> tuple[Figure | SubFigure, Painter]:
     layout = network_layout.shared_layout([diagram])
     width = float(np.clip(2.5 + 0.9 * layout.columns, 6.0, 10))
@@ -90,9 +90,7 @@ def _as_graph(
     lines = network_layout.draw_connections(ax, layout, diagram)
     markers = network_layout.draw_neurons(ax, layout, diagram, diameter)
     pins = [*diagram.inputs, *diagram.outputs]
-    network_layout.label_pins(
-        ax, layout, names_of(pins, [], genome, node_names), diameter * 0.85, 9
-    )
+    network_layout.label_pins(ax, layout, names_of(pins, [], node_names), diameter * 0.85, 9)
     figures = {
         key: ax.text(*layout.places[key], "", size=7, ha="center", va="center")
         for key in (diagram.keys if diameter > 18 else ())
@@ -154,7 +152,7 @@ def _as_maps(
         ax.set_title(style.counted(len(keys), noun))
         if form is None and len(keys) <= _MAX_BARS:
             hidden = keys if noun == "hidden neuron" else ()
-            names = names_of(keys, hidden, genome, node_names)
+            names = names_of(keys, hidden, node_names)
             painters.append(_bars(ax, values, [names[key] for key in keys]))
         else:
             painters.append(_image(ax, values, form))

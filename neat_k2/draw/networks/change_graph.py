@@ -52,7 +52,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
         return layer_graph(layers, config, title, node_names, quantity="weight change")
 
     graph = network_graph.frame("changes", shown)
-    names = names_of([*shown.inputs, *shown.outputs], both.hidden, after, node_names)
+    names = names_of([*shown.inputs, *shown.outputs], both.hidden, node_names)
     for key, role in shown.roles().items():
         lines, look = _neuron_changes(old, new, key), {}
         if lines:

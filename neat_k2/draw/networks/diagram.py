@@ -121,14 +121,11 @@ def name_of(key: int, node_names: NodeNames) -> str:
     return f"in {-key - 1}" if key < 0 else f"out {key}"
 
 
-def names_of(
-    pins: Iterable[int], hidden: Iterable[int], genome: Any, node_names: NodeNames
-) -> dict[int, str]:
-    """A name for each neuron. K2's hidden keys are long, so those neurons are counted instead."""
+def names_of(pins: Iterable[int], hidden: Iterable[int], node_names: NodeNames) -> dict[int, str]:
+    """A name for each neuron. Unless the user named it, a hidden one is 'h' and its key."""
     names = {key: name_of(key, node_names) for key in pins}
-    for place, key in enumerate(sorted(hidden), 1):
-        default = f"h{place if hasattr(genome, 'genes') else key}"
-        names[key] = name_of(key, node_names) if key in (node_names or ()) else default
+    for key in hidden:
+        names[key] = name_of(key, node_names) if key in (node_names or ()) else f"h{key}"
     return names
 
 

@@ -182,7 +182,7 @@ def _weighted_graph(
     values: Mapping[int, float] | None,
 ) -> Graph:
     graph = frame("network", shown)
-    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, genome, node_names)
+    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, node_names)
     activations = Counter(neuron.activation for neuron in whole.neurons.values())
     value_limit = largest((values or {}).get(key, 0.0) for key in shown.keys)
     idle = set(shown.hidden) - whole.reaching_outputs()

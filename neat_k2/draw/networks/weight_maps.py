@@ -57,7 +57,7 @@ def weights(
     layers = layers_of(genome, config, diagram)
     if volatility:
         layers = replace(layers, matrix=layers.matrix * 0 if layers.steps is None else layers.steps)
-    names = {} if diagram is None else _names(diagram, genome, node_names)
+    names = {} if diagram is None else _names(diagram, node_names)
     targets = layers.groups[1:]
     sources = [g for g in layers.groups if g.role == "input" or layers.matrix[g.places].nnz]
     blocks = [
@@ -108,8 +108,8 @@ def weights(
     return figure
 
 
-def _names(diagram: Diagram, genome: Any, node_names: NodeNames) -> dict[int, str]:
-    return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, genome, node_names)
+def _names(diagram: Diagram, node_names: NodeNames) -> dict[int, str]:
+    return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, node_names)
 
 
 def _extent(group: Layer) -> float:
