@@ -44,6 +44,7 @@ def command(
     """
     from tqdm import tqdm
 
+    from neat_k2.draw.fitness_history import best_and_last
     from neat_k2.history.export import write_measures, write_pedigree
     from neat_k2.plugin.run import open_run
     from neat_k2.plugin.run_json import genome_json
@@ -58,10 +59,10 @@ def command(
         if output and output.exists() and output.samefile(file):
             raise RunFileError(f"{output} is the run file itself. Choose another name.")
         best = run.best_key  # which refuses an empty run
+        key = best if genome is None else genome
+        fitnesses = best_and_last(run, run.info(key))
         if what == "genome":
-            text.write(
-                genome_json(run.best if genome in (None, best) else run.genome(genome), run.setup)
-            )
+            text.write(genome_json(run.best if key == best else run.genome(key), run.setup))
         elif what == "measures":
             write_measures(run, text)
         else:
@@ -75,6 +76,9 @@ def command(
         with output.open("w", encoding="utf-8", newline="") as destination:
             shutil.copyfileobj(text, destination)
     click.echo(f"Wrote the {what} to {output}")
+    if what != "measures" and fitnesses.differ():
+        held = "best" if what == "genome" and key == best else "last"
+        click.echo(f"Genome {key}'s fitness varied: {fitnesses.words()}. The file has the {held}.")
 
 
 def _implied(output: Path | None, has_genome: bool, main_parents: bool) -> str:

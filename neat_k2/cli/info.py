@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from neat_k2.errors import LimitError
+
 if TYPE_CHECKING:
     from neat_k2.plugin.run import Run
 
@@ -50,9 +52,9 @@ def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
     last = run.generations[-1]
     yield "Genomes", f"{run.genome_count:,}, {last.population_size:,} in the last generation"
     yield "Species", f"{len(run.species):,}, {len(last.species_sizes):,} in the last generation"
-    best, born = run.best, run.info(run.best_key)
-    yield "Best", f"genome {best.key}, fitness {best.fitness:.6g}, born in generation {born.birth}"
-    yield from _size_and_scores(run, best.key)
+    best = run.info(run.best_key)
+    yield "Best", f"genome {best.key}, born in generation {best.birth}"
+    yield from _qualities(run, best.key)
     if last.reading:
         yield "Reading", last.reading
 
@@ -61,8 +63,7 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
     info = run.info(key)
     yield "Genome", f"{key} of run {run.id}, species {info.species}"
     yield "Lived", f"generations {info.birth} to {info.last_generation}"
-    yield "Fitness", f"{info.fitness:.6g}"
-    yield from _size_and_scores(run, key)
+    yield from _qualities(run, key)
     shares = sorted(info.shares.items(), key=lambda item: -item[1])
     yield "Parents", ", ".join(f"{parent} ({share:.0%})" for parent, share in shares) or "none"
     if info.main_parent is not None:
@@ -70,12 +71,29 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
     yield "Children", f"{len(run.children(key)):,}"
 
 
-def _size_and_scores(run: Run, key: int) -> Iterator[tuple[str, str]]:
+def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
+    from neat_k2.draw.fitness_history import best_and_last
+
     info = run.info(key)
-    yield "Size", f"nodes {info.nodes:,}, weights {info.weights:,}"
+    yield "Fitness", best_and_last(run, info).words()
+    yield "Size", f"node genes {info.nodes:,}, weights {info.weights:,}"
+    if run.setup.kind == "k2":
+        yield "Expands to", _expansion(run, key)
     if scores := run.scores(key):
         texts = {n: f"{v:.6g}" if isinstance(v, float) else v for n, v in scores.items()}
         yield "Scores", ", ".join(f"{name} = {text}" for name, text in texts.items())
+
+
+def _expansion(run: Run, key: int) -> str:
+    """A K2 node gene is a matrix, so their number says nothing of the neurons'."""
+    from neat_k2.network.wiring import wiring
+
+    try:
+        network = wiring(run.genome(key), run.config)
+    except LimitError:
+        return "too many connections to count"
+    hidden = len(network.nodes) - len(network.output_keys)
+    return f"hidden neurons {hidden:,}, connections {len(network.weights):,}"
 
 
 def _span(run: Run) -> str:

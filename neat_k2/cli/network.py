@@ -77,6 +77,7 @@ def command(
     The kinds genes, adjacency and substrate are for K2 runs.
     """
     from neat_k2 import draw
+    from neat_k2.draw.fitness_history import genome_to_draw
     from neat_k2.plugin.run import open_run
 
     options = {name: value for name, value in options.items() if value is not None}
@@ -98,7 +99,7 @@ def command(
         if center is not None:
             genome = run.center(center)
         else:
-            genome = run.best if key is None else run.genome(key)
+            genome = genome_to_draw(run, run.best_key if key is None else key)
         options["node_names"] = run.node_names | dict(map(_name, names))
         draw.save(_picture(kind, run, genome, options), output)
     click.echo(f"Wrote {output}")
@@ -112,6 +113,7 @@ def _implied_kind(output: Path | None, options: dict[str, Any]) -> str:
 
 def _picture(kind: str, run: Any, genome: Any, options: dict[str, Any]) -> Any:
     from neat_k2 import draw
+    from neat_k2.draw.fitness_history import genome_to_draw
 
     if kind == "report-card":
         if genome.key not in run:
@@ -126,7 +128,7 @@ def _picture(kind: str, run: Any, genome: Any, options: dict[str, Any]) -> Any:
             if not shares:
                 raise DrawError("This genome has no parent. Name another with --against KEY.")
             other = max(shares, key=shares.__getitem__)
-        return draw.changes(run.genome(other), genome, run.config, **options)
+        return draw.changes(genome_to_draw(run, other), genome, run.config, **options)
     return getattr(draw, "network" if kind == "graph" else kind)(genome, run.config, **options)
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from neat_k2.draw.fitness_history import best_and_last
 from neat_k2.draw.heredity.family import Family
 from neat_k2.history.facts import GenomeInfo, RunInfo
 from neat_k2.measures import GenerationRecord
@@ -30,6 +31,7 @@ def summary(run: Run, records: Sequence[GenerationRecord]) -> Answer:
     """The run as a whole, with the measures in `records` as columns."""
     catalog, generations = run.catalog, len(run.generations)
     (own,) = (info for info in catalog if info.id == run.id)
+    best = run.info(run.best_key) if generations else None
     return {
         "run": run.id,
         "runs": [[info.id, _run_label(info)] for info in catalog],
@@ -39,7 +41,8 @@ def summary(run: Run, records: Sequence[GenerationRecord]) -> Answer:
         "minimises": run.setup.minimises,
         "generations": generations,
         "genome_count": run.genome_count,
-        "best": run.best_key if generations else None,
+        "best": best and best.key,
+        "best_fitness": best and fitness(best_and_last(run, best).best),
         "series": {
             name: [convert(getattr(record, name)) for record in records]
             for name, convert in _SERIES.items()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from neat_k2 import draw
+from neat_k2.draw.fitness_history import genome_to_draw
 from neat_k2.draw.networks.diagram import diagram_of, hidden_layers, name_of, names_of
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError
@@ -77,7 +78,7 @@ def origins(run: Run, key: int) -> Answer:
 
 def figure(run: Run, kind: str, key: int) -> Answer:
     """One of the pictures of neat_k2.draw, as SVG."""
-    genome, config, names = run.genome(key), run.config, run.node_names
+    genome, config, names = genome_to_draw(run, key), run.config, run.node_names
     parent = run.info(key).main_parent
     pictures = {
         "network": lambda: draw.network(genome, config, node_names=names),
@@ -86,7 +87,7 @@ def figure(run: Run, kind: str, key: int) -> Answer:
     }
     if parent is not None:
         pictures["changes"] = lambda: draw.changes(
-            run.genome(parent), genome, config, node_names=names
+            genome_to_draw(run, parent), genome, config, node_names=names
         )
     if kind not in pictures:
         raise DrawError(f"Genome {key} has no {kind!r} figure; it has {', '.join(pictures)}.")

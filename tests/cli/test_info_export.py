@@ -46,6 +46,14 @@ def test_info(history):
     assert f"{witness.parents[child][0]} (" in neat_k2_command("info", path, "--genome", child)
 
 
+def test_info_tells_a_k2_genome_s_node_genes_from_its_neurons(history):
+    with neat_k2.open_run(history[0], 1) as run:
+        best = run.best
+    text = neat_k2_command("info", history[0], "--run", 1)
+    assert f"node genes {len(best.node_genes)}," in text
+    assert f"hidden neurons {len(best.nodes) - 1}, connections {len(best.connections)}" in text
+
+
 def test_info_counts_only_the_generations_that_were_recorded(tmp_path):
     recorded(path := tmp_path / "late.k2run", generations=1)
     population = new_population()

@@ -1,6 +1,7 @@
 """Small real runs for the heredity and evolution pictures, each made once in a test session."""
 
 import functools
+import itertools
 import math
 import tempfile
 from pathlib import Path
@@ -40,6 +41,23 @@ def total_weight(genomes, config):
 def all_zero(genomes, config):
     for _, genome in genomes:
         genome.fitness = 0.0
+
+
+def fading():
+    """Every genome does worse each time that it is evaluated, so the best is a founder."""
+    generations = itertools.count()
+
+    def evaluate(genomes, config):
+        loss = 100 * next(generations)
+        for key, genome in genomes:
+            genome.fitness = 999.0 - key - loss
+
+    return evaluate
+
+
+def noisy_run(path):
+    """Its best genome is 1, whose fitness falls from 998 to 898."""
+    return record_run(path, 2, fitness=fading(), compatibility_threshold=99, elitism=2)
 
 
 def unruly(genomes, config):

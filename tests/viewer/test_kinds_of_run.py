@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import neat_k2
 from neat_k2.viewer import Viewer
 from tests.draw.picture_support import texts
+from tests.draw.recorded_runs import noisy_run
 from tests.support import eval_xor, make_config
 
 
@@ -112,3 +113,15 @@ def test_a_minimising_run_celebrates_falling_fitness(page, tmp_path, monkeypatch
         assert f"−{fall} fitness" in texts(neat_k2.draw.lineage(run))
         best_so_far = neat_k2.draw.compare([run]).axes[1].lines[0].get_ydata()
         assert best_so_far[0] > best_so_far[-1] == 1000 - newest
+
+
+def test_a_noisy_best_genome_shows_both_fitnesses_and_no_chart_s_title_is_cut(page, tmp_path):
+    with Viewer(noisy_run(tmp_path / "noisy.k2run")) as viewer:
+        page.open(viewer.url)
+        for fact in ("Best fitness998", "Last fitness898", "Node genes1"):
+            expect(page("#identity")).to_contain_text(fact)
+        expect(page(".chart b").nth(2)).to_have_text("Normalized diversity")
+        spills = "parts => parts.filter(part => part.scrollWidth > part.clientWidth).length"
+        for width in (1366, 1281, 830, 400):
+            page.tab.set_viewport_size({"width": width, "height": 768})
+            assert page("#charts, .chart figcaption, .chart b").evaluate_all(spills) == 0

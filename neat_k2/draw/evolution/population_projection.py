@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from neat_k2.draw.fitness_history import fitness_in
 from neat_k2.draw.progress import progress
 from neat_k2.draw.timelines import evenly
 from neat_k2.encoding.genes import Floats
@@ -77,7 +78,9 @@ def project(run: Run, generations: int | None, genomes: int | None) -> Projectio
         read = run.genomes(sorted({*keys, *averaged, ancestor}))
         middle = center([read[key] for key in averaged], run.config)
         everyone += [*(read[key] for key in keys), middle, read[ancestor]]
-        samples.append((keys, [read[key].fitness for key in keys], generation >= births[0]))
+        infos = run.infos(keys)
+        then = [fitness_in(run, infos[key], generation) for key in keys]
+        samples.append((keys, then, generation >= births[0]))
     places = weight_map(everyone, run.config)
     explained = (places**2).sum(axis=0) / (inertia(everyone, run.config) or 1.0)
     parts = np.split(places, np.cumsum([len(keys) + 2 for keys, _, _ in samples])[:-1])

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import new_figure, styled
+from neat_k2.draw.fitness_history import fitness_in
 from neat_k2.draw.heredity.family import Family, GenomeOrKey, find_family
 from neat_k2.draw.networks.diagram import NodeNames
 from neat_k2.draw.networks.network_panels import draw_panels
@@ -51,14 +52,15 @@ def tree_centers(
     _check(panels)
     with opened(run) as source, styled():
         family = find_family(source, key, view, generations)
-        born = defaultdict(list)
+        born = defaultdict(set)
         for info in family.infos.values():
-            born[info.birth].append(info.key)
+            born[info.birth].add(info.key)
         chosen = evenly(sorted(born), panels)
         centers = [source.tree_centers(born[g])[g] for g in progress(chosen, "Finding centers")]
         titles = []
         for generation in chosen:
-            best = family.infos[max(born[generation], key=family.merit)].fitness
+            leader = next(key for key in source.members(generation) if key in born[generation])
+            best = fitness_in(source, family.infos[leader], generation)
             count = style.counted(len(born[generation]), "genome")
             titles.append(f"generation {generation}\n{count}, best {style.fitness(best)}")
         figure = _sheet(len(chosen), 0.8)
@@ -135,7 +137,8 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     records = run.generations
     end = bisect.bisect_right([record.generation for record in records], line[-1].birth)
     fitness_timeline(ax, records[:end], spread=False)
-    births, fitnesses = [info.birth for info in line], plottable([info.fitness for info in line])
+    births = [info.birth for info in line]
+    fitnesses = plottable([fitness_in(run, info, info.birth) for info in line])
     ax.plot(
         births,
         fitnesses,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from neat_k2.draw import labels, style
+from neat_k2.draw.fitness_history import BestAndLast, best_and_last
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.heredity import lineage_labels as wording
 from neat_k2.draw.heredity.family import GenomeOrKey, find_family
@@ -50,7 +51,15 @@ def lineage(
         family = find_family(source, key, view, generations)
         plan = plan_whole(family) if full else plan_summary(family, rows, width)
         scale = wording.FitnessScale(plan)
-        return _Chart(plan, scale, _notes(source, plan, scale), full).graph
+        return _Chart(plan, scale, _notes(source, plan, scale), _varied(source, plan), full).graph
+
+
+def _varied(run: Run, plan: Plan) -> dict[int, BestAndLast]:
+    """The drawn genomes whose last fitness, which their boxes show, was not their best."""
+    infos = (plan.family.infos[key] for key in plan.drawn)
+    survivors = (info for info in infos if info.last_generation > info.birth)
+    fitnesses = {info.key: best_and_last(run, info) for info in survivors}
+    return {key: both for key, both in fitnesses.items() if both.differ()}
 
 
 def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[str]]:
@@ -79,8 +88,14 @@ def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[
 
 class _Chart:
     def __init__(
-        self, plan: Plan, scale: wording.FitnessScale, notes: dict[int, list[str]], full: bool
+        self,
+        plan: Plan,
+        scale: wording.FitnessScale,
+        notes: dict[int, list[str]],
+        varied: dict[int, BestAndLast],
+        full: bool,
     ) -> None:
+        self.varied = varied
         self.plan, self.scale, self.notes, self.full = plan, scale, notes, full
         self.places = place_boxes(plan)
         leftmost = min(-COLUMN, *(x for x, _ in self.places.values()))
@@ -104,7 +119,8 @@ class _Chart:
         self._add_legend()
 
     def _add_heading(self) -> None:
-        self._text(wording.heading(self.plan), self.left, -ROW - 16, self.right - self.left)
+        heading = wording.heading(self.plan, self.varied)
+        self._text(heading, self.left, -ROW - 6 - 5 * len(heading), self.right - self.left)
         titles = ["generation", "left out"][: 2 if self.plan.left_out else 1]
         for column, title in enumerate(titles):
             self._margin(title, column, -ROW / 2 - 8, style.MUTED)
@@ -142,7 +158,7 @@ class _Chart:
             self.places[key],
             border,
             color=style.HIGHLIGHT if focus else style.INK if main else "white",
-            tooltip=wording.genome_tooltip(info),
+            tooltip=wording.genome_tooltip(info, self.varied.get(key)),
         )
 
     def _add_fold(self, fold: Group, keys: list[int]) -> None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from neat_k2.draw import labels, style
+from neat_k2.draw.fitness_history import BestAndLast
 from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
 from neat_k2.draw.heredity.lineage_plan import Plan
 from neat_k2.history.facts import GenomeInfo
@@ -75,12 +76,13 @@ def genome_box(info: GenomeInfo, scale: FitnessScale) -> str:
     return _box(species, stripe, f"#{info.key}", scale.text(info.fitness), fill)
 
 
-def genome_tooltip(info: GenomeInfo) -> str:
+def genome_tooltip(info: GenomeInfo, varied: BestAndLast | None) -> str:
+    fitness = f"{info.fitness:.10g}" if varied is None else f"({varied.words()})"
     parents = ", ".join(f"#{key} ({percent(share)})" for key, share in info.shares.items())
     return style.dot_tooltip(
-        f"Genome {info.key}: fitness {info.fitness:.10g}, species {info.species}\n"
+        f"Genome {info.key}: fitness {fitness}, species {info.species}\n"
         f"Lived in generations {span(info.birth, info.last_generation)}\n"
-        f"{style.counted(info.nodes, 'node')}, {style.counted(info.weights, 'weight')}\n"
+        f"{style.counted(info.nodes, 'node gene')}, {style.counted(info.weights, 'weight')}\n"
         f"Parents: {parents or 'none'}"
     )
 
@@ -93,8 +95,8 @@ def span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}–{last}"
 
 
-def heading(plan: Plan) -> list[str]:
-    """The title, and a count of what is drawn and what is not."""
+def heading(plan: Plan, varied: Mapping[int, BestAndLast]) -> list[str]:
+    """The title, a count of what is drawn and what is not, and a word on noisy fitness."""
     family = plan.family
     relatives = "Ancestors and descendants" if family.view == "both" else family.view.capitalize()
     noun = "relative" if family.view == "both" else family.view.removesuffix("s")
@@ -103,10 +105,13 @@ def heading(plan: Plan) -> list[str]:
     total = style.counted(len(family.infos) - 1, noun)
     if family.generations is not None:
         total += f" within {style.counted(family.generations, 'step')} of descent"
-    return [
-        labels.text(f"{relatives} of genome {family.focus}", 13, bold=True),
-        labels.text(f"{total}: {tally}" if tally else total, 9, style.MUTED),
-    ]
+    notes = [f"{total}: {tally}" if tally else total]
+    if varied:
+        notes.append("A box shows its genome's last fitness.")
+    if family.focus in varied:
+        notes[-1] += f" #{family.focus}: {varied[family.focus].words(style.fitness)}."
+    title = labels.text(f"{relatives} of genome {family.focus}", 13, bold=True)
+    return [title, *(labels.text(note, 9, style.MUTED) for note in notes)]
 
 
 def sample_box() -> str:

@@ -14,9 +14,9 @@ const CHARTS = [
     lines: { best_fitness: "best", median_fitness: "median" },
     format: (value) => number(value, 5),
   },
-  { title: "Diversity", lines: { normalized_diversity: "" }, fromZero: true },
+  { title: "Normalized diversity", lines: { normalized_diversity: "" }, fromZero: true },
   { title: "Volatility", lines: { volatility: "" }, fromZero: true },
-  { title: "Weights", lines: { mean_weights: "mean" }, fromZero: true },
+  { title: "Mean weights", lines: { mean_weights: "" }, fromZero: true },
   { title: "Dead nets", lines: { dead_share: "" }, fromZero: true, format: percent },
 ];
 
@@ -142,7 +142,7 @@ export class Charts {
     const figure = html(
       "figure",
       { class: "chart" },
-      html("figcaption", {}, html("b", { title }, title), readout),
+      html("figcaption", {}, html("b", {}, title), readout),
       bounds.length > 0 &&
         html(
           "div",

@@ -152,10 +152,7 @@ export class Explorer {
     if (!stay) this.#expanded.clear();
     this.#draw(stay);
     if (stay) {
-      this.inspector.describe(
-        source.pedigree.get(this.selected),
-        this.selected === this.summary.best,
-      );
+      this.inspector.describe(source.pedigree.get(this.selected), this.summary);
     } else {
       this.tree.frame();
       if (moved || !this.tree.selected) this.#select(route.key);
@@ -210,6 +207,6 @@ export class Explorer {
     if (key === this.selected) return;
     this.selected = key;
     this.generations.mark(key);
-    this.inspector.show(this.source, this.source.pedigree.get(key), key === this.summary.best);
+    this.inspector.show(this.source, this.source.pedigree.get(key), this.summary);
   }
 }

@@ -19,21 +19,26 @@ export class Inspector {
     rove(byId("tabs"), (button) => button.click());
   }
 
-  show(source, genome, isBest) {
+  show(source, genome, summary) {
     Object.assign(this, { source, genome });
-    this.describe(genome, isBest);
+    this.describe(genome, summary);
     return this.#open(this.#tab);
   }
 
-  describe(genome, isBest) {
+  describe(genome, summary) {
     const { key, birth, last, species, fitness, nodes, weights } = genome;
     const dot = html("i", { class: "swatch dot", style: { background: speciesColour(species) } });
+    const isBest = key === summary.best;
+    const figure = (value) => html("span", { title: number(value, 9) }, number(value, 7));
+    // A genome that lives on is evaluated again, and a noisy task gives it another fitness.
+    const varied = isBest && number(summary.best_fitness, 7) !== number(fitness, 7);
     const facts = {
-      Fitness: html("span", { title: number(fitness, 9) }, number(fitness, 7)),
+      ...(varied && { "Best fitness": figure(summary.best_fitness) }),
+      [varied || birth !== last ? "Last fitness" : "Fitness"]: figure(fitness),
       [birth === last ? "Generation" : "Generations"]:
         birth === last ? `${birth}` : `${birth}–${last}`,
       Species: [dot, `${species ?? "–"}`],
-      Nodes: whole(nodes),
+      "Node genes": whole(nodes),
       Weights: whole(weights),
     };
     const fact = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));

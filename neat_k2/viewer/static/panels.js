@@ -164,7 +164,7 @@ async function family(context) {
     heading(title),
     rows.length > 0 &&
       table(
-        ["genome", "born", "fitness", "share"],
+        ["genome", "born", "last fitness", "share"],
         rows.slice(0, MOST_RELATIVES),
         rows.length,
         "The first",

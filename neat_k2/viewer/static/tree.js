@@ -178,7 +178,7 @@ export class Tree {
   #card(card, scale) {
     const { key, birth, fitness, species, parents } = card.genome;
     const [fill, ink] = scale.colours(fitness);
-    const about = `Genome ${key}, fitness ${number(fitness, 9)}, born in generation ${birth}, species ${species ?? "none"}, ${counted(parents.length, "parent")}`;
+    const about = `Genome ${key}, last fitness ${number(fitness, 9)}, born in generation ${birth}, species ${species ?? "none"}, ${counted(parents.length, "parent")}`;
     card.element = svg(
       "g",
       {
@@ -275,7 +275,7 @@ function drawLegend({ ends, label }, anyMinor) {
   const [low, high] = (ends ?? []).map(label);
   put(
     byId("legend"),
-    ends && html("span", {}, `fitness rank: ${low}`, swatch("ramp", fitnessGradient), high),
+    ends && html("span", {}, `last fitness, by rank: ${low}`, swatch("ramp", fitnessGradient), high),
     html("span", {}, swatch("dot", palette.species[0]), "species"),
     html("span", {}, swatch("", palette.highlight), "main line"),
     html(

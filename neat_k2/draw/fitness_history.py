@@ -1,0 +1,45 @@
+"""A genome that lives on is evaluated again, and a noisy task then gives it several fitnesses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from neat_k2.history.facts import GenomeInfo
+from neat_k2.measures.fitness import merit
+from neat_k2.plugin.run import Run
+
+
+class BestAndLast(NamedTuple):
+    """Two of one genome's fitnesses."""
+
+    best: float
+    last: float
+
+    def differ(self, figure: Callable[[float], str] = "{:.6g}".format) -> bool:
+        """Whether the two differ as `figure` writes them."""
+        return figure(self.best) != figure(self.last)
+
+    def words(self, figure: Callable[[float], str] = "{:.6g}".format) -> str:
+        """'0.93', or 'best 0.93, last 0.71'."""
+        best, last = map(figure, self)
+        return last if best == last else f"best {best}, last {last}"
+
+
+def best_and_last(run: Run, info: GenomeInfo) -> BestAndLast:
+    fitnesses = [fitness for _, fitness in run.evaluations(info.key)]
+    sign = -1.0 if run.setup.minimises else 1.0
+    return BestAndLast(max(fitnesses, key=lambda fitness: merit(fitness, sign)), info.fitness)
+
+
+def fitness_in(run: Run, info: GenomeInfo, generation: int) -> float:
+    """The fitness that a genome had in one of the generations that it lived."""
+    lived_on = info.last_generation > generation
+    return run.fitnesses(info.key)[generation] if lived_on else info.fitness
+
+
+def genome_to_draw(run: Run, key: int) -> Any:
+    """A recorded genome whose pictures are titled with both fitnesses, where they differ."""
+    genome = run.genome(key)
+    genome.best_and_last = best_and_last(run, run.info(key))
+    return genome
