@@ -125,3 +125,4 @@ def test_a_noisy_best_genome_shows_both_fitnesses_and_no_chart_s_title_is_cut(pa
         for width in (1366, 1281, 830, 400):
             page.tab.set_viewport_size({"width": width, "height": 768})
             assert page("#charts, .chart figcaption, .chart b").evaluate_all(spills) == 0
+            assert all(plot.bounding_box()["width"] > 30 for plot in page(".plot").all())
