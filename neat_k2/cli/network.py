@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from neat_k2.cli.picture_options import whole_numbers
 from neat_k2.errors import DrawError, InputError
 
 # Each kind of picture, and the options that it takes.
@@ -21,15 +22,6 @@ _KINDS = {
     "adjacency": ("block",),
     "substrate": ("level",),
 }
-
-
-def _whole_numbers(_: click.Context, option: click.Parameter, text: str | None) -> Any:
-    if text is None:
-        return None
-    parts = re.split(r"[x×,\s]+", text.strip().lower())
-    if not all(map(str.isdecimal, parts)) or (option.name == "block" and len(parts) != 2):
-        raise click.BadParameter(f"{text!r} is not of the form {option.metavar}.")
-    return tuple(map(int, parts))
 
 
 @click.command()
@@ -46,7 +38,7 @@ def _whole_numbers(_: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--center", type=int, metavar="GENERATION", help="Draw this generation's center.")
 @click.option("--name", "names", multiple=True, metavar="KEY=NAME", help="Name a neuron: -1=speed.")
 @click.option("--inputs", metavar="ROWS", help='Inputs, as "0,1" or "0,1;1,1", or a CSV file.')
-@click.option("--input-shape", metavar="28x28", callback=_whole_numbers, help="Of an input image.")
+@click.option("--input-shape", metavar="28x28", callback=whole_numbers, help="Of an input image.")
 @click.option("--view", type=click.Choice(["auto", "graph", "layers"]), help="For a large graph.")
 @click.option("--cut", type=float, help="Hide weights below this part of the strongest, 0 to 1.")
 @click.option("--volatility", is_flag=True, default=None, help="Map step sizes, for weights.")
@@ -54,7 +46,7 @@ def _whole_numbers(_: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--against", type=int, metavar="KEY", help="For changes.  [default: main parent]")
 @click.option("--node", type=int, help="The node gene to start from.  [default: the root]")
 @click.option("--max-nodes", type=int, help="The most node genes to draw.  [default: 20]")
-@click.option("--block", metavar="ROW,COLUMN", callback=_whole_numbers, help="Enlarge a root cell.")
+@click.option("--block", metavar="ROW,COLUMN", callback=whole_numbers, help="Enlarge a root cell.")
 @click.option("--level", type=int, help="The level of the substrate to draw.")
 def command(
     file: Path,

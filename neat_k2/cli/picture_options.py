@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,16 @@ def family_options(command: Command) -> Command:
         type=click.Choice(["ancestors", "descendants", "both"]),
         help="Which relatives.  [default: ancestors]",
     )(command)
+
+
+def whole_numbers(_: click.Context, option: click.Parameter, text: str | None) -> Any:
+    """Read an option such as 28x28 or 0,3."""
+    if text is None:
+        return None
+    parts = re.split(r"[x×,\s]+", text.strip().lower())
+    if not all(map(str.isdecimal, parts)) or (option.name == "block" and len(parts) != 2):
+        raise click.BadParameter(f"{text!r} is not of the form {option.metavar}.")
+    return tuple(map(int, parts))
 
 
 def write_picture(make: Callable[[], Any], path: Path) -> None:

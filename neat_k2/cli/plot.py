@@ -7,7 +7,13 @@ from pathlib import Path
 
 import click
 
-from neat_k2.cli.picture_options import family_options, output_option, run_options, write_picture
+from neat_k2.cli.picture_options import (
+    family_options,
+    output_option,
+    run_options,
+    whole_numbers,
+    write_picture,
+)
 
 # The name on the command line: the function in neat_k2.draw.
 _PICTURES = {
@@ -26,6 +32,12 @@ _PICTURES = {
 @click.option("--genome", "key", type=int, help="strip, centers: a key.  [default: the best]")
 @family_options
 @click.option("--panels", type=int, metavar="N", help="strip, centers: the most networks to draw.")
+@click.option(
+    "--input-shape",
+    metavar="28x28",
+    callback=whole_numbers,
+    help="strip, centers: the inputs as an image.",
+)
 @click.option("--by", type=click.Choice(["weights", "species"]), help="strip: how to cluster.")
 @click.option(
     "--color",
@@ -39,7 +51,7 @@ def command(
     run_id: int | None,
     picture: str | None,
     output: Path | None,
-    **options: int | str | None,
+    **options: object,
 ) -> None:
     """Draw a picture of a run's evolution.
 

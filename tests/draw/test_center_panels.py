@@ -6,6 +6,7 @@ import neat_k2
 from neat_k2 import draw
 from neat_k2.draw.saving import render
 from neat_k2.errors import DrawError, LimitError
+from tests.draw.picture_support import texts
 from tests.draw.recorded_runs import KINDS, record_run, run_file
 
 
@@ -62,3 +63,13 @@ def test_a_genome_stands_for_its_key():
         assert draw.lineage(run, genome).source == draw.lineage(run, genome.key).source
         for picture in (draw.strip, draw.tree_centers):
             assert f"genome {genome.key}" in picture(run, genome, panels=1).get_suptitle()
+
+
+def test_image_inputs_get_a_framed_and_named_tile_for_each_output(tmp_path):
+    keys = {"num_inputs": 1120, "num_outputs": 3, "pop_size": 4}
+    path = record_run(tmp_path / "run.k2run", 1, names={1: "$stay$"}, **keys)
+    ax = draw.strip(path, input_shape=(28, 40)).axes[-1]
+    assert [image.get_array().shape for image in ax.images] == [(28, 40)] * 3
+    assert len(ax.patches) == 3
+    for figure in (ax, draw.tree_centers(path)):
+        assert {"out 0", "$stay$", "out 2"} <= set(texts(figure))

@@ -155,3 +155,13 @@ def test_hidden_neurons_stand_between_the_pins_in_a_picture_no_taller_than_wide(
     assert all(x["-1"] + 30 < x[key] < x["0"] - 30 for key in ("20", "21", "22"))
     _, _, width, height = map(float, svg.get("viewBox").split())
     assert height < 1.3 * width
+
+
+def test_layers_of_image_inputs_fit_a_page_s_width_with_named_tiles_in_the_image_s_shape():
+    rng = np.random.default_rng(0)
+    weights = {(-i - 1, key): rng.normal() for i in range(1120) for key in (0, 1, 2, 7, 8)}
+    genome, config = stock(weights | {(7, 0): 1.0, (8, 1): 1.0}, num_inputs=1120, num_outputs=3)
+    graph = draw.network(genome, config, input_shape=(28, 40))
+    assert float(svg_of(graph).get("width").removesuffix("pt")) < 8.5 * 72
+    assert {"h7", "h8", "out 2", "each square: strongest of 4"} <= set(texts(graph))
+    assert "strongest of 2" not in words(draw.network(*dense_stock(1120, 5), input_shape=(28, 40)))

@@ -19,6 +19,7 @@ from neat_k2.draw.fitness_history import fitness_in
 from neat_k2.draw.heredity.family import Family, GenomeOrKey, find_family
 from neat_k2.draw.networks.diagram import NodeNames
 from neat_k2.draw.networks.network_panels import draw_panels
+from neat_k2.draw.networks.panel_maps import TILES_WIDTH
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
@@ -29,6 +30,7 @@ from neat_k2.plugin.run import Run
 MAX_PANELS = 60
 _COLUMNS = 6
 _PANEL_WIDTH, _PANEL_HEIGHT = 1.75, 1.9
+_TILES_MARGIN = 0.35  # inches, for a title and a scale
 _COMPARED_WEIGHTS = 1e8  # pairs of genomes times their size, past which a generation is sampled
 _FEWEST_CLUSTERED = 32
 # Fewer clusters mix unlike networks, whose weights then average out.
@@ -44,6 +46,7 @@ def tree_centers(
     generations: int | None = None,
     panels: int = 12,
     node_names: NodeNames = None,
+    input_shape: tuple[int, ...] | None = None,
 ) -> Figure:
     """The center network of each generation of a family tree, which is chosen as for `lineage`.
 
@@ -71,7 +74,7 @@ def tree_centers(
             x=0.01,
             ha="left",
         )
-        _fill(figure, centers, titles, source, node_names)
+        _fill(figure, centers, titles, source, node_names, input_shape)
         return figure
 
 
@@ -82,6 +85,7 @@ def strip(
     panels: int = 6,
     by: str = "weights",
     node_names: NodeNames = None,
+    input_shape: tuple[int, ...] | None = None,
 ) -> Figure:
     """From founder to winner: the center of the cluster that its main line was in, at each stage.
 
@@ -106,11 +110,16 @@ def strip(
             x=0.01,
             ha="left",
         )
-        parts = figure.add_gridspec(2, height_ratios=(1.9, figure.get_figheight() - 2.2))
+        parts = figure.add_gridspec(2, height_ratios=_strip_heights(figure))
         above, below = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
         _draw_line(above.add_subplot(), source, family, [info.key for info in stages])
-        _fill(below, centers, titles, source, node_names)
+        _fill(below, centers, titles, source, node_names, input_shape)
+        parts.set_height_ratios(_strip_heights(figure))
         return figure
+
+
+def _strip_heights(figure: Figure) -> tuple[float, float]:
+    return 1.9, figure.get_figheight() - 2.2
 
 
 def _check(panels: int) -> None:
@@ -184,6 +193,7 @@ def _fill(
     titles: list[str],
     run: Run,
     names: NodeNames,
+    input_shape: tuple[int, ...] | None,
 ) -> None:
     grid = figure.add_gridspec(*_grid(len(genomes)))
     axes = [figure.add_subplot(grid[cell]) for cell in np.ndindex(grid.get_geometry())]
@@ -192,8 +202,12 @@ def _fill(
     axes = axes[: len(genomes)]
     rare = sum(_drop_rare(genome, run.config.genome_config.output_keys) for genome in genomes)
     names = run.node_names if names is None else names
-    caption = draw_panels(genomes, run.config, axes, names, dropped=rare)
+    caption = draw_panels(genomes, run.config, axes, names, rare, input_shape)
     for ax, title in zip(axes, titles, strict=True):
         ax.set_title(title, loc="center", size=8)
+    if axes[0].get_aspect() != "auto":  # tiles keep their shape, so the sheet grows to fit them
+        sheet: Any = figure.figure
+        growth = TILES_WIDTH * min(axes[0].get_data_ratio(), 3) + _TILES_MARGIN - _PANEL_HEIGHT
+        sheet.set_figheight(sheet.get_figheight() + grid.nrows * growth)
     letters = int(figure.bbox.width / figure.dpi * 16)
     figure.supxlabel(textwrap.fill(caption, letters), x=0.01, ha="left", size=8, color=style.MUTED)

@@ -30,6 +30,14 @@ def shrink(matrix: Any, height: int, width: int) -> Floats:
     return strongest_in(blocks, cells.data, math.prod(shape)).reshape(shape)
 
 
+def shrink_image(image: Floats, pixels: int) -> Floats:
+    """`shrink` to at most this many pixels, by square blocks so that the shape is kept."""
+    height, width = image.shape
+    while height * width > pixels:
+        height, width = (height + 1) // 2, (width + 1) // 2
+    return shrink(image, height, width)
+
+
 def pin_shape(config: Any, role: str) -> tuple[int, ...] | None:
     """The shape that the config gives the inputs or outputs, if it is that of an image."""
     shape = getattr(getattr(config.genome_config, "substrate", None), f"{role}_shape", None)

@@ -12,14 +12,22 @@ from scipy import sparse
 
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.networks.diagram import NodeNames, largest, name_of
-from neat_k2.draw.networks.images import as_image, checked_shape, colour_limit, pin_shape, shrink
+from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, names_of
+from neat_k2.draw.networks.images import (
+    as_image,
+    checked_shape,
+    colour_limit,
+    pin_shape,
+    shrink,
+    shrink_image,
+)
 from neat_k2.draw.networks.layers import Layer, Layers
 from neat_k2.encoding.genes import Floats
 
 _MAX_NAMED = 16
 _MAX_LISTED = 4
 _MAP_CELLS = 1100
+_TILES_ACROSS = 4
 
 
 def layer_graph(
@@ -32,7 +40,8 @@ def layer_graph(
     quantity: str = "weight",
 ) -> Graph:
     """Boxes for the layers, and on the way from one to another a map of their weights."""
-    graph = new_graph("layers", rankdir="LR", nodesep="0.3", ranksep="0.25")
+    # Downwards, since the maps are wide: side by side they would shrink the text on a page.
+    graph = new_graph("layers", nodesep="0.25", ranksep="0.22")
     graph.node_attr.update(shape="box", style="filled,rounded", margin="0.08,0.05")
     shape = checked_shape(input_shape, config)
     value_limit = largest((values or {}).values())
@@ -42,12 +51,14 @@ def layer_graph(
         if values is not None:
             parts += _values(group, config, shape, values, value_limit, node_names)
         graph.node(group.role, f"<{labels.stack(parts)}>", fillcolor=style.ROLE_FILLS[group.role])
-    for source, target in itertools.pairwise(layers.groups):
-        graph.edge(source.role, target.role, style="invis", minlen="2", weight="0")
 
     pairs = itertools.product(layers.groups, layers.groups[1:])
     bundles = [(source, target, layers.between(source, target)) for source, target in pairs]
     bundles = [bundle for bundle in bundles if bundle[2].count_nonzero()]
+    joined = {(source.role, target.role) for source, target, _ in bundles}
+    for pair in itertools.pairwise(group.role for group in layers.groups):
+        if pair not in joined:
+            graph.edge(*pair, style="invis", weight="0")
     total = sum(math.sqrt(math.prod(block.shape)) for *_, block in bundles)
     tiled = mapped = stepped = False
     for source, target, block in bundles:
@@ -60,7 +71,7 @@ def layer_graph(
             source.role == "input" and shape and source.keys and 0 < len(target.keys) <= _MAX_NAMED
         ):
             tiled = True
-            parts = _fields(block, source, target, shape, 2 * cells, node_names)
+            parts = _fields(block, source, target, shape, 4 * cells, node_names)
         else:
             mapped = True
             parts = _map(block, target, cells, layers, node_names)
@@ -68,8 +79,7 @@ def layer_graph(
             stepped = True
             parts.append(labels.text(_volatility(steps, layers.pool > 1), 8))
         label = labels.stack([labels.text(heading, bold=True), *parts])
-        direct = (source.role, target.role) == ("input", "output")
-        _add_bundle(graph, source.role, target.role, label, len(layers.groups) - 1 if direct else 1)
+        _add_bundle(graph, source.role, target.role, label)
 
     notes = [
         f"No {quantity}s." * (not bundles),
@@ -82,7 +92,7 @@ def layer_graph(
     return graph
 
 
-def _add_bundle(graph: Graph, source: str, target: str, label: str, span: int) -> None:
+def _add_bundle(graph: Graph, source: str, target: str, label: str) -> None:
     name = f"{source} to {target}"
     graph.node(name, f"<{label}>", style="solid", color=style.FAINT, tooltip=name)
     if source == target:
@@ -92,8 +102,8 @@ def _add_bundle(graph: Graph, source: str, target: str, label: str, span: int) -
         graph.edge(target, name, dir="back", style="dashed")
         graph.edge(name, source, dir="none", style="dashed")
     else:
-        graph.edge(source, name, arrowhead="none", minlen=str(span))
-        graph.edge(name, target, minlen=str(span))
+        graph.edge(source, name, arrowhead="none", weight="3")
+        graph.edge(name, target)
 
 
 def _volatility(steps: Floats, pooled: bool) -> str:
@@ -138,16 +148,16 @@ def _fields(
 ) -> list[str]:
     fields = dict(zip(target.keys, block.toarray()[np.argsort(source.keys)[::-1]].T, strict=True))
     fields = {key: row for key, row in fields.items() if target.role == "output" or row.any()}
-    side = max(8, math.isqrt(cells // len(fields)))
-    images = [shrink(as_image(field, shape), side, side * 3 // 2) for field in fields.values()]
+    pixels = max(64, cells // len(fields))
+    images = [shrink_image(as_image(field, shape), pixels) for field in fields.values()]
     limit = colour_limit(np.array(images))
-    size = int(np.clip(48 // max(images[0].shape), 3, 9))
+    across = math.ceil(len(images) / math.ceil(len(images) / _TILES_ACROSS))
+    size = int(np.clip(max(60, 240 // max(across, 2)) // max(images[0].shape), 3, 9))
+    captions = names_of(fields, () if target.role == "output" else fields, names)
     tiles = []
     for key, image in zip(fields, images, strict=True):
-        caption = [labels.text(name_of(key, names), 7)] if target.role == "output" else []
-        tile = labels.stack([*caption, labels.heat_map(image, limit, size, size)])
-        tiles.append(labels.cell(tile, cellpadding=1))
-    across = math.ceil(len(tiles) / math.ceil(len(tiles) / (5 if target.role == "output" else 3)))
+        tile = [labels.text(captions[key], 8), labels.heat_map(image, limit, size, size)]
+        tiles.append(labels.cell(labels.stack(tile), cellpadding=1))
     grid = labels.table(tiles[n : n + across] for n in range(0, len(tiles), across))
     return [grid, _scale(limit, len(source.keys) / images[0].size)]
 
@@ -176,6 +186,6 @@ def _values(
     if not keys:
         return []
     shape = shape if group.role == "input" else pin_shape(config, group.role)
-    image = shrink(as_image(np.array([values[key] for key in keys]), shape), 40, 40)
+    image = shrink_image(as_image(np.array([values[key] for key in keys]), shape), 1600)
     size = int(np.clip(110 // max(image.shape), 3, 10))
     return [labels.heat_map(image, limit, size, size)]
