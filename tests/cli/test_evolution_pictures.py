@@ -28,7 +28,7 @@ def invoke(line):
         ("lineage a.k2run 7 --view both -o x.dot", "x.dot", b"descendants of genome 7"),
         ("lineage a.k2run --full --generations 2 -o x.pdf", "x.pdf", b""),
         ("lineage a.k2run --rows 6 --width 1 -o x.png", "x.png", b""),
-        ("plot a.k2run", "a-overview.svg", b"Diversity"),
+        ("plot a.k2run", "a-overview.svg", b"Normalized diversity"),
         ("plot a.k2run map --snapshots 4 --sample 80", "a-map.svg", b"80 genomes"),
         ("plot a.k2run -o x.gif --snapshots 2 --sample 20", "x.gif", b""),
         ("plot a.k2run strip --panels 2 --by species -o x.pdf", "x.pdf", b""),
