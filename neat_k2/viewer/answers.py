@@ -8,6 +8,7 @@ from typing import Any
 
 from neat_k2.draw.fitness_history import best_and_last
 from neat_k2.draw.heredity.family import Family
+from neat_k2.draw.style import typeset
 from neat_k2.history.facts import GenomeInfo, RunInfo
 from neat_k2.measures import GenerationRecord
 from neat_k2.plugin.run import Run
@@ -65,7 +66,7 @@ def kin(run: Run, key: int, view: str, depth: int) -> Answer:
 
 def story(run: Run, key: int, describe: Callable[[int], str] | None = None) -> Answer:
     """The milestones of a genome's main line. `describe` says what changed to make a genome."""
-    describe = describe or (lambda step: run.changes(step).summary(4))
+    describe = describe or (lambda step: typeset(run.changes(step).summary(4)))
     family = main_line(run, key)
     line = family.line
     kept, gains = set(family.milestones()[:STORY_STEPS]), family.gains()

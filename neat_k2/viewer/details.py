@@ -11,6 +11,7 @@ from neat_k2 import draw
 from neat_k2.draw.fitness_history import genome_to_draw
 from neat_k2.draw.networks.diagram import diagram_of, hidden_layers, name_of, names_of
 from neat_k2.draw.saving import render
+from neat_k2.draw.style import typeset
 from neat_k2.errors import DrawError
 from neat_k2.measures.changes import Alteration, Changes, Gene, changes, gene_values
 from neat_k2.plugin.run import Run
@@ -56,9 +57,9 @@ class Inspector:
     def _compare(self, parent_key: int, key: int) -> tuple[str, Answer]:
         parent, child = self._genome(parent_key), self._genome(key)
         found = changes(parent, child, self._run.config)
-        return found.summary(4), {
+        return typeset(found.summary(4)), {
             "parent": parent_key,
-            "summary": found.summary(),
+            "summary": typeset(found.summary()),
             "difference": number(found.difference),
             "gain": number(child.fitness - parent.fitness),
             **_change_table(found, self._label),

@@ -165,3 +165,8 @@ def test_layers_of_image_inputs_fit_a_page_s_width_with_named_tiles_in_the_image
     assert float(svg_of(graph).get("width").removesuffix("pt")) < 8.5 * 72
     assert {"h7", "h8", "out 2", "each square: strongest of 4"} <= set(texts(graph))
     assert "strongest of 2" not in words(draw.network(*dense_stock(1120, 5), input_shape=(28, 40)))
+
+
+def test_a_column_of_23_inputs_fits_a_page_s_height():
+    graph = draw.network(*stock({(-9 * i - 1, 0): 1.0 for i in range(23)}, num_inputs=1120))
+    assert float(svg_of(graph).get("height").removesuffix("pt")) < 11 * 72

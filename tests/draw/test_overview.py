@@ -100,3 +100,9 @@ def test_restarts_after_extinction_are_marked_in_every_panel(tmp_path):
         assert [rule[0, 0] for rule in rules] == restarts
     assert "restart after extinction" in texts(figure)
     assert "restart after extinction" not in texts(draw.overview(run_file()))
+
+
+def test_a_single_species_gets_a_thin_band():
+    one, many = (draw.overview(run_file(kind)) for kind in ("panmictic", "stock"))
+    assert "One species throughout" in texts(one)
+    assert panels(one)["species"].bbox.height < panels(many)["species"].bbox.height / 3

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
+from neat_k2.draw.style import typeset
 from tests.viewer.pages import NAMES
 
 
@@ -130,7 +131,7 @@ def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run
     assert sorted(map(int, genes.locator(".link").all_text_contents())) == origins
 
     expect(page.panel("Scores")).to_contain_text(f"{NAMES[0]}{genome.fitness / 4:.2f}"[:-1])
-    expect(page.panel("Changes")).to_contain_text(run.changes(key).summary())
+    expect(page.panel("Changes")).to_contain_text(typeset(run.changes(key).summary()))
     assert page("#panel b, #panel i:not(.swatch), #panel script").count() == 0
 
     links = page.panel("Family").locator(".link")
@@ -154,7 +155,7 @@ def test_the_story_runs_from_a_founder_with_what_changed(page, viewer, run):
     line = run.main_line(run.best_key)
     page.open(viewer.url, view="story")
     assert {line[0], line[-1]} <= page.cards() <= set(line)
-    expect(page(".story.change").last).to_have_text(run.changes(line[-1]).summary(4))
+    expect(page(".story.change").last).to_have_text(typeset(run.changes(line[-1]).summary(4)))
     expect(page("#tree .network")).to_have_count(len(page.cards()))
 
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import neat_k2
 from neat_k2.cli import main
+from neat_k2.draw.style import typeset
 from neat_k2.viewer import snapshot, write_report
 from tests.support import make_config
 from tests.viewer.pages import NAMES
@@ -30,7 +31,7 @@ def test_a_small_run_is_all_there_with_no_network(page, stock_file, run, tmp_pat
     page.search(last)
     assert len(page.cards()) - 1 + page.hidden() == len(run.ancestors(last, 5))
     assert page.chips() == run.members(11)
-    expect(page.panel("Changes")).to_contain_text(run.changes(last).summary())
+    expect(page.panel("Changes")).to_contain_text(typeset(run.changes(last).summary()))
     expect(page.panel("Scores")).to_contain_text(NAMES[0])
     page.click("[data-view=story]")
     assert run.main_line(last)[0] in page.cards()

@@ -48,11 +48,13 @@ def overview(source: HistorySource, *, title: str | None = None) -> Figure:
             heading = f"{run.path.name}: {style.counted(len(records), 'generation')}, {run.status}"
     else:
         heading = style.counted(len(records), "generation")
+    one_species = len({key for record in records for key in record.species_sizes}) == 1
+    heights = (1.5, 1, 1, 1, 0.2 if one_species else 1.5)
     with styled():
-        figure = new_figure(8.2, 9.6)
+        figure = new_figure(8.2, 8.2 if one_species else 9.6)
         figure.suptitle(style.plot_text(heading if title is None else title), x=0.01, ha="left")
         mosaic: Any = [list(row) for row in _PANELS]
-        axes = figure.subplot_mosaic(mosaic, sharex=True, height_ratios=(1.5, 1, 1, 1, 1.5))
+        axes = figure.subplot_mosaic(mosaic, sharex=True, height_ratios=heights)
         _draw_measures(axes, records)
         draw_muller(axes["species"], records, parents)
         _mark_restarts(axes, records)
@@ -61,6 +63,8 @@ def overview(source: HistorySource, *, title: str | None = None) -> Figure:
         axes["species"].set(
             title=f"Species' shares of the population{descent}", xlabel="generation"
         )
+        if one_species:
+            axes["species"].set(title="One species throughout", yticks=[])
         first, last = records[0].generation, records[-1].generation
         axes["species"].set_xlim((first, last) if last > first else (first - 0.5, last + 0.5))
         whole_ticks(axes["species"])
@@ -139,6 +143,8 @@ def _draw_failures(ax: Axes, records: Records) -> None:
     if non_finite.any():
         plot_line(ax, x, non_finite, color=style.NEGATIVE, lw=1.1, label="NaN or ∞ fitness")
         _legend(ax)
+    elif not dead.any():
+        ax.text(0.5, 0.25, "none", transform=ax.transAxes, ha="center", color=style.MUTED)
     ax.set_ylim(0, min(1.02, max(0.1, 1.1 * dead.max(), 1.1 * non_finite.max())))
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -36,7 +36,7 @@ MAX_COLUMN = 40
 MAX_IDLE_PINS = 16
 MAX_LABELS = 20
 _CENTER_CUT = 0.05
-_INPUT_ROW, _ROW, _COLUMN = 34, 52, 105  # points
+_INPUT_ROW, _ROW, _COLUMN = 25, 52, 105  # points
 
 
 def network(
