@@ -38,14 +38,13 @@ def hidden_name(substrate: Substrate, index: int, level: int = 1) -> str:
 
 def _renamed(genes: Genes, substrate: Substrate, names: dict[int, str]) -> list[str]:
     """Notes on the root's hidden cells that are not one neuron each in the network."""
-    k, root = genes.k, genes.table[genes.table[:, NODE] == genes.root]
-    sources, targets = np.divmod(root[:, ELEMENT].astype(int), k)
+    root = genes.table[genes.table[:, NODE] == genes.root]
+    sources, targets = np.divmod(root[:, ELEMENT].astype(int), genes.k)
     hidden = {cell for cell, name in names.items() if name == hidden_name(substrate, cell)}
     notes = []
     if split := sorted(hidden.intersection(targets[root[:, CHILD] != NO_CHILD].tolist())):
-        ends = [[hidden_name(substrate, cell * k + i, 2) for i in (0, k - 1)] for cell in split]
-        parts = (f"{names[c]} into {a} to {b}" for c, (a, b) in zip(split, ends, strict=True))
-        notes.append(f"Links split {', '.join(parts)}{', or finer' * (genes.depth > 2)}.")
+        parts = (f"{names[cell]} into {_parts(substrate, cell, genes.depth)}" for cell in split)
+        notes.append(f"Links split {'; '.join(parts)}.")
     if unfed := sorted(hidden.intersection(sources.tolist()).difference(targets.tolist())):
         # An output that nothing feeds is that same neuron, and keeps its name.
         idle = np.flatnonzero(~np.isin(substrate.output_codes >> substrate.shift(1), targets))
@@ -54,6 +53,16 @@ def _renamed(genes: Genes, substrate: Substrate, names: dict[int, str]) -> list[
             f"for all such cells, {f'out{idle[0]}' if len(idle) else hidden_name(substrate, 0, 0)}."
         )
     return textwrap.wrap(" ".join(notes), 100, initial_indent="  ", subsequent_indent="  ")
+
+
+def _parts(substrate: Substrate, cell: int, depth: int) -> str:
+    """The names within a root cell at the next level, and at the deepest."""
+    spans = []
+    for level in sorted({2, depth}):
+        count = substrate.k ** (level - 1)
+        first, last = (hidden_name(substrate, cell * count + i, level) for i in (0, count - 1))
+        spans.append(f"{first} to {last}")
+    return ", or as finely as ".join(spans)
 
 
 def _root_names(substrate: Substrate) -> dict[int, str]:

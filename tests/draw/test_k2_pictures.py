@@ -91,3 +91,12 @@ def test_a_hidden_neuron_has_one_name_in_print_the_pictures_and_the_nodes(output
     printed = " ".join(str(genome).split())
     for words_in_print in (f"from\\to {whole} ", f"into {first} to {last}.", f"cells, {unfed}."):
         assert words_in_print in printed
+
+
+def test_print_gives_the_names_at_the_deepest_level():
+    nodes = {1: np.zeros((16, 16)), 2: np.zeros((16, 16)), 3: np.ones((16, 16))}
+    nodes[1][6, 15] = 1
+    links = [(1, 2, 6, 1.0), (2, 3, 0, 1.0), (2, 3, 15, 1.0)]
+    genome = K2Genome.from_genes(nodes, links, make_config(K2Genome, k=16))
+    deepest = sorted(key for key in genome.nodes if key > 16**3)
+    assert f"as finely as h{deepest[0]} to h{deepest[-1]}." in str(genome)
