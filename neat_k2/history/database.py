@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sqlite3
 import struct
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ BUSY_SECONDS = 30
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _LOG_BYTES = 2**24
 _SMALLEST_DATABASE = 512  # SQLite would take a one-byte file for an empty database
+# neat-python asserts that a config's values are among those that it knows.
+_DECODING_ERRORS = ValueError, TypeError, LookupError, RecursionError, AssertionError, struct.error
 
 SCHEMA = """
 CREATE TABLE runs (
@@ -88,9 +91,7 @@ def open_to_read(path: Path) -> sqlite3.Connection:
     """Connect to an existing run file; the connection refuses every write."""
     if not path.exists():
         raise RunFileError(f"{path} does not exist. record(population, path) makes a run file.")
-    # Not mode=ro: the last connection to close folds the log into the file, and that one could not.
-    with _connection(path, "rw") as database:
-        database.execute("PRAGMA query_only = ON")
+    with _connection(path, "ro") as database:
         if _is_blank(database, path):
             raise RunFileError(f"{path} is empty: no run was recorded in it.")
     return database
@@ -117,7 +118,7 @@ def open_to_write(path: Path, *, again: bool = False, genes: int = 0) -> sqlite3
                     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         elif not again and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise _damaged(path, "it fails SQLite's check")
-        _switch_journal(database, "WAL")
+        _start_log(database)
         (page_size,) = database.execute("PRAGMA page_size").fetchone()
         database.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // page_size}")
     return database
@@ -132,6 +133,18 @@ def close_written(database: sqlite3.Connection) -> None:
         database.execute("PRAGMA busy_timeout = 0")
         _switch_journal(database, "DELETE")
     database.close()
+
+
+def _start_log(database: sqlite3.Connection) -> None:
+    # SQLite does not wait for other connections here, as it does elsewhere.
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            return _switch_journal(database, "WAL")
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def _switch_journal(database: sqlite3.Connection, mode: str) -> None:
@@ -167,7 +180,7 @@ def decoding(path: Path) -> Iterator[None]:
         yield
     except NeatK2Error:
         raise
-    except (ValueError, TypeError, LookupError, RecursionError, struct.error) as error:
+    except _DECODING_ERRORS as error:
         raise _damaged(path, error) from error
 
 

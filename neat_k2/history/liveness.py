@@ -44,22 +44,29 @@ def is_claimed(lock: Path) -> bool:
     return False
 
 
+def is_written(path: Path) -> bool:
+    """Whether a living writer has claimed any of a file's runs."""
+    return any(map(is_claimed, _locks(path)))
+
+
 def sweep(path: Path) -> None:
     """Remove the locks that killed writers left, also of runs that they never committed."""
+    for lock in _locks(path):
+        with suppress(OSError):  # its writer has just removed it
+            if not lock.stat().st_size and not is_claimed(lock):
+                lock.unlink()
+
+
+def _locks(path: Path) -> list[Path]:
     path = path.resolve()
     name = re.compile(re.escape(path.name) + r"-lock\d+-[0-9a-f]+")
     with suppress(OSError):  # a folder may be written to and yet not listed
-        for lock in path.parent.iterdir():
-            if name.fullmatch(lock.name) and not lock.stat().st_size and not is_claimed(lock):
-                _remove(lock)
+        return [lock for lock in path.parent.iterdir() if name.fullmatch(lock.name)]
+    return []
 
 
 def _release(holder: sqlite3.Connection, lock: Path, owner: int) -> None:
     if os.getpid() == owner:  # a forked worker has a copy of the claim, but not the lock
         holder.close()
-        _remove(lock)
-
-
-def _remove(lock: Path) -> None:
-    with suppress(OSError):  # it has gone, or on Windows a reader is looking at it
-        lock.unlink()
+        with suppress(OSError):  # it has gone, or on Windows a reader is looking at it
+            lock.unlink()

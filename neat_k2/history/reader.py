@@ -73,10 +73,11 @@ class Reader(Snapshot):
         """Every species that the run has had, by id."""
         parents = dict(self._select("key, parent", "species"))
         spans: dict[int, list[int]] = {}
-        for record in self.generations:
-            for key in record.species_sizes:
-                spans.setdefault(key, [record.generation] * 2)[1] = record.generation
-        return {key: SpeciesInfo(key, parents.get(key), *spans[key]) for key in sorted(spans)}
+        with files.decoding(self.path):
+            for record in self.generations:
+                for key in record.species_sizes:
+                    spans.setdefault(key, [record.generation] * 2)[1] = record.generation
+            return {key: SpeciesInfo(key, parents.get(key), *spans[key]) for key in sorted(spans)}
 
     @property
     def score_names(self) -> list[str]:

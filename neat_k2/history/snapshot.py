@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 import operator
 import os
+import sqlite3
 import threading
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
+from neat_k2.history import wal
 from neat_k2.history.facts import KILLED, RUNNING, Setup
 from neat_k2.history.liveness import is_claimed, lock_file
 from neat_k2.history.values import from_json
@@ -33,7 +36,8 @@ class Snapshot:
         self, path: str | os.PathLike[str], run: int | None = None, *, last_step: int | None = None
     ) -> None:
         self.path = Path(path)
-        self._database = files.open_to_read(self.path)
+        self._database = _connect(self.path)
+        self._close = weakref.finalize(self, _disconnect, self._database, self.path.absolute())
         self._lock = threading.RLock()
         self._last_step = last_step
         self._chain = ""
@@ -57,7 +61,7 @@ class Snapshot:
     def close(self) -> None:
         """Let go of the file."""
         with self._lock:
-            self._database.close()
+            self._close()
 
     def refresh(self) -> bool:
         """Catch up with a run in progress, and say whether it has changed."""
@@ -137,6 +141,20 @@ class Snapshot:
     def _query(self, statement: str, *values: object) -> list[Any]:
         with self._lock, files.explained(self.path):
             return self._database.execute(statement, values).fetchall()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    wal.settle(path)
+    try:
+        return files.open_to_read(path)
+    except RunFileError:
+        wal.settle(path)  # looking at a database may have given it an empty log
+        raise
+
+
+def _disconnect(database: sqlite3.Connection, path: Path) -> None:
+    database.close()
+    wal.settle(path)
 
 
 def whole_number(number: Any) -> int | None:

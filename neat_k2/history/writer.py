@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import database as files
-from neat_k2.history import liveness
+from neat_k2.history import liveness, wal
 from neat_k2.history.blocks import pack_blocks
 from neat_k2.history.columns import Scratch
 from neat_k2.history.facts import KILLED, RUNNING, Bookmark, Setup
-from neat_k2.history.values import to_json
+from neat_k2.history.values import from_json, to_json
 
 
 class Births(NamedTuple):
@@ -55,6 +55,7 @@ class Writer:
         self._attempt: Bookmark | None = None
         self._scratch = Scratch()
         self._claim: liveness.Claim | None = None
+        self._log: int | None = None
         try:
             with self._transaction() as database:
                 _note_kills(database, path)
@@ -91,13 +92,17 @@ class Writer:
                 (number, RUNNING, time.time(), run),
             )
         self.place, self._unsaved_setup, self._attempt = place, None, None
+        self._leave_deleted_log()
 
-    def add_scores(self, scores: Mapping[int, Mapping[str, Any]]) -> None:
-        """Write scores that were attached after the latest step was."""
+    def add_scores(self, key: int, scores: Mapping[str, Any]) -> None:
+        """Write scores that a genome was given after the latest step was written."""
         at_rest = self._database is None
         try:
-            with self._transaction() as database:
-                _add_scores(database, self.place, scores)
+            with self._transaction() as database, files.decoding(self.path):
+                query = "SELECT scores FROM scores WHERE (run, step, key) = (?, ?, ?)"
+                for (earlier,) in database.execute(query, (*self.place[:2], key)).fetchall():
+                    scores = from_json(earlier) | scores
+                _add_scores(database, self.place, {key: scores})
         finally:
             if at_rest:
                 self._release()
@@ -106,21 +111,23 @@ class Writer:
         """Note how the run stopped, and leave one self-contained file. Appending reopens it."""
         try:
             with self._transaction() as database:
-                database.execute(
-                    "UPDATE runs SET status = ? WHERE id = ? AND steps = ?",
-                    (status, self.place.run, self.place.step),
-                )
+                if self._claim_run(database, self.place.run):
+                    database.execute(
+                        "UPDATE runs SET status = ? WHERE id = ? AND steps = ?",
+                        (status, self.place.run, self.place.step),
+                    )
         finally:
             self._drop_claim()
             self._release()
 
     def close(self, status: str) -> None:
         """`finish`, unless that has been done or the run is an older one that was not added to."""
-        if self._database is not None or (self.place.step == 0 and self.path.exists()):
+        if (self._database or self._claim) and (self.place.step or self.path.exists()):
             self.finish(status)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        self._leave_deleted_log()
         if self._database is None:
             self._database = files.open_to_write(self.path, again=True)
             with files.explained(self.path):
@@ -132,10 +139,17 @@ class Writer:
                     "Put it back, or close() the recorder to go on."
                 )
         with files.explained(self.path), files.transaction(self._database):
+            self._log = self._log or wal.identity(self.path)
             # Ctrl-C during a commit is raised just after it, with the step safely written.
             if self._attempt and _holds(self._database, self._attempt):
                 self.place = self._attempt
             yield self._database
+
+    def _leave_deleted_log(self) -> None:
+        """Disconnect if another program took this one for gone, so as to start a new log."""
+        if self._database and self._log and self._log != wal.identity(self.path):
+            database, self._database, self._log = self._database, None, None
+            database.close()
 
     def _claim_run(self, database: sqlite3.Connection, run: int) -> bool:
         """Mark a run as ours and live, unless it is another writer's."""
@@ -155,7 +169,7 @@ class Writer:
             claim.release()
 
     def _release(self) -> None:
-        database, self._database = self._database, None
+        database, self._database, self._log = self._database, None, None
         if database is not None:
             files.close_written(database)
 

@@ -1,6 +1,7 @@
 """Carries on from the latest whole checkpoint in the working folder, until it is killed."""
 
 import contextlib
+import os
 from pathlib import Path
 
 import neat
@@ -19,7 +20,7 @@ def latest_population():
 
 def run_until_killed():
     def announcing(genomes, config):
-        print("evaluating", population.generation, flush=True)
+        os.write(1, b"evaluating %d\n" % population.generation)  # a kill cannot cut this short
         by_weights(genomes, config)
 
     population = latest_population()

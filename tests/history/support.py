@@ -1,12 +1,15 @@
 """A naive record of a run, held in memory, for the run file to be checked against."""
 
 import copy
+import os
+import sys
 
 import neat
 
 import neat_k2
-from tests.support import make_config
+from tests.support import ROOT, make_config
 
+ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
 KINDS = [neat.DefaultGenome, neat_k2.AdaptiveGenome, neat_k2.K2Genome]
 MANY_SPECIES = {"compatibility_threshold": 2.0, "elitism": 1, "min_species_size": 1}
 

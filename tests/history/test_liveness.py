@@ -1,6 +1,7 @@
 import shutil
 
 import neat
+import pytest
 
 from neat_k2 import open_run, record, restore_checkpoint
 from tests.history.support import by_weights, new_population
@@ -52,3 +53,22 @@ def test_resuming_a_run_that_is_still_going_branches_from_it(path):
     population.run(interloping, 4)
     with open_run(path) as run:
         assert [(each.generations, each.parent) for each in run.catalog] == [(4, None), (3, 1)]
+
+
+def test_a_twin_that_fails_at_once_leaves_the_live_run_running(path):
+    population = new_population()
+    population.add_reporter(neat.Checkpointer(2, filename_prefix=f"{path}-saved-"))
+    record(population, path)
+    seen = []
+
+    def interloping(genomes, config):
+        by_weights(genomes, config)
+        if population.generation == 2:
+            twin = restore_checkpoint(f"{path}-saved-2")
+            record(twin, path)
+            with pytest.raises(ZeroDivisionError):
+                twin.run(lambda *_: 1 / 0, 1)
+            seen.extend(statuses(path))
+
+    population.run(interloping, 3)
+    assert seen == ["running"]
