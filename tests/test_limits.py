@@ -51,6 +51,12 @@ def try_the_limits(folder):
     with pytest.raises(LimitError, match="rows"):
         genome.adjacency()
 
+    population = neat.Population(make_config(k=4, feed_forward=False, pop_size=1))
+    population.population[1].genes = genome.genes
+    population.add_reporter(reporter := neat_k2.EvolutionReporter(quiet=True))
+    population.run(lambda genomes, _: setattr(genomes[0][1], "fitness", 9.0), 1)
+    assert reporter.history[0].dead_share == 1
+
     # These work on the genes, and so need no limit.
     assert 0 < neat_k2.diversity([genome, tower(config, 30)], config) < np.inf
     picture = neat_k2.draw.save(neat_k2.draw.adjacency(genome, config), folder / "tower.png")

@@ -65,7 +65,10 @@ def compile_genes(genes: Genes, substrate: Substrate, activation: int) -> tuple[
 
 
 def genes_connect(genes: Genes, substrate: Substrate) -> bool:
-    """Whether any input reaches any output; free once the genes have been compiled."""
+    """Whether the network runs and an input reaches an output; free once it is compiled."""
     if genes.connected_on[0] is not substrate:
-        compile_genes(genes, substrate, IDENTITY)
+        try:
+            compile_genes(genes, substrate, IDENTITY)
+        except LimitError:  # watching must not stop a run whose fitness function copes with it
+            genes.connected_on = (substrate, False)
     return genes.connected_on[1]

@@ -53,8 +53,12 @@ class Section(dict[str, Any]):
             level, frame = level + 1, frame.f_back
         warnings.warn(f"{self.place} {remark}", ConfigWarning, stacklevel=level)
 
-    def read(self, table: Table) -> dict[str, Any]:
-        """The values of the table's keys that this section sets."""
+    def read(self, table: Table, shapes_networks: bool = False) -> dict[str, Any]:
+        """The values of the table's keys that this section sets.
+
+        A recorded config may hold whatever a script put there, such as `max_stagnation = inf`.
+        The default then stands in, unless that could change how a genome runs.
+        """
         found = {}
         for name, key in table.items():
             if name in self:
@@ -64,7 +68,9 @@ class Section(dict[str, Any]):
                 except ValueError as error:
                     found[name] = None if self.strict else _as_given(name, text, key.default)
                     if found[name] is None:
-                        raise self.error(name, refusal(text, error)) from None
+                        if self.strict or shapes_networks or key.default is REQUIRED:
+                            raise self.error(name, refusal(text, error)) from None
+                        found[name] = key.default
             elif key.default is REQUIRED:
                 self.refuse_typos(table)
                 raise self.error(name, f"this key is missing. Add a line `{name} = ...`.")
@@ -72,7 +78,7 @@ class Section(dict[str, Any]):
 
     def read_genome(self, table: Table) -> dict[str, Any]:
         """As `read`, with the rules that span several genome keys."""
-        found = self.read(table)
+        found = self.read(table, shapes_networks=True)
         for prefix in ("activation", "aggregation"):
             first, options = found.get(f"{prefix}_default"), found.get(f"{prefix}_options", [])
             if first is None and options:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 import os
@@ -17,7 +18,9 @@ from neat.reporting import BaseReporter
 from neat_k2.errors import RunFileError
 from neat_k2.history.blocks import gene_counts
 from neat_k2.history.facts import Bookmark
+from neat_k2.history.values import is_plain
 from neat_k2.history.writer import Step, Writer
+from neat_k2.measures.changes import changes
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin import scores
 from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE
@@ -72,6 +75,8 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         self._population = population
         self._tracker = Tracker()
         self._ancestry = Ancestry(population, self._recorded)
+        self._process = os.getpid()
+        self._evaluated: int | None = None
         self._evaluating = False
         self._outcome = "finished"
         self._setup = describe(population.config, node_names or {}, seed)
@@ -120,7 +125,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             self._writer.close(self._outcome)
 
     def start_generation(self, generation: int) -> None:
-        self._evaluating = True
+        self._evaluated, self._evaluating = None, True
 
     def post_evaluate(
         self, config: neat.Config, population: Mapping[int, Any], species: Any, best_genome: Any
@@ -141,19 +146,35 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         )
         self._writer.append(step)
         self._ancestry.remember(population, fitness, species_of)
-        self._evaluating = False
+        self._evaluated, self._evaluating = generation, False
+
+    def end_generation(self, config: neat.Config, population: Any, species_set: Any) -> None:
+        self._ancestry.note_breeding()
 
     def found_solution(self, config: neat.Config, generation: int, best: Any) -> None:
         if not config.no_fitness_termination:  # neat-python calls this at the end of those runs too
             self._outcome = "solved"
 
-    def scored(self, genome: Any) -> None:
+    def scored(self, genome: Any, named: Mapping[str, Any], /, *, copied: bool) -> bool:
         """Keep the scores of a recorded genome that is not just now being evaluated."""
         population = self._population
+        if os.getpid() != self._process:  # a forked worker must leave the file alone
+            return False
         if self._evaluating and genome.key in population.population:
-            return
-        if genome is population.best_genome or self._ancestry.holds(genome):
-            self._writer.add_scores({genome.key: scores.scores_of(genome)})
+            return True
+        ours = genome is population.best_genome or self._ancestry.holds(genome)
+        if ours := ours or (copied and self._has_twin(genome)):
+            self._writer.add_scores(genome.key, named)
+        return ours
+
+    def _has_twin(self, genome: Any) -> bool:
+        """Whether the run holds these genes under this key, as for StatisticsReporter's copies."""
+        config = self._population.config
+        if not (self._writer.place.step and isinstance(genome, config.genome_type)):
+            return False
+        with suppress(RunFileError), self._open() as run:  # no such key, or the file has gone
+            return not changes(run.genome(genome.key), genome, config)
+        return False
 
     def _run(self, *arguments: Any, **keywords: Any) -> Any:
         """`Population.run`, which itself tells no reporter that it has ended."""
@@ -164,6 +185,9 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             winner = self._unwatched_run(*arguments, **keywords)
         except BaseException as error:
             self._evaluating, self._outcome = False, _outcome_of(error)
+            # Stopped after breeding, neat-python would give the offspring their parents' number.
+            if self._evaluated == self._population.generation and self._ancestry.has_bred():
+                self._population.generation += 1
             with suppress(RunFileError):  # the first error is the one to see
                 self._writer.finish(self._outcome)
             raise
@@ -182,7 +206,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         return {
             "place": tuple(self._writer.place),
             "newest": max(self._population.population, default=None),
-            "best_genome": self._population.best_genome,
+            "best_genome": _best_to_pickle(self._population),
             **self._ancestry.carry(),
         }
 
@@ -223,6 +247,19 @@ class _WatchedRun:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial, (type(self._population).run, self._population)
+
+
+def _best_to_pickle(population: neat.Population) -> Any:
+    """The best genome, less any object that a checkpoint would otherwise not have to pickle."""
+    best, members = population.best_genome, population.population
+    if best is None or members.get(best.key) is best:
+        return best
+    usual = {name for genome in members.values() for name in vars(genome)}
+    best = copy.copy(best)
+    for name, value in list(vars(best).items()):
+        if name not in usual and not is_plain(value):
+            delattr(best, name)
+    return best
 
 
 def _ranked(population: Mapping[int, Any], minimises: bool) -> dict[int, float]:

@@ -69,6 +69,15 @@ class Ancestry:
         self._merit = {key: sign * value for key, value in fitness.items()}
         self._ranks = dict(zip(fitness, range(len(fitness)), strict=True))
 
+    def note_breeding(self) -> None:
+        """Take the fitnesses that crossover saw, which a later reporter may have adjusted."""
+        sign = direction(self._population.config)
+        self._merit = {key: sign * genome.fitness for key, genome in self._genomes.items()}
+
+    def has_bred(self) -> bool:
+        """Whether offspring have taken the place of the generation just recorded."""
+        return bool(self._genomes and self._population.population.keys() - self._genomes.keys())
+
     def holds(self, genome: Any) -> bool:
         """Whether this very object is in the generation just recorded."""
         return self._genomes.get(genome.key) is genome

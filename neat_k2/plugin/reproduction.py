@@ -85,7 +85,6 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
                 broods.append(
                     Brood([old[key] for key in usable or ranked[:fit]], size - len(elites))
                 )
-                each.members = {}
             for child, shares in mate(broods, self.genome_indexer, config, settings):
                 child.mutate(config.genome_config)
                 population[child.key] = child

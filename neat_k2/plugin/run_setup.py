@@ -51,7 +51,7 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
     return Setup(
         kind=kind_of(config.genome_type),
         classes={role: cls.__name__ for role, cls in classes.items()},
-        config=text.getvalue(),
+        config=_with_pin_counts(text.getvalue(), config.genome_config),
         versions=_versions(),
         seed=config.seed if seed is None else seed,
         node_names={int(key): str(name) for key, name in node_names.items()},
@@ -76,6 +76,13 @@ def build_config(setup: Setup, source: str) -> neat.Config:
         functions = getattr(config.genome_config, name).functions
         functions |= {own: _MissingFunction(role, own) for own in setup.functions[role]}
     return config
+
+
+def _with_pin_counts(text: str, settings: Any) -> str:
+    """Networks go by the lists of keys, which a script may lengthen without the counts."""
+    counts = {"inputs": len(settings.input_keys), "outputs": len(settings.output_keys)}
+    pattern = r"(?m)^(num_(inputs|outputs) *= *)\d+$"
+    return re.sub(pattern, lambda match: f"{match[1]}{counts[match[2]]}", text)
 
 
 def _own_functions(function_set: Any) -> list[str]:

@@ -424,3 +424,64 @@ def test_wrong_arguments_are_refused_before_a_file_is_made(path):
     with pytest.raises(RunFileError, match="node_names maps node keys"):
         record(population, path, node_names=["a", "b"])
     assert not path.exists()
+
+
+def test_a_config_that_the_script_changed_still_opens(path):
+    config = make_config(neat.DefaultGenome, pop_size=10, no_fitness_termination=True)
+    config.fitness_threshold, config.stagnation_config.max_stagnation = None, math.inf
+    config.genome_config.input_keys.append(-3)
+    population = neat.Population(config)
+    record(population, path)
+    winner = population.run(by_weights, 2)
+    with open_run(path) as run:
+        outputs = neat_k2.Network.create(run.best, run.config).activate([1, 2, 3])
+    assert outputs == neat_k2.Network.create(winner, config).activate([1, 2, 3])
+
+
+def test_a_copy_of_a_recorded_genome_can_be_scored(path):
+    population, other = new_population(), new_population(seed=2)
+    population.add_reporter(statistics := neat.StatisticsReporter())
+    record(population, path)
+    stranger = copy.deepcopy(other.run(by_weights, 1))
+    population.run(by_weights, 4)
+    for champion in (*statistics.most_fit_genomes, stranger):
+        neat_k2.score(champion, held_out=champion.key)
+    with open_run(path) as run:
+        keys = [champion.key for champion in statistics.most_fit_genomes]
+        assert stranger.key in run
+        assert run.scores_of([*keys, stranger.key]) == {key: {"held_out": key} for key in keys}
+
+
+@pytest.mark.parametrize("reproduction", [neat.DefaultReproduction, neat_k2.K2Reproduction])
+def test_ctrl_c_after_breeding_leaves_each_generation_its_own_number(path, reproduction):
+    class Interrupting(neat.reporting.BaseReporter):
+        def end_generation(self, config, population, species_set):
+            raise KeyboardInterrupt
+
+    uninterrupted = recorded(path, generations=3, reproduction=reproduction)
+    population = new_population(reproduction=reproduction)
+    record(population, path)
+    population.add_reporter(Interrupting())
+    for _ in range(3):
+        with pytest.raises(KeyboardInterrupt):
+            population.run(by_weights, 1)
+    with open_run(path, 2) as run:
+        uninterrupted.assert_matches(run)
+
+
+def test_shares_follow_a_fitness_that_a_later_reporter_adjusted(path):
+    class Negating(neat.reporting.BaseReporter):
+        def post_evaluate(self, config, population, species, best_genome):
+            for genome in population.values():
+                genome.fitness = -genome.fitness
+
+    population = new_population(elitism=0)
+    record(population, path)
+    population.add_reporter(Negating())
+    population.run(by_weights, 5)
+    with open_run(path) as run:
+        children = run.infos(run.members(4)).values()
+        couples = [(c.main_parent, c.shares) for c in children if 0.5 < max(c.shares.values()) < 1]
+        assert couples
+        for main_parent, shares in couples:
+            assert main_parent == min(shares, key=lambda key: run.info(key).fitness)

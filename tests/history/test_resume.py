@@ -1,4 +1,3 @@
-import os
 import random
 import subprocess
 import sys
@@ -12,8 +11,16 @@ import neat_k2
 from neat_k2 import open_run, record, restore_checkpoint
 from neat_k2.errors import RunFileError
 from tests.history.resuming_script import latest_population
-from tests.history.support import KINDS, MANY_SPECIES, Witness, by_weights, exactly, new_population
-from tests.support import ROOT, make_config
+from tests.history.support import (
+    ENVIRONMENT,
+    KINDS,
+    MANY_SPECIES,
+    Witness,
+    by_weights,
+    exactly,
+    new_population,
+)
+from tests.support import make_config
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -132,10 +139,9 @@ def test_a_broken_checkpoint_gets_a_clear_error(path):
 
 
 def test_a_run_killed_twenty_times_keeps_a_whole_pedigree():
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
     command = [sys.executable, "-m", "tests.history.resuming_script"]
     for _ in range(20):
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:
+        with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as child:
             started = (int(line.split()[1]) for line in child.stdout if "evaluating" in line)
             seen = [next(started) for _ in range(random.randint(1, 4))]
             time.sleep(random.uniform(0, 0.01))
@@ -165,3 +171,26 @@ def test_a_run_killed_twenty_times_keeps_a_whole_pedigree():
             by_weights(genomes.items(), run.config)
             assert [genome.fitness for genome in genomes.values()] == stored
             earlier = set(genomes)
+
+
+def test_a_late_score_joins_those_from_before_a_restore(path):
+    neat_k2.score(checkpointed(path, 4).population.best_genome, early=1)
+    population = restore_checkpoint("saved-4")
+    record(population, path)
+    neat_k2.score(population.best_genome, late=2)
+    with open_run(path) as run:
+        assert run.scores(population.best_genome.key) == {"early": 1, "late": 2}
+
+
+def test_an_object_on_the_best_genome_does_not_break_a_checkpoint(path):
+    def keeping_a_function(genomes, config):
+        by_weights(genomes, config)
+        for _, genome in genomes:
+            genome._policy, genome.label = lambda: 0, "kept"
+
+    population = new_population(elitism=0)
+    population.add_reporter(neat.Checkpointer(2, filename_prefix="saved-"))
+    record(population, path)
+    winner = population.run(keeping_a_function, 2)
+    restored = restore_checkpoint("saved-2").best_genome
+    assert (exactly(restored), restored.label, winner._policy()) == (exactly(winner), "kept", 0)
