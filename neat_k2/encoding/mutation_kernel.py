@@ -151,8 +151,11 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Floats, state: Int
             weight = neurons.initial_weight(rules, family, counter + 2**30 + offset)
         if level == 1 and rate * power > 0.0:
             weight *= gain
+            step *= gain if own_drift > 0.0 else 1.0  # or large weights would hardly move
+        # Single precision is far finer than the steps, and takes half the room in a run file.
+        if rate > 0.0 and abs(weight) < min(1e38, step * 1e5) and step > 1e-30:
+            weight = np.float32(weight)
         table[row, WEIGHT] = min(max(weight, rules[family, r.LOWEST]), rules[family, r.HIGHEST])
-        # Seven digits are ample for a step that drifts, and take half the room in a run file.
         table[row, STEP] = np.float32(step) if rate * own_drift > 0.0 and step < 1e38 else step
 
 

@@ -63,7 +63,7 @@ def pack_rules(
             adaptation * tuning.shared_drift,
             adaptation * tuning.column_drift,
             adaptation * tuning.own_drift,
-            weight_scale * tuning.least_step,
+            weight_scale**0.5 * tuning.least_step,
             tuning.greatest_step,
         ),
         (tuning.gain_spread, tuning.echo_chance, tuning.refine_chance, tuning.simplify_chance),

@@ -18,7 +18,7 @@ class Tuning(NamedTuple):
     shared_drift: float = 0.3  # standard deviations of the change in log step: for all weights,
     column_drift: float = 0.4  # for those of one column, which feed the same neurons,
     own_drift: float = 0.1  # and for each
-    least_step: float = 0.08
+    least_step: float = 0.04
     greatest_step: float = 3.0
     gain_spread: float = 0.12  # of the log of a factor on the whole root
     echo_chance: float = 0.85  # of giving a cell the same change at every level

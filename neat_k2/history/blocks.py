@@ -121,7 +121,7 @@ def _cell_columns(genes: Sequence[Genes], scratch: Scratch) -> tuple[dict[str, C
     }
     for index, count in enumerate(counts.tolist()):
         found = values[index, :count].astype(np.int32 if index < WEIGHT else float, copy=False)
-        column = shortest(found) if index == STEP else found
+        column = shortest(found) if index in (WEIGHT, STEP) else found
         if index in (NODE, CHILD, DORMANT):
             starts[index, count] = total
             column = Runs(found, starts[index, 1 : count + 1] - starts[index, :count])

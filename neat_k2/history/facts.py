@@ -31,7 +31,7 @@ class Bookmark(NamedTuple):
 
 
 class RunInfo(NamedTuple):
-    """One of a file's runs. A branch counts the generations that it shares with its parent."""
+    """One of a file's runs. `generations` counts from 0, through any that came before its first."""
 
     id: int
     status: str

@@ -155,8 +155,8 @@ class K2Genome:
         nodes, weights = self.size()
         return (
             f"Key: {self.key}\nFitness: {self.fitness}\nActivation: {self.activation}\n"
-            f"Genes: k = {self.genes.k}, depth {self.depth}, {nodes} node(s), {weights} weight(s)\n"
-            f"{describe(self.genes, self.substrate)}"
+            f"Genes: k = {self.genes.k}, depth {self.depth}, {nodes} node gene(s), "
+            f"{weights} weight(s)\n{describe(self.genes, self.substrate)}"
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -139,6 +139,14 @@ def test_step_sizes_adapt_one_by_one_unless_told_not_to():
         assert len(set(mutated(genome, config, 3).genes.table[:, STEP])) == distinct
 
 
+@pytest.mark.parametrize(("power", "single"), [(0.5, True), (1e-9, False)])
+def test_weights_are_rounded_only_where_their_steps_are_far_coarser(power, single):
+    config = make_config(weight_mutate_power=power, bias_mutate_power=power)
+    for genome in founders(config):
+        weights = mutated(genome, config, 3).genes.table[:, WEIGHT]
+        assert np.array_equal(weights.astype(np.float32), weights) == single
+
+
 def test_weights_and_biases_follow_their_own_keys():
     config = make_config(
         weight_min_value=-0.25,
