@@ -45,12 +45,15 @@ class SearchRow:
 
 
 _PEERS = dict.fromkeys(("neat", "neat-hidden", "neat-0.92"))
+_SLOW_PEERS = {"neat-0.92": Budget(60, 1), "hyperneat": Budget(60, 5)}
 _ONLY_OLD = "neat-python 2.0.0 is left out, as its crossover is quadratic in the connections."
 
 
-def _mirror(bits: int, peers: Mapping[str, Budget | None], **rest: object) -> SearchRow:
+def _mirror(
+    bits: int, peers: Mapping[str, Budget | None], seeds: int = 5, **rest: object
+) -> SearchRow:
     title = f"Mirror {bits:,} bits"
-    budget = Budget(60, 5)
+    budget = Budget(60, seeds)
     return SearchRow(
         title, "mirror:Mirror", "generations", budget, peers, arguments={"bits": bits}, **rest
     )
@@ -93,7 +96,7 @@ SEARCH_ROWS = {
     "mirror-16": _mirror(
         16, dict.fromkeys(("neat-0.92", "neat-0.92-hidden", "hyperneat")), note=_ONLY_OLD
     ),
-    "mirror-64": _mirror(64, {"neat-0.92": Budget(60, 1), "hyperneat": None}, note=_ONLY_OLD),
+    "mirror-64": _mirror(64, _SLOW_PEERS, seeds=20, note=_ONLY_OLD),
     "mirror-256": _mirror(
         256,
         {},
@@ -152,8 +155,8 @@ SEARCH_ROWS = {
         "Cyclic shift of 64 bits",
         "shift:Shift",
         "fresh error",
-        Budget(60, 5),
-        {"neat-0.92": Budget(60, 1), "hyperneat": None},
+        Budget(60, 20),
+        _SLOW_PEERS,
         arguments={"bits": 64},
         held_out=True,
         note=_ONLY_OLD,
