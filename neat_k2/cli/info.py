@@ -12,6 +12,7 @@ import click
 from neat_k2.errors import LimitError
 
 if TYPE_CHECKING:
+    from neat_k2.history.facts import RunInfo
     from neat_k2.plugin.run import Run
 
 
@@ -46,7 +47,7 @@ def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
     yield "Network", f"inputs {settings.num_inputs}, outputs {settings.num_outputs}, {flow}"
     yield "Seed", "none noted" if run.seed is None else str(run.seed)
     yield "Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())
-    yield "Generations", _span(run)
+    yield "Generations", _span(info)
     if not run.generations:
         return
     last = run.generations[-1]
@@ -96,20 +97,17 @@ def _expansion(run: Run, key: int) -> str:
     return f"hidden neurons {hidden:,}, connections {len(network.weights):,}"
 
 
-def _span(run: Run) -> str:
+def _span(info: RunInfo) -> str:
     """The generations on record, which start late if recording did."""
-    if not (records := run.generations):
+    if not info.generations:
         return "none evaluated"
-    return f"{len(records):,} ({records[0].generation} to {records[-1].generation})"
+    first = info.first_generation
+    return f"{info.generations:,} ({first} to {first + info.generations - 1})"
 
 
 def _catalog(run: Run) -> Iterator[str]:
-    from neat_k2.plugin.run import open_run
-
-    catalog, spans = run.catalog, ["Generations"]
-    for info in catalog:
-        with open_run(run.path, info.id) as each:
-            spans.append(_span(each))
+    catalog = run.catalog
+    spans = ["Generations", *map(_span, catalog)]
     width = max(map(len, spans))
     yield f"  Run  Started           {spans[0]:<{width}}  Status"
     for info, span in zip(catalog, spans[1:], strict=True):

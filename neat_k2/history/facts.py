@@ -31,7 +31,7 @@ class Bookmark(NamedTuple):
 
 
 class RunInfo(NamedTuple):
-    """One of a file's runs. `generations` counts from 0, through any that came before its first."""
+    """One of a file's runs. A branch counts the generations that it shares with its parent."""
 
     id: int
     status: str
@@ -40,6 +40,7 @@ class RunInfo(NamedTuple):
     branched_after: int | None  # the last generation shared with the parent
     started: float  # in seconds since 1970
     updated: float
+    first_generation: int  # above 0 if recording began late
 
 
 class GenomeInfo(NamedTuple):

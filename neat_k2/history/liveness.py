@@ -9,9 +9,12 @@ from __future__ import annotations
 import os
 import re
 import sqlite3
+import struct
+import sys
 import weakref
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from neat_k2.history.database import BUSY_SECONDS, uri
 
@@ -29,9 +32,23 @@ class Claim:
         holder = sqlite3.connect(
             lock, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
-        self.release = weakref.finalize(self, _release, holder, lock, os.getpid())
+        self._probe = lock.open("rb")
+        self.release = weakref.finalize(self, _release, holder, self._probe, lock, os.getpid())
         holder.execute("PRAGMA journal_mode = OFF")
         holder.execute("BEGIN EXCLUSIVE")
+
+    @property
+    def lapsed(self) -> bool:
+        """Whether this process has freed the lock by mistake, as copying its folder does."""
+        if sys.platform != "linux":  # only there can a process see its own locks
+            return False
+        import fcntl
+
+        whole_file = struct.pack("h62x", fcntl.F_RDLCK)
+        with suppress(OSError):
+            found = fcntl.fcntl(self._probe, fcntl.F_OFD_GETLK, whole_file)
+            return found.startswith(struct.pack("h", fcntl.F_UNLCK))
+        return False
 
 
 def is_claimed(lock: Path) -> bool:
@@ -44,9 +61,9 @@ def is_claimed(lock: Path) -> bool:
     return False
 
 
-def is_written(path: Path) -> bool:
-    """Whether a living writer has claimed any of a file's runs."""
-    return any(map(is_claimed, _locks(path)))
+def count_writers(path: Path) -> int:
+    """How many of a file's runs living writers have claimed."""
+    return sum(map(is_claimed, _locks(path)))
 
 
 def sweep(path: Path) -> None:
@@ -65,7 +82,8 @@ def _locks(path: Path) -> list[Path]:
     return []
 
 
-def _release(holder: sqlite3.Connection, lock: Path, owner: int) -> None:
+def _release(holder: sqlite3.Connection, probe: BinaryIO, lock: Path, owner: int) -> None:
+    probe.close()
     if os.getpid() == owner:  # a forked worker has a copy of the claim, but not the lock
         holder.close()
         with suppress(OSError):  # it has gone, or on Windows a reader is looking at it

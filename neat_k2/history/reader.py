@@ -36,12 +36,17 @@ class Reader(Snapshot):
     @property
     def catalog(self) -> list[RunInfo]:
         """A summary of each run in the file."""
-        rows = self._runs(
-            "coalesce((SELECT generation + 1 FROM steps s WHERE s.run = r.id"
-            " AND s.step = r.steps), 0), parent, (SELECT generation FROM steps s WHERE s.run ="
-            " r.parent AND s.step = r.parent_step), started, updated"
-        )
-        return [RunInfo(*row) for row in rows]
+        at = "(SELECT generation FROM steps s WHERE (s.run, s.step) = ({}))".format
+        generations = ", ".join(map(at, ("r.id, 1", "r.id, r.steps", "r.parent, r.parent_step")))
+        infos: dict[int, RunInfo] = {}
+        with files.decoding(self.path):
+            for row in self._runs(f"{generations}, parent, started, updated"):
+                run, status, first, last, branched, parent, started, updated = row
+                if first is None:
+                    first = 0 if parent is None else infos[parent].first_generation
+                count = 0 if last is None else last + 1 - first
+                infos[run] = RunInfo(run, status, count, parent, branched, started, updated, first)
+        return list(infos.values())
 
     @property
     def node_names(self) -> dict[int, str]:

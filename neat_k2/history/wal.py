@@ -11,8 +11,9 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from neat_k2.history.database import uri
-from neat_k2.history.liveness import is_written
+from neat_k2.errors import RunFileError
+from neat_k2.history.database import open_to_read, uri
+from neat_k2.history.liveness import count_writers
 
 
 def identity(path: Path) -> int | None:
@@ -26,12 +27,20 @@ def identity(path: Path) -> int | None:
 def settle(path: Path) -> None:
     """Fold in or roll back what a writer left, which a read-only connection cannot do."""
     left = any(_beside(path, suffix).exists() for suffix in ("-wal", "-journal"))
-    if left and not is_written(path):
+    if left and not count_writers(path):
         with (
             suppress(sqlite3.Error),  # whoever reads the file next reports what is wrong with it
             closing(sqlite3.connect(uri(path, "rw"), timeout=0, uri=True)) as database,
         ):
             database.execute("PRAGMA user_version")
+
+
+def leave(database: sqlite3.Connection, path: Path) -> None:
+    """Close a writer's connection, and leave the log to the others that are using it."""
+    with suppress(RunFileError), closing(open_to_read(path)):  # so that it is not the last
+        database.close()
+    database.close()
+    settle(path)
 
 
 def _beside(path: Path, suffix: str) -> Path:

@@ -92,7 +92,7 @@ class Writer:
                 (number, RUNNING, time.time(), run),
             )
         self.place, self._unsaved_setup, self._attempt = place, None, None
-        self._leave_deleted_log()
+        self._recover_locks()
 
     def add_scores(self, key: int, scores: Mapping[str, Any]) -> None:
         """Write scores that a genome was given after the latest step was written."""
@@ -127,7 +127,7 @@ class Writer:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self._leave_deleted_log()
+        self._recover_locks()
         if self._database is None:
             self._database = files.open_to_write(self.path, again=True)
             with files.explained(self.path):
@@ -145,11 +145,14 @@ class Writer:
                 self.place = self._attempt
             yield self._database
 
-    def _leave_deleted_log(self) -> None:
-        """Disconnect if another program took this one for gone, so as to start a new log."""
-        if self._database and self._log and self._log != wal.identity(self.path):
+    def _recover_locks(self) -> None:
+        """Disconnect if other programs may take this one for gone; connecting again locks anew."""
+        lapsed = self._claim is not None and self._claim.lapsed
+        if self._database and (lapsed or (self._log and self._log != wal.identity(self.path))):
             database, self._database, self._log = self._database, None, None
             database.close()
+        if lapsed:
+            self._drop_claim()
 
     def _claim_run(self, database: sqlite3.Connection, run: int) -> bool:
         """Mark a run as ours and live, unless it is another writer's."""
@@ -170,7 +173,11 @@ class Writer:
 
     def _release(self) -> None:
         database, self._database, self._log = self._database, None, None
-        if database is not None:
+        if database is None:
+            return
+        if liveness.count_writers(self.path) > bool(self._claim):
+            wal.leave(database, self.path)
+        else:
             files.close_written(database)
 
 

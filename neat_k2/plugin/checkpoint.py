@@ -7,6 +7,8 @@ import os
 import pickle
 import random
 import zlib
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import neat
@@ -54,10 +56,15 @@ def restore_checkpoint(
     return population
 
 
+def reported_champions(reporter_set: Any) -> Iterator[Any]:
+    """The copies of each generation's best genome that a `StatisticsReporter` keeps."""
+    reporters = getattr(reporter_set, "reporters", ())
+    return chain.from_iterable(getattr(each, "most_fit_genomes", ()) for each in reporters)
+
+
 def _best_reported(species_set: Any, config: neat.Config) -> Any:
     """The best genome known to a `StatisticsReporter`, which a checkpoint holds but never uses."""
-    reporters = getattr(species_set.reporters, "reporters", ())
-    champions = [genome for each in reporters for genome in getattr(each, "most_fit_genomes", ())]
+    champions = reported_champions(species_set.reporters)
     sign = direction(config)
     return max(champions, key=lambda genome: merit(genome.fitness, sign), default=None)
 

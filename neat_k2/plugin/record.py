@@ -20,10 +20,9 @@ from neat_k2.history.blocks import gene_counts
 from neat_k2.history.facts import Bookmark
 from neat_k2.history.values import is_plain
 from neat_k2.history.writer import Step, Writer
-from neat_k2.measures.changes import changes
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin import scores
-from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE
+from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE, reported_champions
 from neat_k2.plugin.record_ancestry import Ancestry
 from neat_k2.plugin.run import Run
 from neat_k2.plugin.run_setup import describe
@@ -75,7 +74,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         self._population = population
         self._tracker = Tracker()
         self._ancestry = Ancestry(population, self._recorded)
-        self._process = os.getpid()
+        self._cut_short = False
         self._evaluated: int | None = None
         self._evaluating = False
         self._outcome = "finished"
@@ -155,32 +154,26 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         if not config.no_fitness_termination:  # neat-python calls this at the end of those runs too
             self._outcome = "solved"
 
-    def scored(self, genome: Any, named: Mapping[str, Any], /, *, copied: bool) -> bool:
+    def scored(self, genome: Any, named: Mapping[str, Any], /) -> None:
         """Keep the scores of a recorded genome that is not just now being evaluated."""
         population = self._population
-        if os.getpid() != self._process:  # a forked worker must leave the file alone
-            return False
         if self._evaluating and genome.key in population.population:
-            return True
-        ours = genome is population.best_genome or self._ancestry.holds(genome)
-        if ours := ours or (copied and self._has_twin(genome)):
+            return
+        if (
+            genome is population.best_genome
+            or self._ancestry.holds(genome)
+            or any(genome is each for each in reported_champions(population.reporters))
+        ):
             self._writer.add_scores(genome.key, named)
-        return ours
-
-    def _has_twin(self, genome: Any) -> bool:
-        """Whether the run holds these genes under this key, as for StatisticsReporter's copies."""
-        config = self._population.config
-        if not (self._writer.place.step and isinstance(genome, config.genome_type)):
-            return False
-        with suppress(RunFileError), self._open() as run:  # no such key, or the file has gone
-            return not changes(run.genome(genome.key), genome, config)
-        return False
 
     def _run(self, *arguments: Any, **keywords: Any) -> Any:
         """`Population.run`, which itself tells no reporter that it has ended."""
         self._outcome = "finished"
         self._setup = describe(self._population.config, self._setup.node_names, self._setup.seed)
         self._writer.use(self._setup)
+        if self._cut_short:
+            _finish_speciation(self._population)
+            self._cut_short = False
         try:
             winner = self._unwatched_run(*arguments, **keywords)
         except BaseException as error:
@@ -188,6 +181,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             # Stopped after breeding, neat-python would give the offspring their parents' number.
             if self._evaluated == self._population.generation and self._ancestry.has_bred():
                 self._population.generation += 1
+                self._cut_short = True
             with suppress(RunFileError):  # the first error is the one to see
                 self._writer.finish(self._outcome)
             raise
@@ -247,6 +241,14 @@ class _WatchedRun:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial, (type(self._population).run, self._population)
+
+
+def _finish_speciation(population: neat.Population) -> None:
+    """Put the offspring into species, if the last generation was stopped before that was done."""
+    species_set = population.species
+    placed = {key for each in species_set.species.values() for key in each.members}
+    if placed != population.population.keys():
+        species_set.speciate(population.config, population.population, population.generation - 1)
 
 
 def _best_to_pickle(population: neat.Population) -> Any:

@@ -72,7 +72,8 @@ class Ancestry:
     def note_breeding(self) -> None:
         """Take the fitnesses that crossover saw, which a later reporter may have adjusted."""
         sign = direction(self._population.config)
-        self._merit = {key: sign * genome.fitness for key, genome in self._genomes.items()}
+        seen = {key: sign * g.fitness for key, g in self._genomes.items() if g.fitness is not None}
+        self._merit = {**self._merit, **seen}
 
     def has_bred(self) -> bool:
         """Whether offspring have taken the place of the generation just recorded."""

@@ -12,8 +12,8 @@ from neat_k2.history.values import is_plain
 
 
 class ScoreListener(Protocol):
-    def scored(self, genome: Any, named: Mapping[str, Any], /, *, copied: bool) -> bool:
-        """Hear of a genome's new scores, and say whether it is ours or, if `copied`, a copy."""
+    def scored(self, genome: Any, named: Mapping[str, Any], /) -> None:
+        """Hear that a genome, perhaps someone else's, has these new scores."""
 
 
 # Recorders, so that they also keep a score given after evaluation, such as the winner's.
@@ -30,11 +30,8 @@ def score(genome: Any, /, **scores: Any) -> None:
     """
     plain = {name: _plain(name, value) for name, value in scores.items()}
     genome.scores = {**getattr(genome, "scores", {}), **plain}
-    heard = list(listeners)
-    owned = [listener.scored(genome, plain, copied=False) for listener in heard]
-    if not any(owned):
-        for listener in heard:
-            listener.scored(genome, plain, copied=True)
+    for listener in list(listeners):
+        listener.scored(genome, plain)
 
 
 def scores_of(genome: Any) -> dict[str, Any]:

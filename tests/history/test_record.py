@@ -438,33 +438,41 @@ def test_a_config_that_the_script_changed_still_opens(path):
     assert outputs == neat_k2.Network.create(winner, config).activate([1, 2, 3])
 
 
-def test_a_copy_of_a_recorded_genome_can_be_scored(path):
-    population, other = new_population(), new_population(seed=2)
+def test_a_statistics_reporters_copy_can_be_scored_but_not_another_runs_twin(path):
+    population, other = new_population(), new_population()
     population.add_reporter(statistics := neat.StatisticsReporter())
     record(population, path)
-    stranger = copy.deepcopy(other.run(by_weights, 1))
+    twin = other.run(by_weights, 1)
     population.run(by_weights, 4)
-    for champion in (*statistics.most_fit_genomes, stranger):
+    for champion in statistics.most_fit_genomes:
         neat_k2.score(champion, held_out=champion.key)
+    neat_k2.score(twin, held_out=-1)
     with open_run(path) as run:
         keys = [champion.key for champion in statistics.most_fit_genomes]
-        assert stranger.key in run
-        assert run.scores_of([*keys, stranger.key]) == {key: {"held_out": key} for key in keys}
+        assert exactly(run.genome(twin.key)) == exactly(twin)
+        assert run.scores_of(keys) == {key: {"held_out": key} for key in keys}
 
 
+@pytest.mark.parametrize("stage", ["speciation", "reporting"])
 @pytest.mark.parametrize("reproduction", [neat.DefaultReproduction, neat_k2.K2Reproduction])
-def test_ctrl_c_after_breeding_leaves_each_generation_its_own_number(path, reproduction):
-    class Interrupting(neat.reporting.BaseReporter):
-        def end_generation(self, config, population, species_set):
-            raise KeyboardInterrupt
+def test_ctrl_c_after_breeding_leaves_each_generation_its_own_number(path, reproduction, stage):
+    def interrupt(*_):
+        delattr(owner, method)
+        raise KeyboardInterrupt
 
     uninterrupted = recorded(path, generations=3, reproduction=reproduction)
     population = new_population(reproduction=reproduction)
     record(population, path)
-    population.add_reporter(Interrupting())
-    for _ in range(3):
-        with pytest.raises(KeyboardInterrupt):
-            population.run(by_weights, 1)
+    population.add_reporter(reporter := neat.reporting.BaseReporter())
+    stages = {
+        "speciation": (population.species, "speciate"),
+        "reporting": (reporter, "end_generation"),
+    }
+    owner, method = stages[stage]
+    setattr(owner, method, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        population.run(by_weights, 1)
+    population.run(by_weights, 2)
     with open_run(path, 2) as run:
         uninterrupted.assert_matches(run)
 
@@ -485,3 +493,16 @@ def test_shares_follow_a_fitness_that_a_later_reporter_adjusted(path):
         assert couples
         for main_parent, shares in couples:
             assert main_parent == min(shares, key=lambda key: run.info(key).fitness)
+
+
+def test_a_reproduction_may_clear_its_elites_fitness(path):
+    class Forgetful(neat.DefaultReproduction):
+        def reproduce(self, *arguments):
+            population = super().reproduce(*arguments)
+            for genome in population.values():
+                genome.fitness = None
+            return population
+
+    witness = recorded(path, reproduction=Forgetful, elitism=2)
+    with open_run(path) as run:
+        witness.assert_matches(run)

@@ -12,6 +12,7 @@ from neat_k2.history import database
 from tests.history.support import ENVIRONMENT, Witness, by_weights, new_population, recorded
 
 READ = "import sys, neat_k2; print(len(neat_k2.open_run(sys.argv[1], 1).generations))"
+STATUS = "import sys, neat_k2; print(neat_k2.open_run(sys.argv[1]).status)"
 WRITE = "import sys, tests.history.support as s; s.recorded(sys.argv[1], generations=1)"
 QUERY = "import sys, sqlite3; sqlite3.connect(sys.argv[1]).execute('SELECT 1 FROM runs')"
 
@@ -38,6 +39,24 @@ def test_a_backup_made_by_the_script_does_not_hide_later_generations(path, tmp_p
     assert seen == [5]
     assert list(path.parent.iterdir()) == [path]
     with open_run(path, 1) as run:
+        witness.assert_matches(run)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a process see its own locks")
+def test_a_run_takes_its_locks_back_after_the_script_copies_its_folder(path, tmp_path_factory):
+    def backing_up(genomes, config):
+        by_weights(genomes, config)
+        if population.generation == 1:
+            shutil.copytree(path.parent, tmp_path_factory.mktemp("backup"), dirs_exist_ok=True)
+        if population.generation == 2:
+            seen.append(elsewhere(STATUS, path).strip())
+
+    population, seen = new_population(), []
+    witness = Witness(population)
+    record(population, path)
+    population.run(backing_up, 4)
+    assert seen == ["running"]
+    with open_run(path) as run:
         witness.assert_matches(run)
 
 

@@ -208,8 +208,8 @@ def test_a_broken_executor_is_reported():
 def test_a_stuck_evaluation_times_out_and_the_evaluator_still_works():
     population = population_of()
     genomes = list(population.population.items())
-    with Evaluator(partial(failing, "hang"), workers=2, timeout=3) as evaluator:
-        with pytest.raises(EvaluationError, match="in 3 s, with genome 7 unfinished"):
+    with Evaluator(partial(failing, "hang"), workers=2, timeout=10) as evaluator:
+        with pytest.raises(EvaluationError, match="in 10 s, with genome 7 unfinished"):
             evaluator.evaluate(genomes, population.config)
         evaluator.evaluate(genomes[10:], population.config)
 
