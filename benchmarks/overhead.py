@@ -13,11 +13,17 @@ KINDS = ("k2", "neat", "adaptive")
 def measure(quick: bool) -> list[Line]:
     if quick:
         return [_line(name, QUICK, rounds=1) for name in KINDS]
-    return [
-        _line(name, size, rounds=3 if name != "k2" and size == LARGEST else 7)
-        for name in KINDS
-        for size in (*SIZES, LARGEST)
-    ]
+    return [_line(name, size, _rounds(name, size)) for name in KINDS for size in (*SIZES, LARGEST)]
+
+
+def _rounds(name: str, size: Size) -> int:
+    if _target(name, size) < 2:  # a round is one generation, and varies by a third of this margin
+        return 21
+    return 3 if name != "k2" and size == LARGEST else 7
+
+
+def _target(name: str, size: Size) -> float:
+    return 1.1 if (name, size.inputs) == ("neat", 64) else 2
 
 
 def _line(name: str, size: Size, rounds: int) -> Line:
@@ -31,7 +37,7 @@ def _line(name: str, size: Size, rounds: int) -> Line:
         watched.watch(Path(folder, "run.k2run"))
         samples = race({"bare": bare.warm_up(), "watched": watched.warm_up()}, rounds)
     median, text = ratio(samples["watched"], samples["bare"])
-    target = 1.1 if (name, size.inputs) == ("neat", 64) else 2
+    target = _target(name, size)
     return {
         "genome": CONTESTANTS[name].genome,
         "size": str(size) + ("" if feed_forward else ", recurrent"),

@@ -16,7 +16,7 @@ from neat_k2.measures.fitness import direction
 from neat_k2.measures.population import Genomes, cosine, sample
 from neat_k2.measures.reading import Story
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.measures.space import Points, Sample
+from neat_k2.measures.space import Points
 
 
 class Tracker:
@@ -27,7 +27,7 @@ class Tracker:
 
     def __init__(self) -> None:
         self._record: GenerationRecord | None = None
-        self._sample: Sample | None = None
+        self._measured: tuple[list[Any], Any] | None = None
         self._center: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -36,8 +36,8 @@ class Tracker:
     @property
     def center(self) -> Any:
         """The center of the last generation measured, or None. It is built on first use."""
-        if self._center is None and self._sample is not None:
-            self._center = self._sample.center()
+        if self._center is None and self._measured is not None:
+            self._center = sample(*self._measured).center()
         return self._center
 
     def measure(
@@ -50,7 +50,9 @@ class Tracker:
         if trail.state != state or trail.story.recent[-1] is self._record:
             trail.extend(generation, population, fitnesses.tolist(), species_set, config)
             trail.state = state
-        self._record, self._sample, self._center = trail.story.recent[-1], trail.sample, None
+        self._record, self._center = trail.story.recent[-1], None
+        # Not the sample: its lists would free genes out of order, scattering the next ones.
+        self._measured = list(population.values()), config
         return self._record
 
     def resume(
@@ -76,7 +78,6 @@ class _Trail:
 
     def __init__(self) -> None:
         self.state: object = None
-        self.sample: Sample | None = None
         self.story = Story()
         self.centers: dict[int, Any] = {}
 
@@ -88,7 +89,7 @@ class _Trail:
         species_set: Any,
         config: Any,
     ) -> None:
-        self.sample = members = sample(population, config)
+        members = sample(population, config)
         with np.errstate(all="ignore"):
             squares, leap, heading = self._survey(generation, members.points)
         diversity = float(np.sqrt(squares).sum())
