@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import operator
 import os
-import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable
@@ -36,8 +35,8 @@ class Snapshot:
         self, path: str | os.PathLike[str], run: int | None = None, *, last_step: int | None = None
     ) -> None:
         self.path = Path(path)
-        self._database = _connect(self.path)
-        self._close = weakref.finalize(self, _disconnect, self._database, self.path.absolute())
+        self._database = wal.connect_reader(self.path)
+        self._close = weakref.finalize(self, wal.close_reader, self._database, self.path.absolute())
         self._lock = threading.RLock()
         self._last_step = last_step
         self._chain = ""
@@ -141,20 +140,6 @@ class Snapshot:
     def _query(self, statement: str, *values: object) -> list[Any]:
         with self._lock, files.explained(self.path):
             return self._database.execute(statement, values).fetchall()
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    wal.settle(path)
-    try:
-        return files.open_to_read(path)
-    except RunFileError:
-        wal.settle(path)  # looking at a database may have given it an empty log
-        raise
-
-
-def _disconnect(database: sqlite3.Connection, path: Path) -> None:
-    database.close()
-    wal.settle(path)
 
 
 def whole_number(number: Any) -> int | None:

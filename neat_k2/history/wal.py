@@ -24,7 +24,31 @@ def identity(path: Path) -> int | None:
         return None
 
 
-def settle(path: Path) -> None:
+def connect_reader(path: Path) -> sqlite3.Connection:
+    """A read-only connection, which sees all that a killed writer had committed."""
+    _settle(path)
+    try:
+        return open_to_read(path)
+    except RunFileError:
+        _settle(path)  # looking at a database may have given it an empty log
+        raise
+
+
+def close_reader(database: sqlite3.Connection, path: Path) -> None:
+    """Close a reader's connection, and leave one file if no writer is live."""
+    database.close()
+    _settle(path)
+
+
+def leave(database: sqlite3.Connection, path: Path) -> None:
+    """Close a writer's connection, and leave the log to the others that are using it."""
+    with suppress(RunFileError), closing(open_to_read(path)):  # so that it is not the last
+        database.close()
+    database.close()  # if the file could not be read
+    _settle(path)
+
+
+def _settle(path: Path) -> None:
     """Fold in or roll back what a writer left, which a read-only connection cannot do."""
     left = any(_beside(path, suffix).exists() for suffix in ("-wal", "-journal"))
     if left and not count_writers(path):
@@ -33,14 +57,6 @@ def settle(path: Path) -> None:
             closing(sqlite3.connect(uri(path, "rw"), timeout=0, uri=True)) as database,
         ):
             database.execute("PRAGMA user_version")
-
-
-def leave(database: sqlite3.Connection, path: Path) -> None:
-    """Close a writer's connection, and leave the log to the others that are using it."""
-    with suppress(RunFileError), closing(open_to_read(path)):  # so that it is not the last
-        database.close()
-    database.close()
-    settle(path)
 
 
 def _beside(path: Path, suffix: str) -> Path:

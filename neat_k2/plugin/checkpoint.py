@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import gzip
 import os
 import pickle
@@ -15,6 +16,7 @@ import neat
 
 from neat_k2.encoding.transfer import check_transfer
 from neat_k2.errors import ConfigError, RunFileError
+from neat_k2.history.values import is_plain
 from neat_k2.measures.fitness import direction, merit
 from neat_k2.plugin.k2_genome import K2Genome
 from neat_k2.plugin.run_genomes import KINDS
@@ -54,6 +56,19 @@ def restore_checkpoint(
     population.best_genome = population.best_genome or _best_reported(saved_species, saved_config)
     random.setstate(random_state)
     return population
+
+
+def best_to_pickle(population: neat.Population) -> Any:
+    """The best genome, less any object that a checkpoint would otherwise not have to pickle."""
+    best, members = population.best_genome, population.population
+    if best is None or members.get(best.key) is best:
+        return best
+    usual = {name for genome in members.values() for name in vars(genome)}
+    best = copy.copy(best)
+    for name, value in list(vars(best).items()):
+        if name not in usual and not is_plain(value):
+            delattr(best, name)
+    return best
 
 
 def reported_champions(reporter_set: Any) -> Iterator[Any]:

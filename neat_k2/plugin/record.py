@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import math
 import os
@@ -18,11 +17,10 @@ from neat.reporting import BaseReporter
 from neat_k2.errors import RunFileError
 from neat_k2.history.blocks import gene_counts
 from neat_k2.history.facts import Bookmark
-from neat_k2.history.values import is_plain
 from neat_k2.history.writer import Step, Writer
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin import scores
-from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE, reported_champions
+from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE, best_to_pickle, reported_champions
 from neat_k2.plugin.record_ancestry import Ancestry
 from neat_k2.plugin.run import Run
 from neat_k2.plugin.run_setup import describe
@@ -200,7 +198,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         return {
             "place": tuple(self._writer.place),
             "newest": max(self._population.population, default=None),
-            "best_genome": _best_to_pickle(self._population),
+            "best_genome": best_to_pickle(self._population),
             **self._ancestry.carry(),
         }
 
@@ -249,19 +247,6 @@ def _finish_speciation(population: neat.Population) -> None:
     placed = {key for each in species_set.species.values() for key in each.members}
     if placed != population.population.keys():
         species_set.speciate(population.config, population.population, population.generation - 1)
-
-
-def _best_to_pickle(population: neat.Population) -> Any:
-    """The best genome, less any object that a checkpoint would otherwise not have to pickle."""
-    best, members = population.best_genome, population.population
-    if best is None or members.get(best.key) is best:
-        return best
-    usual = {name for genome in members.values() for name in vars(genome)}
-    best = copy.copy(best)
-    for name, value in list(vars(best).items()):
-        if name not in usual and not is_plain(value):
-            delattr(best, name)
-    return best
 
 
 def _ranked(population: Mapping[int, Any], minimises: bool) -> dict[int, float]:
