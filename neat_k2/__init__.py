@@ -14,16 +14,16 @@ from neat_k2.network import Network as Network
 from neat_k2.network import NetworkGroup as NetworkGroup
 from neat_k2.plugin.adaptive_genome import AdaptiveGenome as AdaptiveGenome
 from neat_k2.plugin.checkpoint import restore_checkpoint as restore_checkpoint
-from neat_k2.plugin.config import load_config as load_config
-from neat_k2.plugin.evaluator import Evaluator as Evaluator
+from neat_k2.plugin.config.loading import load_config as load_config
+from neat_k2.plugin.evaluation.evaluator import Evaluator as Evaluator
 from neat_k2.plugin.k2_genome import K2Genome as K2Genome
-from neat_k2.plugin.record import record as record
+from neat_k2.plugin.recording.recorder import record as record
 from neat_k2.plugin.reporter import EvolutionReporter as EvolutionReporter
 from neat_k2.plugin.reproduction import K2Reproduction as K2Reproduction
-from neat_k2.plugin.run import Run as Run
-from neat_k2.plugin.run import open_run as open_run
-from neat_k2.plugin.run_json import load_genome as load_genome
-from neat_k2.plugin.run_json import save_genome as save_genome
 from neat_k2.plugin.scores import score as score
+from neat_k2.runs.run import Run as Run
+from neat_k2.runs.run import open_run as open_run
+from neat_k2.runs.saved_genome import load_genome as load_genome
+from neat_k2.runs.saved_genome import save_genome as save_genome
 
 __version__ = "0.1.0"

@@ -11,7 +11,7 @@ import click
 
 from neat_k2 import __version__
 from neat_k2.errors import NeatK2Error
-from neat_k2.plugin.config_values import closest
+from neat_k2.plugin.config.values import closest
 
 # In the order that --help lists them.
 COMMANDS = ("demo", "info", "view", "report", "lineage", "network", "plot", "compare", "export")

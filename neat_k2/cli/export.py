@@ -46,8 +46,8 @@ def command(
 
     from neat_k2.draw.fitness_history import best_and_last
     from neat_k2.history.export import write_measures, write_pedigree
-    from neat_k2.plugin.run import open_run
-    from neat_k2.plugin.run_json import genome_json
+    from neat_k2.runs.run import open_run
+    from neat_k2.runs.saved_genome import genome_json
 
     what = what or _implied(output, genome is not None, main_parents)
     _check(what, output, genome is not None, main_parents)

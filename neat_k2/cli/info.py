@@ -13,7 +13,7 @@ from neat_k2.errors import LimitError
 
 if TYPE_CHECKING:
     from neat_k2.history.facts import RunInfo
-    from neat_k2.plugin.run import Run
+    from neat_k2.runs.run import Run
 
 
 @click.command()
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--config", is_flag=True, help="Print the run's config file instead.")
 def command(file: Path, run_id: int | None, genome: int | None, config: bool) -> None:
     """Summarise a run file."""
-    from neat_k2.plugin.run import open_run
+    from neat_k2.runs.run import open_run
 
     with open_run(file, run_id) as run:
         if config:

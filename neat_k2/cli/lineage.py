@@ -30,7 +30,7 @@ def command(
     neat-k2 lineage xor.k2run --full --generations 6 -o recent.png
     """
     from neat_k2 import draw
-    from neat_k2.plugin.run import open_run
+    from neat_k2.runs.run import open_run
 
     given = {name: value for name, value in options.items() if value is not None}
     if full and given.keys() & {"rows", "width"}:

@@ -70,7 +70,7 @@ def command(
     """
     from neat_k2 import draw
     from neat_k2.draw.fitness_history import genome_to_draw
-    from neat_k2.plugin.run import open_run
+    from neat_k2.runs.run import open_run
 
     options = {name: value for name, value in options.items() if value is not None}
     kind = kind or _implied_kind(output, options)

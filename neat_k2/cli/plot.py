@@ -70,7 +70,7 @@ def command(
     neat-k2 plot xor.k2run -o map.gif
     """
     from neat_k2 import draw
-    from neat_k2.plugin.run import open_run
+    from neat_k2.runs.run import open_run
 
     if output and output.suffix.lower() in (".gif", ".html") and picture in (None, "map"):
         picture = "animation"

@@ -21,7 +21,7 @@ import click
 )
 def command(file: Path, output: Path | None, run_id: int | None, max_megabytes: float) -> None:
     """Write the explorer as one offline page to share."""
-    from neat_k2.plugin.run import open_run
+    from neat_k2.runs.run import open_run
     from neat_k2.viewer import write_report
 
     with open_run(file, run_id) as run:

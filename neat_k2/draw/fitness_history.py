@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures.fitness import merit
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 
 class BestAndLast(NamedTuple):

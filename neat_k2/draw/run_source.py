@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.plugin.reporter import EvolutionReporter
-from neat_k2.plugin.run import Run, open_run
+from neat_k2.runs.run import Run, open_run
 
 RunSource = Run | str | os.PathLike[str]
 HistorySource = RunSource | EvolutionReporter | Sequence[GenerationRecord]

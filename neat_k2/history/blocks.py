@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, COLUMNS, DORMANT, NODE, STEP, WEIGHT, Genes
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.history.columns import Column, Runs, Scratch, pack, shortest, unpack
 from neat_k2.history.values import is_plain
 from neat_k2.jit import lazy_module
@@ -52,8 +53,8 @@ def genome_data(genome: Any) -> GenomeData:
 
 def gene_counts(genomes: Collection[Any]) -> list[int]:
     """Each one's number of cells or connections, which is what its cost to store follows."""
-    is_k2 = hasattr(next(iter(genomes), None), "genes")
-    return list(map(len, map(attrgetter("genes.table" if is_k2 else "connections"), genomes)))
+    k2 = is_k2(next(iter(genomes), None))
+    return list(map(len, map(attrgetter("genes.table" if k2 else "connections"), genomes)))
 
 
 def pack_blocks(genomes: Sequence[Any], scratch: Scratch) -> Iterator[tuple[memoryview, Sizes]]:
@@ -74,7 +75,7 @@ def _pack_block(genomes: Sequence[Any], scratch: Scratch) -> tuple[memoryview, S
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)
     without = _STORED_ELSEWHERE | ({"scores"} if named else set())
-    if hasattr(genomes[0], "genes"):
+    if is_k2(genomes[0]):
         columns, sizes = _cell_columns([genome.genes for genome in genomes], scratch)
         columns["mate_share"] = np.array([genome.mate_share for genome in genomes], float)
         columns |= _columns("genome", attributes, without | {"mate_share"})

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from neat_k2.encoding.kinds import is_k2
+
 
 def crossover_shares(
     parents: Mapping[int, Sequence[int]],
@@ -26,12 +28,12 @@ def crossover_shares(
             couples[child] = keys
         else:
             shares[child] = {key: keys.count(key) / len(keys) for key in keys}
-    is_k2 = hasattr(next(iter(genomes.values()), None), "genes")
-    masks = {} if is_k2 else _gene_masks({k: genomes[k] for c in couples.values() for k in c})
+    k2 = is_k2(next(iter(genomes.values()), None))
+    masks = {} if k2 else _gene_masks({k: genomes[k] for c in couples.values() for k in c})
     for child, (a, b) in couples.items():
         # As in each kind's crossover, a tie goes to the second, and only K2's looks out for NaN.
-        first_leads = merits[a] > merits[b] or (is_k2 and merits[b] != merits[b])
-        if is_k2:
+        first_leads = merits[a] > merits[b] or (k2 and merits[b] != merits[b])
+        if k2:
             part = children[child].mate_share
         else:
             own = masks[a if first_leads else b].bit_count()

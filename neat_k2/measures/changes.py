@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.encoding.genes import NO_CHILD
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.measures import difference
 
@@ -96,7 +97,7 @@ class Changes:
 
 def changes(parent: Any, child: Any, config: Any) -> Changes:
     """Compare two genomes of one kind. They need not be related."""
-    if hasattr(parent, "genes") != hasattr(child, "genes"):
+    if is_k2(parent) != is_k2(child):
         raise GenomeError("A K2 genome and a direct genome have no genes in common to compare.")
     old, new = gene_values(parent), gene_values(child)
     altered = _alterations(None, _traits(parent), _traits(child))
@@ -113,7 +114,7 @@ def changes(parent: Any, child: Any, config: Any) -> Changes:
 
 def gene_values(genome: Any) -> dict[Gene, dict[str, Any]]:
     """Each gene of any kind of genome, with its attributes."""
-    if not hasattr(genome, "genes"):
+    if not is_k2(genome):
         sets = (("node", genome.nodes), ("connection", genome.connections))
         return {Gene(kind, key): vars(gene) for kind, genes in sets for key, gene in genes.items()}
     values: dict[Gene, dict[str, Any]] = {Gene("node", key): {} for key in genome.genes.node_ids}
@@ -128,7 +129,7 @@ def gene_values(genome: Any) -> dict[Gene, dict[str, Any]]:
 
 
 def _traits(genome: Any) -> dict[str, Any]:
-    if hasattr(genome, "genes"):
+    if is_k2(genome):
         return {"activation": genome.activation, "depth": genome.genes.depth}
     return {}
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from neat_k2.encoding.kinds import is_k2, is_k2_config
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
 from neat_k2.measures.k2 import K2Sample
@@ -94,14 +95,14 @@ def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
     genome_config = getattr(config, "genome_config", config)
     if not hasattr(genome_config, "output_keys"):
         raise GenomeError(f"The config must be a neat.Config, not a {type(config).__name__}.")
-    is_k2 = hasattr(genome_config, "substrate")
+    k2 = is_k2_config(genome_config)
     for genome in {type(genome): genome for genome in members}.values():
-        if hasattr(genome, "genes") != is_k2 or not (is_k2 or hasattr(genome, "connections")):
+        if is_k2(genome) != k2 or not (k2 or hasattr(genome, "connections")):
             raise GenomeError(
                 f"A {type(genome).__name__} cannot be measured with a config for "
-                f"{'K2' if is_k2 else 'direct'} genomes. Pass one kind of genome, and its config."
+                f"{'K2' if k2 else 'direct'} genomes. Pass one kind of genome, and its config."
             )
-    if is_k2:
+    if k2:
         return K2Sample(members, genome_config.substrate)
     return DirectSample(members, genome_config, align == "rank")
 

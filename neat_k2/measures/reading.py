@@ -7,6 +7,7 @@ from collections import deque
 from statistics import fmean
 from typing import Any
 
+from neat_k2.encoding.kinds import is_k2_config
 from neat_k2.measures.fitness import direction, merit
 from neat_k2.measures.record import GenerationRecord
 
@@ -92,5 +93,5 @@ def _trend(values: list[float]) -> float:
 
 def _mean_step(record: GenerationRecord, config: Any) -> float:
     """Volatility for each weight, which unlike the sum does not follow the networks' size."""
-    biases = 0.0 if hasattr(config.genome_config, "substrate") else record.mean_nodes
+    biases = 0.0 if is_k2_config(config.genome_config) else record.mean_nodes
     return record.volatility / (record.mean_weights + biases or 1.0)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.substrate import Shape
 from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
@@ -58,7 +59,7 @@ class Network:
         """Compile a genome, with the pins where this config puts them."""
         try:
             settings = config.genome_config
-            genes = getattr(genome, "genes", None)
+            genes = genome.genes if is_k2(genome) else None
             if genes is None:
                 program, shape = compile_direct(genome, settings), None
                 pins = len(settings.input_keys), len(settings.output_keys)
@@ -152,7 +153,7 @@ class _PythonNetwork(Network):
 
 def is_connected(genome: Any, config: Any) -> bool:
     """Whether any input reaches any output."""
-    if hasattr(genome, "genes"):
+    if is_k2(genome):
         return genes_connect(genome.genes, substrate_for(genome, config))
     incoming = feeding_outputs(genome, getattr(config, "genome_config", config))
     return any(source < 0 for edges in incoming.values() for source, _ in edges)

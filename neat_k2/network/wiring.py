@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.network.k2_program import substrate_for
 from neat_k2.network.network import Network
 from neat_k2.network.view import NeatView, Neuron, flatten
@@ -39,7 +40,7 @@ class Wiring:
     def trace(self, rows: Iterable[Sequence[float]]) -> list[dict[int, float]]:
         """The value of every input and neuron, for each row of inputs in turn."""
         genome, settings = self._genome, self._genome_config
-        if hasattr(genome, "genes"):
+        if is_k2(genome):
             genome = NeatView(genome.genes, settings.substrate, genome.activation)
         every_node_an_output = SimpleNamespace(
             input_keys=self.input_keys,
@@ -59,7 +60,7 @@ class Wiring:
 def wiring(genome: Any, config: Any) -> Wiring:
     """The graph of a genome. For K2 it holds the distinguishable neurons that reach an output."""
     settings = getattr(config, "genome_config", config)
-    if hasattr(genome, "genes"):
+    if is_k2(genome):
         substrate = substrate_for(genome, config)
         keys, biases, sources, targets, weights = flatten(genome.genes, substrate)
         nodes = {

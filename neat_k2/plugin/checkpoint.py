@@ -19,7 +19,7 @@ from neat_k2.errors import ConfigError, RunFileError
 from neat_k2.history.values import is_plain
 from neat_k2.measures.fitness import direction, merit
 from neat_k2.plugin.k2_genome import K2Genome
-from neat_k2.plugin.run_genomes import KINDS
+from neat_k2.runs.genomes import KINDS
 
 # A restore drops the reporters and the reproduction, but keeps the species set and what is on it.
 BOOKMARK_ATTRIBUTE = "neat_k2_bookmark"

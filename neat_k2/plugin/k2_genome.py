@@ -12,18 +12,19 @@ from numpy.typing import ArrayLike
 
 from neat_k2.encoding.describe import describe
 from neat_k2.encoding.genes import COLUMNS, Floats, Genes, LinkGene
+from neat_k2.encoding.kinds import K2Base
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.view import Connection, NeatView, Neuron
-from neat_k2.plugin.config_k2 import K2GenomeConfig
+from neat_k2.plugin.config.k2 import K2GenomeConfig
 
 PICKLE_FORMAT = 1
 # neat.nn reads one genome at a time, and a view can be a hundred times the size of its genes.
 _view = functools.lru_cache(maxsize=4)(NeatView)
 
 
-class K2Genome:
+class K2Genome(K2Base):
     """A genome whose node genes are k×k matrices, joined by links from their cells.
 
         config = neat_k2.load_config("config-feedforward")
@@ -33,9 +34,6 @@ class K2Genome:
     The encoding is Stefano Palmieri's K2 Graph.
     """
 
-    genes: Genes
-    activation: str
-    substrate: Substrate
     mate_share = 0.0  # the less fit parent's part in this genome
 
     def __init__(self, key: Any) -> None:

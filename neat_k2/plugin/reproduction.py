@@ -15,10 +15,10 @@ from neat.config import ConfigParameter, DefaultClassConfig
 
 from neat_k2.errors import SettingError
 from neat_k2.measures.fitness import HOST_MINIMISES, direction, merit
-from neat_k2.plugin.config_keys import K2_REPRODUCTION
-from neat_k2.plugin.config_section import clean, defaults_of, refusal, texts_of
-from neat_k2.plugin.config_values import as_text
-from neat_k2.plugin.reproduction_mating import Brood, mate
+from neat_k2.plugin.breeding.mating import Brood, mate
+from neat_k2.plugin.config.keys import K2_REPRODUCTION
+from neat_k2.plugin.config.section import clean, defaults_of, refusal, texts_of
+from neat_k2.plugin.config.values import as_text
 
 REMEMBERED_GENERATIONS = 10
 # Sums and differences of fitnesses this large are still finite.

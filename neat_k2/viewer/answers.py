@@ -11,7 +11,7 @@ from neat_k2.draw.heredity.family import Family
 from neat_k2.draw.style import typeset
 from neat_k2.history.facts import GenomeInfo, RunInfo
 from neat_k2.measures import GenerationRecord
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 from neat_k2.viewer.values import Answer, fitness, number
 
 MAX_DEPTH = 30

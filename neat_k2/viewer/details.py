@@ -12,9 +12,10 @@ from neat_k2.draw.fitness_history import genome_to_draw
 from neat_k2.draw.networks.diagram import diagram_of, hidden_layers, name_of, names_of
 from neat_k2.draw.saving import render
 from neat_k2.draw.style import typeset
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.errors import DrawError
 from neat_k2.measures.changes import Alteration, Changes, Gene, changes, gene_values
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 from neat_k2.viewer.answers import ranked_parents
 from neat_k2.viewer.values import MAX_TABLE_ROWS, Answer, cell, fitness, number, table
 
@@ -42,7 +43,7 @@ class Inspector:
         evaluations = self._run.evaluations(key)
         latest = [[when, fitness(value)] for when, value in evaluations[-MAX_TABLE_ROWS:]]
         return {
-            "k2": hasattr(genome, "genes"),
+            "k2": is_k2(genome),
             "network": _sketch(self._run, genome),
             "genes": _gene_tables(genome, self._label),
             "scores": table(scores.items(), len(scores)),

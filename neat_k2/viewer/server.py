@@ -14,7 +14,7 @@ from werkzeug.exceptions import BadRequest, HTTPException, NotFound
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from neat_k2.errors import NeatK2Error
-from neat_k2.plugin.run import Run, open_run
+from neat_k2.runs.run import Run, open_run
 from neat_k2.viewer import answers, details
 from neat_k2.viewer.page import page
 from neat_k2.viewer.values import Answer, to_json

@@ -12,7 +12,7 @@ from neat_k2.draw.style import counted
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures import GenerationRecord
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 from neat_k2.viewer import answers, details
 from neat_k2.viewer.values import Answer, to_json
 

@@ -6,6 +6,7 @@ import pytest
 
 from neat_k2 import Network, center, difference, diversity, heading, inertia, leap, volatility
 from neat_k2.encoding.genes import ELEMENT, NODE, WEIGHT, Genes
+from neat_k2.encoding.kinds import K2ConfigBase
 from neat_k2.encoding.layout import lay_out
 from neat_k2.errors import GenomeError
 from neat_k2.measures import weight_map
@@ -17,8 +18,10 @@ from tests.support import FIXTURES, make_config
 CASES = json.loads((FIXTURES / "k2-cases.json").read_text(encoding="utf-8"))["networks"]
 
 
-class LaidOut:
+class LaidOut(K2ConfigBase):
     """As much of a genome config as measuring needs."""
+
+    substrate = None
 
     def __init__(self, substrate):
         self.substrate = substrate

@@ -7,11 +7,11 @@ from neat.config import ConfigParameter, DefaultClassConfig
 
 from neat_k2 import AdaptiveGenome, K2Genome, K2Reproduction, load_config
 from neat_k2.errors import ConfigError
-from neat_k2.plugin.config import config_from_text
-from neat_k2.plugin.config_section import ConfigWarning
+from neat_k2.plugin.config.loading import config_from_text
+from neat_k2.plugin.config.section import ConfigWarning
 from tests.support import XOR_CONFIG, eval_xor, make_config
 
-pytestmark = pytest.mark.filterwarnings("error::neat_k2.plugin.config_section.ConfigWarning")
+pytestmark = pytest.mark.filterwarnings("error::neat_k2.plugin.config.section.ConfigWarning")
 
 XOR = XOR_CONFIG.read_text()
 GENOMES = [K2Genome, AdaptiveGenome, neat.DefaultGenome]

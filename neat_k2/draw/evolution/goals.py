@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from neat_k2.draw.timelines import evenly
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import LimitError
 from neat_k2.measures import center, inertia, weight_map
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 MAX_GENOMES = 4000
 MAX_GENERATIONS = 200

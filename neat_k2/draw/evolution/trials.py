@@ -17,7 +17,7 @@ from neat_k2.draw.timelines import series
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.plugin.run import Run, open_run
+from neat_k2.runs.run import Run, open_run
 
 
 @dataclass(frozen=True)

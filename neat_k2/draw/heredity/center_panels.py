@@ -25,7 +25,7 @@ from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures import center, clusters
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 MAX_PANELS = 60
 _COLUMNS = 6

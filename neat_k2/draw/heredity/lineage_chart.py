@@ -22,7 +22,7 @@ from neat_k2.draw.heredity.lineage_layout import (
 from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan, Row, plan_summary, plan_whole
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 _NOTE_WIDTH = 160
 _MARGIN_COLUMN = 48

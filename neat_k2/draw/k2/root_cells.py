@@ -10,12 +10,13 @@ from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import NodeNames, name_of
 from neat_k2.draw.networks.layers import cells_at
 from neat_k2.encoding.genes import Genes
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import DrawError
 
 
 def k2_genes(genome: Any, picture: str) -> Genes:
-    if not hasattr(genome, "genes"):
+    if not is_k2(genome):
         raise DrawError(
             f"Only a K2 genome has {picture}, and this one's class is {type(genome).__name__}. "
             "Draw its network or its weights instead."

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron, Wiring, wiring
@@ -97,7 +98,7 @@ def diagram_of(genome: Any, config: Any) -> Diagram | None:
     try:
         whole = wiring(genome, config)
     except LimitError:
-        if not hasattr(genome, "genes"):
+        if not is_k2(genome):
             raise
         return None
     outputs = list(whole.output_keys)

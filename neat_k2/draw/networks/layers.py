@@ -13,6 +13,7 @@ from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, hidden_layers
 from neat_k2.draw.networks.pooling import finest_level, forward_only, pooled
 from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.substrate import CODE_BITS
 from neat_k2.network.wiring import steps_as_weights
 
@@ -52,7 +53,7 @@ class Layers:
 
 def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
     """Group a diagram's neurons or, when there is none, pool the K2 genes."""
-    substrate = config.genome_config.substrate if hasattr(genome, "genes") else None
+    substrate = config.genome_config.substrate if is_k2(genome) else None
     if diagram is None:
         return pooled_layers(genome.genes, substrate)
     inputs, outputs = diagram.inputs, diagram.outputs

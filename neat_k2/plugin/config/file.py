@@ -10,8 +10,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from neat_k2.errors import ConfigError
-from neat_k2.plugin.config_section import Section, clean
-from neat_k2.plugin.config_values import closest
+from neat_k2.plugin.config.section import Section, clean
+from neat_k2.plugin.config.values import closest
 
 MAX_BYTES = 50_000_000
 _HEADER = re.compile(r"\[\s*(?P<header>[^\]]*?)\s*\]")

@@ -11,10 +11,10 @@ import neat
 from neat.config import UnknownConfigItemError
 
 from neat_k2.errors import ConfigError, SettingError
-from neat_k2.plugin import config_keys as keys
-from neat_k2.plugin.config_file import ConfigFile, read_text
-from neat_k2.plugin.config_section import Section, clean, defaults_of, texts_of
-from neat_k2.plugin.config_values import as_text
+from neat_k2.plugin.config import keys
+from neat_k2.plugin.config.file import ConfigFile, read_text
+from neat_k2.plugin.config.section import Section, clean, defaults_of, texts_of
+from neat_k2.plugin.config.values import as_text
 from neat_k2.plugin.k2_genome import K2Genome
 
 _OUR_SECTIONS = ("K2Genome", "AdaptiveGenome")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 
 from neat_k2.errors import EvaluationError
-from neat_k2.plugin.evaluator_chunk import Chunk, Outcome
+from neat_k2.plugin.evaluation.chunk import Chunk, Outcome
 
 
 class Results:

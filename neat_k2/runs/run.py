@@ -17,8 +17,8 @@ from neat_k2.history.origins import origins
 from neat_k2.history.pedigree import Pedigree
 from neat_k2.measures import center
 from neat_k2.measures.changes import Changes, Gene, changes
-from neat_k2.plugin.run_genomes import build_genome
-from neat_k2.plugin.run_setup import build_config
+from neat_k2.runs.genomes import build_genome
+from neat_k2.runs.setup import build_config
 
 
 def open_run(path: str | os.PathLike[str], run: int | None = None) -> Run:

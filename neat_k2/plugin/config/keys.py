@@ -12,9 +12,9 @@ from neat.aggregations import AggregationFunctionSet
 from neat.math_util import stat_functions
 
 from neat_k2.encoding.settings import Settings, WeightSettings
-from neat_k2.plugin import config_values as values
-from neat_k2.plugin.config_values import Reader, boolean, number, optional, probability
-from neat_k2.plugin.config_values import whole_number as whole
+from neat_k2.plugin.config import values
+from neat_k2.plugin.config.values import Reader, boolean, number, optional, probability
+from neat_k2.plugin.config.values import whole_number as whole
 
 REQUIRED: Any = object()
 MAX_PINS = 1_000_000

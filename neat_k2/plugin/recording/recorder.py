@@ -21,9 +21,9 @@ from neat_k2.history.writer import Step, Writer
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin import scores
 from neat_k2.plugin.checkpoint import BOOKMARK_ATTRIBUTE, best_to_pickle, reported_champions
-from neat_k2.plugin.record_ancestry import Ancestry
-from neat_k2.plugin.run import Run
-from neat_k2.plugin.run_setup import describe
+from neat_k2.plugin.recording.ancestry import Ancestry
+from neat_k2.runs.run import Run
+from neat_k2.runs.setup import describe
 
 
 def record(

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import neat
 import numpy as np
 
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.recombination import NOBODY
-from neat_k2.plugin.reproduction_genes import DirectParents, K2Parents
+from neat_k2.plugin.breeding.parents import DirectParents, K2Parents
 
 # Children are made in batches of about this many parents' genes, which stay in the cache.
 BATCH_GENES = 50_000
@@ -33,7 +34,7 @@ def mate(
         return
     genomes = [parent for brood in broods for parent in brood.parents]
     parent_keys = np.array([genome.key for genome in genomes])
-    parents = (K2Parents if hasattr(genomes[0], "genes") else DirectParents)(genomes, config)
+    parents = (K2Parents if is_k2(genomes[0]) else DirectParents)(genomes, config)
     # Checkpoints save the state of `random` only.
     rng = np.random.default_rng(random.getrandbits(63))
 

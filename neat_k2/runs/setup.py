@@ -19,8 +19,8 @@ from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
 from neat_k2.measures.fitness import direction
 from neat_k2.network.direct_program import STOCK
-from neat_k2.plugin.config import config_from_text
-from neat_k2.plugin.run_genomes import KINDS, kind_of
+from neat_k2.plugin.config.loading import config_from_text
+from neat_k2.runs.genomes import KINDS, kind_of
 
 _STOCK_CLASSES = {
     "species_set": "DefaultSpeciesSet",

@@ -9,8 +9,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from neat_k2.errors import ConfigError, ConfigWarning
-from neat_k2.plugin.config_keys import FAMILIES, REQUIRED, SECTIONS, Table
-from neat_k2.plugin.config_values import as_text, closest
+from neat_k2.plugin.config.keys import FAMILIES, REQUIRED, SECTIONS, Table
+from neat_k2.plugin.config.values import as_text, closest
 
 # Keys of the original NEAT that turn up in working files, since neat-python skips them.
 _NOT_TYPOS = {"compatibility_excess_coefficient", "compatibility_threshold"}

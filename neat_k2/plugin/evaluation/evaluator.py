@@ -13,7 +13,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, Literal
 
 from neat_k2.errors import ConfigError, EvaluationError
-from neat_k2.plugin.evaluator_chunk import (
+from neat_k2.plugin.evaluation.chunk import (
     Chunk,
     FitnessFunction,
     Outcome,
@@ -21,9 +21,9 @@ from neat_k2.plugin.evaluator_chunk import (
     portable,
     seeds_for,
 )
-from neat_k2.plugin.evaluator_dask import give_dask_its_own_generator
-from neat_k2.plugin.evaluator_pool import LocalPool
-from neat_k2.plugin.evaluator_results import Results
+from neat_k2.plugin.evaluation.dask import give_dask_its_own_generator
+from neat_k2.plugin.evaluation.pool import LocalPool
+from neat_k2.plugin.evaluation.results import Results
 
 # A Dask task costs about 10 ms, which a chunk of this length hides.
 CHUNK_SECONDS = 0.1

@@ -19,9 +19,9 @@ from neat_k2.history.facts import Setup
 from neat_k2.history.values import from_json, tagged
 from neat_k2.network.k2_program import substrate_for, substrate_of
 from neat_k2.plugin.k2_genome import K2Genome
-from neat_k2.plugin.run_genomes import build_genome, kind_of
-from neat_k2.plugin.run_setup import build_config, describe
 from neat_k2.plugin.scores import scores_of
+from neat_k2.runs.genomes import build_genome, kind_of
+from neat_k2.runs.setup import build_config, describe
 
 FORMAT = "neat-k2 genome"
 FORMAT_VERSION = 1

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from neat_k2.plugin.evaluator_dask import give_dask_its_own_generator
+from neat_k2.plugin.evaluation.dask import give_dask_its_own_generator
 
 FitnessFunction = Callable[[Any, Any], float]
 

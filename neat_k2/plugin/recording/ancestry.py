@@ -12,7 +12,7 @@ import neat
 from neat_k2.history.shares import crossover_shares
 from neat_k2.history.writer import Births
 from neat_k2.measures.fitness import direction
-from neat_k2.plugin.run import Run
+from neat_k2.runs.run import Run
 
 
 class Ancestry:

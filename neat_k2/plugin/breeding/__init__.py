@@ -1,0 +1,1 @@
+"""Strategies that make children from a species."""

@@ -1,0 +1,1 @@
+"""Read a config file, for any kind of genome."""

@@ -1,0 +1,1 @@
+"""Evaluate a generation on many cores or machines."""

@@ -1,0 +1,1 @@
+"""What users keep: recorded runs and saved genomes."""
