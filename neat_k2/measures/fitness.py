@@ -1,24 +1,15 @@
-"""Order fitnesses as the installed neat-python does."""
+"""Order fitnesses, whether higher or lower is better."""
 
 from __future__ import annotations
 
-import inspect
 import math
-from typing import Any
 
-import neat
+from neat_k2.host import CAN_MINIMISE as HOST_MINIMISES
+from neat_k2.host import direction
 
-# From version 2.1, `fitness_criterion = min` minimises; before that it only decides when to stop.
-HOST_MINIMISES = (
-    "fitness_criterion" in inspect.signature(neat.DefaultGenome.configure_crossover).parameters
-)
-
-
-def direction(config: Any) -> float:
-    """1 if a higher fitness is better, else -1."""
-    return -1.0 if HOST_MINIMISES and config.fitness_criterion == "min" else 1.0
+__all__ = ["HOST_MINIMISES", "direction", "merit"]
 
 
 def merit(fitness: float | None, sign: float) -> float:
-    """A number that is higher for a better fitness, and lowest for NaN or none."""
+    """Higher for a better fitness, and lowest for NaN or none. `sign` is `host.direction`'s."""
     return -math.inf if fitness is None or math.isnan(fitness) else sign * fitness

@@ -18,6 +18,7 @@ from neat_k2.encoding.transfer import check_transfer
 from neat_k2.errors import ConfigError, RunFileError
 from neat_k2.history.values import is_plain
 from neat_k2.measures.fitness import direction, merit
+from neat_k2.plugin.best_genome import kept_best
 from neat_k2.plugin.k2_genome import K2Genome
 from neat_k2.runs.genomes import KINDS
 
@@ -51,6 +52,7 @@ def restore_checkpoint(
     if issubclass(population.config.genome_type, K2Genome):
         for genome in population.population.values():
             genome.substrate = settings.substrate  # a new config may have a larger image
+    population.best_genome = kept_best(saved_species) or population.best_genome
     if bookmark := getattr(population.species, BOOKMARK_ATTRIBUTE, None):
         population.best_genome = population.best_genome or bookmark["best_genome"]
     population.best_genome = population.best_genome or _best_reported(saved_species, saved_config)
