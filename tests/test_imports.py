@@ -6,6 +6,7 @@ import pytest
 from tests.support import ROOT
 
 HEAVY = {"numba", "matplotlib", "scipy", "graphviz", "pygraphviz", "dask", "distributed"}
+HEAVY |= {"onnx", "jinja2"}
 HELP = "from neat_k2.cli import main; main(['--help'], standalone_mode=False)"
 LOAD = "import neat_k2; neat_k2.load_config('tests/fixtures/config-xor')"
 
