@@ -83,11 +83,11 @@ def repair_species(
     species_set.speciate(config, genomes, generation)
 
 
-def breed(population: Any) -> None:
+def breed(population: Any, size: int | None = None) -> None:
     """The second half of neat-python's loop: replace an evaluated generation by the next one."""
     config, species_set = population.config, population.species
     population.population = population.reproduction.reproduce(
-        config, species_set, config.pop_size, population.generation
+        config, species_set, size or config.pop_size, population.generation
     )
     if not species_set.species:
         population.reporters.complete_extinction()

@@ -5,13 +5,12 @@ import pytest
 from neat.attributes import FloatAttribute
 from neat.config import ConfigParameter, DefaultClassConfig
 
-from neat_k2 import AdaptiveGenome, K2Genome, K2Reproduction, load_config
-from neat_k2.errors import ConfigError
+from neat_k2 import AdaptiveGenome, K2Genome, K2Reproduction, host, load_config
+from neat_k2.errors import ConfigError, ConfigWarning
 from neat_k2.plugin.config.loading import config_from_text
-from neat_k2.plugin.config.section import ConfigWarning
 from tests.support import XOR_CONFIG, eval_xor, make_config
 
-pytestmark = pytest.mark.filterwarnings("error::neat_k2.plugin.config.section.ConfigWarning")
+pytestmark = pytest.mark.filterwarnings("error::neat_k2.errors.ConfigWarning")
 
 XOR = XOR_CONFIG.read_text()
 GENOMES = [K2Genome, AdaptiveGenome, neat.DefaultGenome]
@@ -20,6 +19,9 @@ SHORTEST = """
 [NEAT]
 pop_size = 20
 fitness_threshold = 9
+[DefaultSpeciesSet]
+[DefaultStagnation]
+[DefaultReproduction]
 [DefaultGenome]
 num_inputs = 2
 num_outputs = 1
@@ -177,7 +179,7 @@ def test_an_error_names_the_file_line_section_and_key(load, keys, section, advic
         ("[NEAT]", "[Main]", r"no \[NEAT\] section"),
         ("[DefaultStagnation]", "[DefaultStagnaton]", r"Did you mean \[DefaultStagnation\]"),
         ("[DefaultStagnation]", "[Stagnation]", r"Did you mean \[DefaultStagnation\]"),
-        ("\nelitism", "\nmixing", r"mixing: this key belongs in \[K2Reproduction\]"),
+        ("max_stagnation", "mixing", r"mixing: this key belongs in \[K2Reproduction\]"),
         ("# Speciation", "[K2Reproducton]", r"Did you mean \[K2Reproduction\]"),
     ],
 )
@@ -197,7 +199,7 @@ def test_a_wrong_keyword_is_explained(keyword, advice):
 
 def test_a_file_that_cannot_be_read_is_explained(load, tmp_path):
     with pytest.raises(ConfigError, match="save it as UTF-8"):
-        load(XOR.encode("utf-32"))
+        load(XOR.encode("utf-16")[:-1] + b"\xd8\xff")
     with pytest.raises(ConfigError, match=r"no config file .*Did you mean my\.ini"):
         load_config(tmp_path / "my")
     with pytest.raises(ConfigError, match="Cannot read"):
@@ -206,7 +208,7 @@ def test_a_file_that_cannot_be_read_is_explained(load, tmp_path):
         load_config(neat.DefaultGenome, XOR_CONFIG)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_a_file_pasted_from_a_web_page_reads_as_meant(load, encoding):
     text = edited(activation_default="\u201ctanh\u201d", weight_min_value="\u20137")
     text = "# caf\xe9\n" + text.replace(" = ", "\xa0=\xa0").replace("num_in", "\u200bnum_in")
@@ -228,7 +230,9 @@ def test_a_default_activation_outside_the_options_is_taken_as_0_92_took_it(load,
     assert neat.Population(config).population[1].nodes[0].activation == "tanh"
 
 
-@pytest.mark.parametrize("name", ["gelu", "sinc", "relu6", "My_Sigmoid", "cos", "softsign"])
+@pytest.mark.parametrize(
+    "name", ["gelu", "lrelu", "sinc", "relu6", "My_Sigmoid", "cos", "softsign"]
+)
 def test_an_activation_can_be_added_after_loading(load, name):
     config = load(edited(activation_default=name, activation_options=name, fitness_threshold=0))
     config.genome_config.add_activation(name, lambda z: 0.5)
@@ -268,6 +272,62 @@ def test_mistakes_in_the_k2_reproduction_section_are_located(load):
         load(XOR + "[K2Reproduction]\nrecombination = all\n")
 
 
+def test_k2_genomes_get_k2_reproduction_with_the_files_keys_unless_told_otherwise(load):
+    config = load(edited(elitism=3))
+    assert (config.reproduction_type, config.reproduction_config.elitism) == (K2Reproduction, 3)
+    assert load(XOR, neat.DefaultGenome).reproduction_type is neat.DefaultReproduction
+    kept = load(XOR, reproduction=neat.DefaultReproduction)
+    assert kept.reproduction_type is neat.DefaultReproduction
+
+
+@pytest.mark.parametrize("genome", GENOMES)
+def test_missing_sections_are_named_once_with_what_is_used_instead(load, genome):
+    half = XOR.partition("[DefaultStagnation]")[0]
+    with pytest.warns(ConfigWarning) as caught:
+        load(half, genome, survival_threshold=0.5)
+    (warning,) = caught
+    assert warning.filename == __file__
+    assert "no [DefaultStagnation] section, so it uses species_fitness_func = mean" in str(warning)
+    assert "no [DefaultReproduction] section, so it uses elitism = 0, min_sp" in str(warning)
+
+
+def test_a_key_of_the_scripts_own_in_the_neat_section(load):
+    text = XOR.replace("[NEAT]", "[NEAT]\ngenerations = 50")
+    with pytest.warns(ConfigWarning, match="generations is ignored"):
+        assert load(text).pop_size == 150
+    assert load(text, generations=None).pop_size == 150
+
+
+def test_a_spiking_config_gives_one_warning_that_names_its_class(load):
+    biases = "".join(line + "\n" for line in XOR.splitlines() if line.startswith("bias_"))
+    more = "".join(biases.replace("bias_", f"{name}_") for name in "abcd")
+    text = XOR.replace("[DefaultGenome]\n", f"[IZGenome]\n{more}")
+    with pytest.warns(ConfigWarning, match=r"genome=neat\.iznn\.IZGenome") as caught:
+        load(text)
+    assert len(caught) == 1
+    assert load(text, neat.iznn.IZGenome).genome_config.d_mutate_rate == 0.7
+
+
+def test_a_file_for_neat_python_0_8_is_named_as_one(load):
+    with pytest.raises(ConfigError, match=r"neat-python 0\.8"):
+        load("[phenotype]\ninput_nodes = 2\n[genetic]\npop_size = 150\n[species]\n")
+
+
+@pytest.mark.parametrize("genome", GENOMES)
+def test_the_keys_of_neat_python_2_1_are_used_or_said_to_be_ignored(load, genome, recwarn):
+    text = edited(compatibility_enable_penalty=0.5, compatibility_include_node_genes="yes")
+    text = text.replace("[DefaultReproduction]", "[DefaultReproduction]\nspawn_method=proportional")
+    config = load(text, genome, target_num_species=4)
+    said = " ".join(str(warning.message) for warning in recwarn)
+    k2, new = genome is K2Genome, host.CAN_MINIMISE
+    assert ("compatibility_enable_penalty" in said) == (k2 or not new)
+    assert ("spawn_method" in said) == (not k2 and not new)
+    assert ("target_num_species" in said) == (not new)
+    assert "include_node_genes" not in said
+    if k2 or new:
+        assert config.reproduction_config.spawn_method == "proportional"
+
+
 class GainGene(neat.genes.DefaultNodeGene):
     _gene_attributes = (*neat.genes.DefaultNodeGene._gene_attributes, FloatAttribute("gain"))
 
@@ -295,6 +355,7 @@ def test_the_users_own_classes_get_their_own_keys(load, saved):
     config = load(text + "[Patient]\npatience = 4\n", GainGenome, stagnation=Patient)
     assert (config.genome_config.discount, config.genome_config.gain_mutate_rate) == (0.9, 0.7)
     assert config.stagnation_config.patience == 4
+    assert load(text, GainGenome, stagnation=Patient, patience=5).stagnation_config.patience == 5
     assert config_from_text(saved(config), neat.DefaultGenome).genome_config.num_inputs == 2
     with pytest.raises(ConfigError, match=r"my\.ini, \[DefaultGenome\] .*gain_init_mean"):
         load(SHORTEST, GainGenome)
@@ -335,7 +396,7 @@ def test_a_saved_config_loads_again_by_every_route(saved, tmp_path, genome, repr
     text = saved(make_config(genome, reproduction=reproduction, **keys))
     path = tmp_path / "saved.ini"
     for config in (
-        load_config(path, genome),
+        load_config(path, genome, reproduction=reproduction),
         config_from_text(text, genome),
         neat.Config(genome, reproduction, *STOCK[1:], path),
     ):

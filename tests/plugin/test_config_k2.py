@@ -9,13 +9,12 @@ import pytest
 
 from neat_k2 import K2Genome
 from neat_k2.encoding.settings import Settings
-from neat_k2.errors import ConfigError, SettingError
+from neat_k2.errors import ConfigError, ConfigWarning, SettingError
 from neat_k2.plugin.config.k2 import K2GenomeConfig
 from neat_k2.plugin.config.keys import K2_ONLY
-from neat_k2.plugin.config.section import ConfigWarning
 from tests.support import ROOT, XOR_CONFIG, eval_xor, make_config
 
-pytestmark = pytest.mark.filterwarnings("error::neat_k2.plugin.config.section.ConfigWarning")
+pytestmark = pytest.mark.filterwarnings("error::neat_k2.errors.ConfigWarning")
 
 
 def saved(genome_config):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
 import configparser
+import json
 import os
 import re
 from collections.abc import Collection
@@ -16,7 +16,12 @@ from neat_k2.plugin.config.values import closest
 MAX_BYTES = 50_000_000
 _HEADER = re.compile(r"\[\s*(?P<header>[^\]]*?)\s*\]")
 # Web pages and word processors bring curly quotes, dashes for minus signs and invisible marks.
-_PASTED = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-", "\u200b\u200e\u2060\ufeff")
+# In a Windows code page they are not UTF-8, and arrive as U+DC00 plus their byte.
+_PASTED = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2013\u2212\xa0\udc91\udc92\udc93\udc94\udc96\udca0",
+    "''\"\"-- ''\"\"- ",
+    "\u200b\u200e\u2060\ufeff",
+)
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -36,25 +41,22 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise ConfigError(f"Cannot read the config file {file}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{file} is over {MAX_BYTES // 10**6} MB, too large for a config file.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as from PowerShell's >
-        data = data.decode("utf-16", errors="replace").encode()
-    if b"\0" in data:
-        raise ConfigError(f"{file} is not UTF-8 text. If it is a config file, save it as UTF-8.")
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode(json.detect_encoding(data), "surrogateescape").translate(_PASTED)
     except UnicodeDecodeError:
-        # Keys and values are ASCII, so a wrong guess can spoil only comments.
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    return text.translate(_PASTED)
+        raise ConfigError(f"{file} is not text. If it is a config, save it as UTF-8.") from None
 
 
 class ConfigFile:
-    """The sections of one config, whatever the case of their names."""
+    """The sections of one config, whatever the case of their names.
+
+    `strict` is for a file that a person wrote, and not for the text that a run file keeps.
+    """
 
     def __init__(self, text: str, source: str, strict: bool) -> None:
         self.source = source
         self.strict = strict
-        self._lines = [_unindent(line) for line in re.split(r"\r\n?|\n", text.lstrip("\ufeff"))]
+        self._lines = [_unindent(line) for line in re.split(r"\r\n?|\n", text)]
         self._parser = configparser.ConfigParser(inline_comment_prefixes=("#", ";"))
         self._parser.SECTCRE = _HEADER
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TextIO
@@ -15,8 +16,8 @@ from neat_k2.encoding.layout import lay_out
 from neat_k2.encoding.settings import Settings, WeightSettings
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.encoding.variation import Variation
-from neat_k2.errors import SettingError
-from neat_k2.plugin.config.keys import K2_GENOME, K2_ONLY, LAYOUT, STOCK_GENOME
+from neat_k2.errors import ConfigWarning, SettingError
+from neat_k2.plugin.config.keys import GENOME_2_1, K2_GENOME, K2_ONLY, LAYOUT, STOCK_GENOME
 from neat_k2.plugin.config.section import Section, defaults_of, refusal
 from neat_k2.plugin.config.values import as_text, optional, probability
 
@@ -41,14 +42,17 @@ class K2GenomeConfig(K2ConfigBase):
         self.aggregation_function_defs = self.aggregation_defs = AggregationFunctionSet()
         for name, value in section.read_genome(K2_GENOME).items():
             self._store(name, value)
-        if section is not params:  # load_config does this later, when a subclass has had its say
-            section.refuse_unknown(K2_GENOME, tolerant=True)
         try:
             _ = self.variation
         except SettingError as error:
             raise section.error(error.key, error.problem) from None
         if unused := self._settings_without_effect():
-            section.mention(f"K2 genomes ignore {'; '.join(unused)}.")
+            section.remarks.append(f"K2 genomes ignore {'; '.join(unused)}.")
+        # Called by neat.Config. load_config does this itself, once a subclass has taken its keys.
+        if section is not params:
+            section.drop_unknown(K2_GENOME, refuse_misplaced=False)
+            if section.remarks:
+                warnings.warn(section.warning, ConfigWarning, stacklevel=4)
 
     if TYPE_CHECKING:
 
@@ -87,7 +91,7 @@ class K2GenomeConfig(K2ConfigBase):
 
     @cached_property
     def substrate(self) -> Substrate:
-        """Where the pins lie."""
+        """Where the inputs, the outputs and the bias lie."""
         layout = {name: getattr(self, name) for name in LAYOUT}
         return lay_out(
             self.num_inputs, self.num_outputs, self.feed_forward, self.num_hidden, **layout
@@ -151,7 +155,12 @@ class K2GenomeConfig(K2ConfigBase):
         )
         if self.enabled_default != "true" or toggling > 0.05:
             unused.append("enabled_* (conn_add_prob and conn_delete_prob set and clear cells)")
-        return unused
+        return unused + [
+            f"{name} (their distance has no such term)"
+            for name, key in GENOME_2_1.items()
+            if getattr(self, name)
+            not in (key.default, str(self.compatibility_disjoint_coefficient))
+        ]
 
     def _varies(self, prefix: str) -> bool:
         family = self._family(prefix)

@@ -71,6 +71,12 @@ NEAT: Table = {
     "seed": Key(optional(whole()), None),
 }
 SPECIES: Table = {"compatibility_threshold": Key(number(0, infinite=True), 3.0)}
+SPECIES_2_1: Table = {
+    "target_num_species": Key(values.word_or("none", whole(1)), "none"),
+    "threshold_adjust_rate": Key(number(0), 0.1),
+    "threshold_min": Key(number(0), 0.1),
+    "threshold_max": Key(number(0, infinite=True), 100.0),
+}
 STAGNATION: Table = {
     "species_fitness_func": Key(values.choice(*stat_functions), "mean"),
     "max_stagnation": Key(whole(0), 15),
@@ -81,8 +87,14 @@ REPRODUCTION: Table = {
     "survival_threshold": Key(probability, 0.2),
     "min_species_size": Key(whole(0), 1),
 }
+REPRODUCTION_2_1: Table = {
+    "fitness_sharing": Key(values.choice("normalized", "canonical"), "normalized"),
+    "spawn_method": Key(values.choice("smoothed", "proportional"), "smoothed"),
+    "interspecies_crossover_prob": Key(probability, 0.0),
+}
 K2_REPRODUCTION: Table = {
     **REPRODUCTION,
+    **REPRODUCTION_2_1,
     "recombination": Key(values.choice("crossover", "sexual", "panmictic"), "crossover"),
     "mixing": Key(values.choice("discrete", "average"), "average"),
     "num_parents": Key(whole(1), 2),
@@ -122,6 +134,13 @@ STOCK_GENOME: Table = {
     "enabled_rate_to_true_add": Key(number(-1, 1), 0.0),
     "enabled_rate_to_false_add": Key(number(-1, 1), 0.0),
 }
+GENOME_2_1: Table = {
+    "compatibility_excess_coefficient": Key(values.word_or("auto", number(0)), "auto"),
+    "compatibility_include_node_genes": Key(boolean, True),
+    "compatibility_enable_penalty": Key(number(0), 1.0),
+}
+# The keys that neat-python 2.1 added. They are read on every version.
+SINCE_2_1: Table = SPECIES_2_1 | REPRODUCTION_2_1 | GENOME_2_1
 
 LAYOUT: Table = {
     "k": Key(optional(whole()), None),
@@ -140,6 +159,7 @@ K2_ONLY: Table = LAYOUT | {
 }
 K2_GENOME: Table = {
     **STOCK_GENOME,
+    **GENOME_2_1,
     "initial_connection": Key(values.connection, "full_direct"),
     **K2_ONLY,
 }
@@ -148,8 +168,8 @@ K2_GENOME: Table = {
 SECTIONS: dict[str, Table] = {
     "NEAT": NEAT,
     "DefaultGenome": K2_GENOME,
-    "DefaultSpeciesSet": SPECIES,
+    "DefaultSpeciesSet": SPECIES | SPECIES_2_1,
     "DefaultStagnation": STAGNATION,
-    "DefaultReproduction": REPRODUCTION,
+    "DefaultReproduction": REPRODUCTION | REPRODUCTION_2_1,
     "K2Reproduction": K2_REPRODUCTION,
 }

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import neat
 from neat.config import UnknownConfigItemError
 
-from neat_k2.errors import ConfigError, SettingError
+from neat_k2 import host
+from neat_k2.errors import ConfigError, ConfigWarning, SettingError
 from neat_k2.plugin.config import keys
 from neat_k2.plugin.config.file import ConfigFile, read_text
 from neat_k2.plugin.config.section import Section, clean, defaults_of, texts_of
-from neat_k2.plugin.config.values import as_text
 from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.plugin.reproduction import K2Reproduction
 
-_OUR_SECTIONS = ("K2Genome", "AdaptiveGenome")
+# The classes that a config names besides the genome's, with the stock section of each.
+STOCK_PARTS = {
+    "species_set": "DefaultSpeciesSet",
+    "stagnation": "DefaultStagnation",
+    "reproduction": "DefaultReproduction",
+}
 
 
 def load_config(
@@ -33,70 +39,95 @@ def load_config(
 
         config = neat_k2.load_config("config-feedforward", pop_size=300, seed=1)
 
-    Genome keys come from the class's own section, or else from `[DefaultGenome]`. Unless
-    `reproduction` names a class, a `[K2Reproduction]` section selects K2Reproduction. Any other
-    keyword replaces the key of that name, in whichever section it belongs.
+    Genome keys come from the class's own section, or else from `[DefaultGenome]`. K2 genomes are
+    bred by K2Reproduction, as are others if the file has a `[K2Reproduction]` section; pass
+    `reproduction=neat.DefaultReproduction` for neat-python's own. Any other keyword replaces the
+    key of that name, in whichever section it belongs, and None removes it.
 
     Raises ConfigError, naming the file, section and key, for a setting that cannot be used.
     """
-    for role in ("genome", "reproduction", "species_set", "stagnation"):
+    file = ConfigFile(read_text(path), os.fspath(path), strict=True)
+    if reproduction is None:
+        for_k2 = isinstance(genome, type) and issubclass(genome, K2Genome)
+        ours = for_k2 or "K2Reproduction" in file
+        reproduction = K2Reproduction if ours else neat.DefaultReproduction
+    classes = {
+        "species_set": species_set,
+        "stagnation": stagnation,
+        "reproduction": reproduction,
+        "genome": genome,
+    }
+    for role, cls in classes.items():
         if f"{role}_type" in overrides:  # what neat.Config calls them
             raise ConfigError(f"load_config has no {role}_type. Write {role}= instead.")
-    file = ConfigFile(read_text(path), os.fspath(path), strict=True)
-    return _build(file, genome, reproduction, species_set, stagnation, overrides)
+        if not (isinstance(cls, type) and hasattr(cls, "parse_config")):
+            raise ConfigError(f"load_config takes classes, such as neat_k2.K2Genome, not {cls!r}.")
+    config, remarks = _build(file, classes, overrides)
+    for remark in remarks:
+        warnings.warn(remark, ConfigWarning, stacklevel=2)
+    return config
 
 
 def config_from_text(text: str, genome: Any = K2Genome, source: str = "config") -> neat.Config:
     """Rebuild a config from what `config.save` wrote.
 
-    It has run before, so nothing is mentioned, and the keys of the user's own classes are skipped.
+    It has run before, so nothing is warned of, and the keys of the user's own classes are skipped.
     """
     file = ConfigFile(text, source, strict=False)
-    return _build(file, genome, None, neat.DefaultSpeciesSet, neat.DefaultStagnation, {})
+    classes = {role: getattr(neat, name) for role, name in STOCK_PARTS.items()}
+    if "K2Reproduction" in file:
+        classes["reproduction"] = K2Reproduction
+    return _build(file, classes | {"genome": genome}, {})[0]
+
+
+def table_of(role: str, cls: type) -> keys.Table:
+    """The keys that we know for a class in one of the roles of STOCK_PARTS."""
+    return keys.SECTIONS["K2Reproduction" if issubclass(cls, K2Reproduction) else STOCK_PARTS[role]]
 
 
 def _build(
-    file: ConfigFile,
-    genome: Any,
-    reproduction: Any,
-    species_set: Any,
-    stagnation: Any,
-    overrides: Mapping[str, Any],
-) -> neat.Config:
-    if reproduction is None:
-        reproduction = neat.DefaultReproduction
-        if "K2Reproduction" in file:
-            from neat_k2.plugin.reproduction import K2Reproduction
-
-            reproduction = K2Reproduction
-    parts = {
-        "species_set": (species_set, "DefaultSpeciesSet"),
-        "stagnation": (stagnation, "DefaultStagnation"),
-        "reproduction": (reproduction, "DefaultReproduction"),
-    }
-    classes = [genome, species_set, stagnation, reproduction]
-    for cls in classes:
-        if not hasattr(cls, "parse_config"):
-            raise ConfigError(f"load_config takes classes, such as neat_k2.K2Genome, not {cls!r}.")
-    file.refuse_misspelt_sections([*keys.SECTIONS, *_OUR_SECTIONS, *(c.__name__ for c in classes)])
-    if "NEAT" not in file:
-        raise ConfigError(f"{file.source} has no [NEAT] section. Is it a neat-python config file?")
+    file: ConfigFile, classes: Mapping[str, type], overrides: Mapping[str, Any]
+) -> tuple[neat.Config, list[str]]:
+    """The config, and what to warn of."""
+    _check_sections(file, classes)
+    names = {role: [*_section_names(classes[role]), stock] for role, stock in STOCK_PARTS.items()}
+    tables = {role: table_of(role, classes[role]) for role in names} | {"neat": keys.NEAT}
+    sections = {role: file.section(*each) for role, each in names.items()}
+    sections |= {"neat": file.section("NEAT"), "genome": _genome_section(file, classes["genome"])}
+    homeless = _override(sections, tables, overrides)
 
     # neat.Config's own constructor reads only files, and only those with every key.
     config = neat.Config.__new__(neat.Config)
-    config.config_information = None
-    left = dict(overrides)
-    vars(config).update(_read_neat(_override(file.section("NEAT"), left, keys.NEAT)))
-    for role, (cls, stock_name) in parts.items():
-        table = keys.SECTIONS[stock_name]
-        section = file.section(*_section_names(cls), stock_name)
-        known = {*table, *_keys_of(cls, table)}
-        setattr(config, f"{role}_type", cls)
-        setattr(config, f"{role}_config", _parse_part(cls, _override(section, left, known), table))
-    config.genome_type = genome
-    section = _override(_genome_section(file, genome), left, list(left))
-    config.genome_config = _parse_genome(genome, section)
-    return config
+    vars(config).update(_read_neat(sections["neat"]), config_information=None)
+    vars(config).update({f"{role}_type": cls for role, cls in classes.items()})
+    missing = []
+    for role, stock in STOCK_PARTS.items():
+        section = sections[role]
+        section.fallbacks = texts_of(defaults_of(tables[role]) | homeless)
+        setattr(config, f"{role}_config", _parse_part(classes[role], section, tables[role]))
+        homeless = {key: value for key, value in homeless.items() if key not in section.asked}
+        unset = [key for key in keys.SECTIONS[stock] if key not in {*section, *keys.SINCE_2_1}]
+        if unset and not any(name in file for name in names[role]):
+            used = ", ".join(f"{key} = {section.fallbacks[key]}" for key in unset)
+            missing.append(f"no [{stock}] section, so it uses {used}")
+    for key, value in homeless.items():
+        sections["genome"].override(key, value)
+    config.genome_config = _parse_genome(classes["genome"], sections["genome"])
+
+    remarks = [f"{file.source} has {'; and '.join(missing)}."] if missing else []
+    return config, remarks + [each.warning for each in sections.values() if each.remarks]
+
+
+def _check_sections(file: ConfigFile, classes: Mapping[str, type]) -> None:
+    own = [cls.__name__ for cls in classes.values()]
+    file.refuse_misspelt_sections([*keys.SECTIONS, "K2Genome", "AdaptiveGenome", *own])
+    if ("phenotype" in file or "genetic" in file) and not file.sections_with("num_inputs"):
+        raise ConfigError(
+            f"{file.source} was written for neat-python 0.8 or earlier, whose sections and keys "
+            "have other names. Copy its values into a newer file, such as the XOR example's."
+        )
+    if "NEAT" not in file:
+        raise ConfigError(f"{file.source} has no [NEAT] section. Is it a neat-python config file?")
 
 
 def _section_names(cls: type) -> list[str]:
@@ -116,76 +147,69 @@ def _genome_section(file: ConfigFile, genome: type) -> Section:
         wanted = " or ".join(f"[{name}]" for name in dict.fromkeys((names[0], "DefaultGenome")))
         raise ConfigError(f"{file.source} has no {wanted} section. Add one.")
     section = file.section(whole[0])
-    section.mention(f"is read as {names[0]}'s section. Pass genome= to evolve another class.")
+    spiking = whole[0] == "IZGenome"
+    advice = "neat.iznn.IZGenome for spiking networks" if spiking else "... to evolve another class"
+    section.remarks.append(f"is read as {names[0]}'s section. Pass genome={advice}.")
     return section
 
 
-def _override(section: Section, overrides: dict[str, Any], known: Any) -> Section:
-    """Move into the section the overrides that are among its keys. None removes a key."""
-    for key in [key for key in overrides if key in known]:
-        value = overrides.pop(key)
-        section.pop(key, None)
-        if value is not None:
-            section[key] = as_text(value)
-            section.places[key] = f"{section.place} argument"
-            section.overridden.add(key)
-    return section
+def _override(
+    sections: Mapping[str, Section], tables: Mapping[str, keys.Table], overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Put each keyword in its section. Return those that neither a table nor the file places."""
+    homeless = {}
+    for key, value in overrides.items():
+        homes = [sections[role] for role, table in tables.items() if key in table]
+        homes += [section for section in sections.values() if key in section]
+        if value is None:
+            for section in homes:
+                section.pop(key, None)
+        elif homes:
+            homes[0].override(key, value)
+        else:
+            homeless[key] = value
+    return homeless
 
 
 def _read_neat(section: Section) -> dict[str, Any]:
-    # A later neat-python may have more keys than the table.
-    params = neat.Config._Config__params
-    later = {p.name: p for p in params if p.name not in keys.NEAT}
-    section.refuse_unknown({*keys.NEAT, *later})
+    # A later neat-python may have more keys than our table.
+    later = {each.name: each for each in host.neat_parameters() if each.name not in keys.NEAT}
+    section.drop_unknown({*keys.NEAT, *later})
     found = defaults_of(keys.NEAT) | section.read(keys.NEAT)
-    for name, param in later.items():
-        found[name] = param.interpret(section) if name in section else param.default
+    for name, parameter in later.items():
+        found[name] = parameter.interpret(section) if name in section else parameter.default
     if "fitness_threshold" not in section and not found["no_fitness_termination"]:
         problem = "this key is missing. Add it, or set no_fitness_termination = True."
         raise section.error("fitness_threshold", problem)
     return found
 
 
-def _keys_of(cls: Any, table: keys.Table) -> set[str]:
-    """The keys that a class takes, found by letting it parse an empty section."""
-    probe = Section("", {})
-    probe.fallbacks = texts_of(defaults_of(table))
-    with contextlib.suppress(RuntimeError, KeyError, ValueError):  # it has keys with no default
-        return _param_names(cls.parse_config(probe)) | probe.asked
-    return probe.asked
-
-
-def _param_names(parsed: object) -> set[str]:
-    return {param.name for param in getattr(parsed, "_params", ())}
-
-
 def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
     section.update({key: clean(text) for key, text in section.items()})
     section.update(texts_of(section.read(table)))
-    section.fallbacks = texts_of(defaults_of(table))
-    known = _keys_of(cls, table)
-    if not section.strict:
-        for key in section.keys() - known:
-            del section[key]
+    section.asked.clear()
     try:
         return _parse(cls, section)
     except ConfigError as error:
-        if isinstance(error.__cause__, UnknownConfigItemError):
-            section.refuse_unknown(known | section.asked)
-        section.refuse_typos(known | section.asked)
-        raise
+        if not isinstance(error.__cause__, UnknownConfigItemError):
+            section.refuse_typos({*table, *section.asked})
+            raise
+    # The class has asked for all of its keys by now, unless it read a copy of the section.
+    section.drop_unknown(set(section.asked or table))
+    return _parse(cls, section)
 
 
 def _parse_genome(genome: Any, section: Section) -> Any:
     # K2GenomeConfig reads the text itself; stock classes need it tidy and complete.
     if not issubclass(genome, K2Genome):
+        table = keys.STOCK_GENOME | keys.GENOME_2_1
         section.update({key: clean(text) for key, text in section.items()})
-        found = section.read_genome(keys.STOCK_GENOME)
-        section.update(texts_of(defaults_of(keys.STOCK_GENOME) | found))
+        section.update(texts_of(defaults_of(table) | section.read_genome(table)))
+        section.asked.clear()
     parsed = _parse(genome, section)
-    added = section.keys() - section.given
-    known = {*keys.K2_GENOME, *_param_names(parsed), *section.asked, *added}
-    section.refuse_unknown(known, tolerant=True)
+    known = {*keys.STOCK_GENOME, *keys.K2_ONLY, *section.asked, *getattr(parsed, "__dict__", ())}
+    # neat-python skips any key in this section, so working files have other sections' keys here.
+    section.drop_unknown(known, refuse_misplaced=False)
     return parsed
 
 

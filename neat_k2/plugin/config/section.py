@@ -3,35 +3,33 @@
 from __future__ import annotations
 
 import re
-import sys
-import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from neat_k2.errors import ConfigError, ConfigWarning
-from neat_k2.plugin.config.keys import FAMILIES, REQUIRED, SECTIONS, Table
+from neat_k2.errors import ConfigError
+from neat_k2.plugin.config.keys import FAMILIES, REQUIRED, SECTIONS, SINCE_2_1, Table
 from neat_k2.plugin.config.values import as_text, closest
 
-# Keys of the original NEAT that turn up in working files, since neat-python skips them.
-_NOT_TYPOS = {"compatibility_excess_coefficient", "compatibility_threshold"}
+_HOMES = {key: name for name, table in reversed(SECTIONS.items()) for key in table}
 
 
 class Section(dict[str, Any]):
-    """The dict that `parse_config` receives. It notes the keys that a class asks for."""
+    """The dict that a class's `parse_config` receives. It notes which keys the class asks for.
+
+    `place` says where the section is, for messages, and `places` where each key that the user
+    gave is. `get` finds `fallbacks` too, which are left out of the dict because neat-python
+    refuses keys that a class does not take. `remarks` become one warning.
+    """
 
     def __init__(self, place: str, texts: Mapping[str, Any], strict: bool = True) -> None:
         super().__init__(texts)
         self.place = place
         self.strict = strict
-        self.places: dict[str, str] = {}
+        self.places = dict.fromkeys(texts, place)
         self.overridden: set[str] = set()
         self.fallbacks: dict[str, str] = {}
         self.asked: set[str] = set()
-
-    @property
-    def given(self) -> set[str]:
-        """The keys that the user wrote, without any defaults that were filled in."""
-        return set(self.places or self)
+        self.remarks: list[str] = []
 
     def get(self, key: str, default: Any = None) -> Any:
         self.asked.add(key)
@@ -44,14 +42,9 @@ class Section(dict[str, Any]):
     def error(self, key: str, problem: str) -> ConfigError:
         return ConfigError(f"{self.places.get(key, self.place)} {key}: {problem}")
 
-    def mention(self, remark: str) -> None:
-        """Warn from the user's own line, so that Python shows the remark once."""
-        if not self.strict:
-            return
-        level, frame = 1, sys._getframe()
-        while frame.f_back and re.match(r"neat(_k2)?\.", frame.f_globals.get("__name__", "")):
-            level, frame = level + 1, frame.f_back
-        warnings.warn(f"{self.place} {remark}", ConfigWarning, stacklevel=level)
+    def override(self, key: str, value: object) -> None:
+        self[key], self.places[key] = as_text(value), f"{self.place} argument"
+        self.overridden.add(key)
 
     def read(self, table: Table, shapes_networks: bool = False) -> dict[str, Any]:
         """The values of the table's keys that this section sets.
@@ -94,18 +87,32 @@ class Section(dict[str, Any]):
         return found
 
     def refuse_typos(self, known: Collection[str]) -> None:
-        for key in sorted(self.keys() - known - _NOT_TYPOS) if self.strict else ():
-            # Beside the key that it resembles, it is more likely a stray than a slip.
-            if closest(key, set(known) - self.given, 0.8) or closest(key, known, 0.93):
+        for key in sorted(self.keys() - known - _HOMES.keys()) if self.strict else ():
+            # Beside the key that it resembles, it is more likely the user's own than a slip.
+            if closest(key, set(known) - self.places.keys(), 0.8) or closest(key, known, 0.93):
                 raise self.error(key, _unknown(key, known))
 
-    def refuse_unknown(self, known: Collection[str], tolerant: bool = False) -> None:
-        """Refuse other keys; or, where neat-python would skip them, only the likely mistakes."""
+    def drop_unknown(self, known: Collection[str], refuse_misplaced: bool = True) -> None:
+        """Refuse the other keys that look like mistakes. The rest may be the script's own."""
         self.refuse_typos(known)
-        for key in [key for key in self if key not in known and self.strict]:
-            if not tolerant or key in self.overridden:
+        unknown = [key for key in self.places if key in self and key not in known]
+        too_new = [key for key in unknown if key in SINCE_2_1]
+        own = [key for key in unknown if key not in too_new]
+        for key in own if self.strict else ():
+            if key in self.overridden or (refuse_misplaced and key in _HOMES):
                 raise self.error(key, _unknown(key, known))
-            self.mention(f"{key} is ignored: {_unknown(key, known)}")
+        texts = {key: self.pop(key) for key in unknown}
+        defaults = texts_of(defaults_of(SINCE_2_1))
+        if changed := [key for key in too_new if texts[key] != defaults[key]]:
+            self.remarks.append(f"{_are_ignored(changed)}, as in neat-python before 2.1.")
+        if len(own) == 1:
+            self.remarks.append(f"{_are_ignored(own)}: {_unknown(own[0], known)}")
+        elif own:
+            self.remarks.append(f"{_are_ignored(own)}: this section has no such keys.")
+
+    @property
+    def warning(self) -> str:
+        return " ".join([self.place, *self.remarks])
 
 
 def clean(text: object) -> str:
@@ -141,10 +148,16 @@ def _as_given(name: str, text: str, default: object) -> Any:
         return None if isinstance(default, int | float) else text
 
 
+def _are_ignored(keys: list[str]) -> str:
+    more = f" and {len(keys) - 4} more" if len(keys) > 4 else ""
+    return f"{', '.join(keys[:4])}{more} {'are' if keys[1:] else 'is'} ignored"
+
+
 def _unknown(key: str, known: Collection[str]) -> str:
-    for section, table in SECTIONS.items():
-        if key in table:
-            return f"this key belongs in [{section}]. Move it there."
-    elsewhere = [name for table in SECTIONS.values() for name in table]
-    likely = closest(key, known, 0.8) or closest(key, elsewhere, 0.8) or closest(key, known)
-    return f"there is no such key. {f'Did you mean {likely}?' if likely else 'Remove it.'}"
+    if key in _HOMES:
+        return f"this key belongs in [{_HOMES[key]}]. Move it there."
+    likely = closest(key, known, 0.8) or closest(key, _HOMES, 0.8) or closest(key, known, 0.7)
+    advice = (
+        f"Did you mean {likely}?" if likely else "If it is yours, give it a section of its own."
+    )
+    return f"there is no such key. {advice}"

@@ -109,6 +109,11 @@ def boolean_or(*words: str) -> Reader:
     return read
 
 
+def word_or(word: str, reader: Reader) -> Reader:
+    """neat-python keeps these values as text too."""
+    return lambda text: word if text.lower() == word else str(reader(text))
+
+
 def optional(reader: Reader) -> Reader:
     return lambda text: None if text.lower() in ("", "none", "auto") else reader(text)
 
@@ -155,8 +160,10 @@ def function_name(built_in: Collection[str]) -> Reader:
 
 
 def _misspells(word: str, name: str) -> bool:
-    # Narrow on purpose: gelu, sinc, relu6 and my_sigmoid are somebody's own functions.
-    if set(word) == set(name) and abs(len(word) - len(name)) <= 1:
+    # Narrow on purpose: gelu, lrelu, sinc, relu6 and my_sigmoid are somebody's own functions.
+    swapped = sorted(word) == sorted(name)
+    doubled = re.sub(r"(.)\1", r"\1", word) == re.sub(r"(.)\1", r"\1", name)
+    if swapped or doubled:
         return True
     return len(word) <= len(name) and len(name) >= 6 and closest(word, [name], 0.85) is not None
 
