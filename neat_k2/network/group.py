@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from neat_k2.errors import InputError
 from neat_k2.jit import lazy_module
 from neat_k2.network.inputs import as_rows
 from neat_k2.network.network import Network
+from neat_k2.network.row_sample import RowSample
 
 _run = lazy_module("neat_k2.network.run_kernel")
 
@@ -24,6 +25,8 @@ class NetworkGroup:
     actions = group.activate(observations)          # one row for each genome
     actions = group.activate(observations[alive], alive)  # only the agents still playing
     """
+
+    _logs: Mapping[int, RowSample] = {}
 
     def __init__(self, networks: list[Network], num_inputs: int, num_outputs: int) -> None:
         self.num_inputs = num_inputs
@@ -38,6 +41,8 @@ class NetworkGroup:
             sizes = [(len(p.operations), len(p.sources)) for p in programs]
             self._starts: Ints = np.cumsum([(0, 0), *sizes], axis=0, dtype=np.int64)
             self._program = [np.concatenate(arrays) for arrays in zip(*programs, strict=True)]
+            self._logs = {i: n.input_log for i, n in enumerate(networks) if n.input_log is not None}
+            self._is_logged = np.isin(self._everyone, list(self._logs))
             self._values = np.zeros(self._starts[-1, 0] + len(networks) * (num_inputs + 1))
 
     @staticmethod
@@ -63,6 +68,9 @@ class NetworkGroup:
             for row, member in enumerate(chosen):
                 outputs[row] = self._separate[member].activate(inputs[row])
         else:
+            if self._logs:
+                for row in self._is_logged[chosen].nonzero()[0].tolist():
+                    self._logs[chosen.item(row)].add(inputs[row])
             _run.step_group(*self._program, self._values, self._starts, chosen, inputs, outputs)
         return outputs
 
@@ -75,6 +83,9 @@ class NetworkGroup:
                 first, last = self._starts[member : member + 2, 0]
                 pins = self.num_inputs + 1
                 self._values[first + member * pins : last + (member + 1) * pins] = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_logs": {}}
 
     def _chosen(self, members: ArrayLike | None) -> Ints:
         if members is None:

@@ -16,9 +16,11 @@ from neat_k2.encoding.substrate import Shape
 from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
 from neat_k2.network.direct_program import ACTIVATION_CODES, compile_direct, feeding_outputs
+from neat_k2.network.input_log import log_of
 from neat_k2.network.inputs import as_row, as_rows
 from neat_k2.network.k2_program import compile_genes, genes_connect, substrate_for
 from neat_k2.network.program import Program
+from neat_k2.network.row_sample import RowSample
 from neat_k2.network.view import NeatView
 
 _run = lazy_module("neat_k2.network.run_kernel")
@@ -34,6 +36,8 @@ class Network:
     It runs K2 genomes and neat-python's own, and stands in for `neat.nn.FeedForwardNetwork` and
     `neat.nn.RecurrentNetwork`.
     """
+
+    input_log: RowSample | None = None
 
     def __init__(
         self,
@@ -57,27 +61,9 @@ class Network:
     @staticmethod
     def create(genome: Any, config: Any) -> Network:
         """Compile a genome, with the pins where this config puts them."""
-        try:
-            settings = config.genome_config
-            genes = genome.genes if is_k2(genome) else None
-            if genes is None:
-                program, shape = compile_direct(genome, settings), None
-                pins = len(settings.input_keys), len(settings.output_keys)
-            else:
-                substrate = substrate_for(genome, config)
-                code = ACTIVATION_CODES.get(settings.activation_defs.get(genome.activation))
-                pins, shape = (substrate.num_inputs, substrate.num_outputs), substrate.input_shape
-                if code is None:
-                    genome, program = NeatView(genes, substrate, genome.activation), None
-                else:
-                    program = compile_genes(genes, substrate, code)[0]
-        except AttributeError as error:
-            raise GenomeError(
-                f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
-            ) from error
-        if program is None:
-            return _PythonNetwork(genome, config, shape)
-        return Network(program, *pins, settings.feed_forward, shape)
+        network = compile_network(genome, config)
+        network.input_log = log_of(config, genome)
+        return network
 
     def activate(self, inputs: ArrayLike) -> list[float]:
         """The outputs for one row of inputs. An image is read in row-major order."""
@@ -90,13 +76,15 @@ class Network:
                 self._pack(values, 0, *inputs)  # type: ignore[misc]
             except (struct.error, TypeError):
                 values[: self.num_inputs] = self._row(inputs)
+        if self.input_log is not None:
+            self.input_log.add(values)
         _run.step(*self._arguments)
         outputs: list[float] = self._outputs.tolist()
         return outputs
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
         """The outputs for many rows, as if each were passed to `activate` in turn."""
-        inputs = as_rows(rows, self.num_inputs, self.input_shape)
+        inputs = self._logged_rows(rows)
         outputs = np.empty((len(inputs), self.num_outputs))
         if not (self.feed_forward and _run.run_in_lanes(*self.program, inputs, outputs)):
             _run.step_rows(*self._arguments, inputs, outputs)
@@ -112,6 +100,12 @@ class Network:
 
     def _row(self, inputs: ArrayLike) -> Floats:
         return as_row(inputs, self.num_inputs, self.input_shape)
+
+    def _logged_rows(self, rows: ArrayLike) -> Floats:
+        inputs = as_rows(rows, self.num_inputs, self.input_shape)
+        if self.input_log is not None:
+            self.input_log.add_rows(inputs)
+        return inputs
 
     def __reduce__(self) -> Any:
         settings = self.num_inputs, self.num_outputs, self.feed_forward, self.input_shape
@@ -133,10 +127,13 @@ class _PythonNetwork(Network):
         self._network = kind.create(genome, config)
 
     def activate(self, inputs: ArrayLike) -> list[float]:
-        return list(self._network.activate(self._row(inputs).tolist()))
+        row = self._row(inputs)
+        if self.input_log is not None:
+            self.input_log.add(row)
+        return list(self._network.activate(row.tolist()))
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
-        inputs = as_rows(rows, self.num_inputs, self.input_shape)
+        inputs = self._logged_rows(rows)
         outputs = [self._network.activate(row) for row in inputs.tolist()]
         return np.array(outputs, float).reshape(-1, self.num_outputs)
 
@@ -145,10 +142,35 @@ class _PythonNetwork(Network):
             self._network.reset()
 
     def __reduce__(self) -> Any:
-        return object.__new__, (_PythonNetwork,), vars(self)
+        return object.__new__, (_PythonNetwork,), vars(self) | {"input_log": None}
 
     def __setstate__(self, state: Any) -> None:
         vars(self).update(state)
+
+
+def compile_network(genome: Any, config: Any) -> Network:
+    """`Network.create` for measuring and drawing, whose inputs are never logged."""
+    try:
+        settings = config.genome_config
+        genes = genome.genes if is_k2(genome) else None
+        if genes is None:
+            program, shape = compile_direct(genome, settings), None
+            pins = len(settings.input_keys), len(settings.output_keys)
+        else:
+            substrate = substrate_for(genome, config)
+            code = ACTIVATION_CODES.get(settings.activation_defs.get(genome.activation))
+            pins, shape = (substrate.num_inputs, substrate.num_outputs), substrate.input_shape
+            if code is None:
+                genome, program = NeatView(genes, substrate, genome.activation), None
+            else:
+                program = compile_genes(genes, substrate, code)[0]
+    except AttributeError as error:
+        raise GenomeError(
+            f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
+        ) from error
+    if program is None:
+        return _PythonNetwork(genome, config, shape)
+    return Network(program, *pins, settings.feed_forward, shape)
 
 
 def is_connected(genome: Any, config: Any) -> bool:

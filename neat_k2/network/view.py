@@ -12,6 +12,7 @@ from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.functions import IDENTITY
 from neat_k2.network.k2_program import compile_genes
+from neat_k2.network.taps import SumName, Tappable
 
 MAX_CONNECTIONS = 2_000_000
 _kernel = lazy_module("neat_k2.network.flatten_kernel")
@@ -89,7 +90,9 @@ def flatten(genes: Genes, substrate: Substrate) -> tuple[Ints, Floats, Ints, Int
 class NeatView:
     """Read-only `nodes` and `connections`, with which `neat.nn` gives the K2 network's outputs."""
 
-    def __init__(self, genes: Genes, substrate: Substrate, activation: str) -> None:
+    def __init__(
+        self, genes: Genes, substrate: Substrate, activation: str, owner: Any = None
+    ) -> None:
         keys, biases, sources, targets, weights = (a.tolist() for a in flatten(genes, substrate))
         if not substrate.feed_forward:
             # RecurrentNetwork never updates a node with no incoming connection; K2 does.
@@ -97,7 +100,10 @@ class NeatView:
             sources, targets, weights = sources + idle, targets + idle, weights + [0.0] * len(idle)
         # tuple.__new__ through map builds named tuples without running any Python code.
         make = tuple.__new__
-        neurons = zip(keys, biases, repeat(1.0), repeat(activation), repeat("sum"))
+        tappable, sums = Tappable(owner, sources, targets, weights), [SumName("sum") for _ in keys]
+        for name, key in zip(sums, keys, strict=True):
+            name.genome, name.neuron = tappable, key
+        neurons = zip(keys, biases, repeat(1.0), repeat(activation), sums)
         pairs = list(zip(sources, targets, strict=True))
         edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
         self.nodes: Mapping[int, Neuron] = _ReadOnly(

@@ -12,7 +12,7 @@ import numpy as np
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
 from neat_k2.encoding.kinds import is_k2
 from neat_k2.network.k2_program import substrate_for
-from neat_k2.network.network import Network
+from neat_k2.network.network import compile_network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
 __all__ = ["Neuron", "Wiring", "steps_as_weights", "wiring"]
@@ -49,7 +49,7 @@ class Wiring:
             activation_defs=settings.activation_defs,
             aggregation_function_defs=settings.aggregation_function_defs,
         )
-        network = Network.create(genome, SimpleNamespace(genome_config=every_node_an_output))
+        network = compile_network(genome, SimpleNamespace(genome_config=every_node_an_output))
         keys = [*self.input_keys, *self.nodes]
         return [
             dict(zip(keys, [*map(float, np.ravel(row)), *network.activate(row)], strict=True))

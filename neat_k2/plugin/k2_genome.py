@@ -135,12 +135,12 @@ class K2Genome(K2Base):
     @property
     def nodes(self) -> Mapping[int, Neuron]:
         """The network's neurons, read-only, as neat-python's own code expects them."""
-        return _view(self.genes, self.substrate, self.activation).nodes
+        return _view(self.genes, self.substrate, self.activation, self.key).nodes
 
     @property
     def connections(self) -> Mapping[tuple[int, int], Connection]:
         """The network's connections, read-only, as neat-python's own code expects them."""
-        return _view(self.genes, self.substrate, self.activation).connections
+        return _view(self.genes, self.substrate, self.activation, self.key).connections
 
     def get_pruned_copy(self, genome_config: K2GenomeConfig) -> K2Genome:
         """A copy; `nodes` and `connections` already hold only what reaches an output."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from neat_k2.draw.networks.diagram import Diagram
 from neat_k2.errors import InputError, LimitError
-from neat_k2.network.network import Network
+from neat_k2.network.network import compile_network
 
 MAX_FRAMES = 500
 MAX_VALUES = 5_000_000
@@ -44,6 +44,6 @@ def trace(
     rows = given.tolist()
     if diagram is not None:
         return diagram.whole.trace(rows)
-    network = Network.create(genome, config)
+    network = compile_network(genome, config)
     keys = [*config.genome_config.input_keys, *config.genome_config.output_keys]
     return [dict(zip(keys, row + network.activate(row), strict=True)) for row in rows]
