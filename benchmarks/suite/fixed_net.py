@@ -14,12 +14,12 @@ class FixedNet:
     """Inputs to outputs, directly or through one layer of tanh neurons, with biases.
 
     Where the task needs memory, the first layer also reads its own values of the tick before.
-    Outputs have the task's activation, but buttons have none, which spares them ties.
+    Outputs have the task's activation by default, but buttons have none, to spare them ties.
     """
 
-    def __init__(self, task: Task, hidden: int) -> None:
+    def __init__(self, task: Task, hidden: int, activation: str | None = None) -> None:
         bias = task.num_inputs
-        last = "identity" if task.buttons else task.activation
+        last = "identity" if task.buttons else activation or task.activation
         first = hidden or task.num_outputs
         copies = 0 if task.feed_forward else first
         first_slots = range(bias + 1 + copies, bias + 1 + copies + first)

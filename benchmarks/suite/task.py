@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ import neat_k2
 from benchmarks.suite.player import new_player
 from neat_k2.encoding.genes import Floats
 from neat_k2.network.program import Program
+from neat_k2.network.row_sample import RowSample
 
 FRESH_EPISODES = 100  # numbered from 0; a search draws its own from above them
 MAX_TICKS = 1000
+
+Logs = Sequence[RowSample | None]
 
 
 class Task(ABC):
@@ -30,6 +34,9 @@ class Task(ABC):
     buttons = False
     #: Whether a whole generation plays one episode, as birds that share a window do.
     together = False
+    #: The counts of evaluations at which a search's winner is scored. The last is the budget.
+    checkpoints = (45, 90, 180, 300, 450, 600, 900, 1200, 1650, 2250, 3000, 3750, 4500)
+    populations = (30, 150)
 
     def __init__(self, seed: int = 0, show_inputs: bool = True) -> None:
         self.random = np.random.default_rng([seed, 1])
@@ -44,8 +51,11 @@ class Task(ABC):
         """The fitness that one episode gives. The same episode always gives the same."""
 
     @abstractmethod
+    def watch(self, program: Program, episode: int) -> tuple[float, Floats]:
+        """That fitness, and the rows of inputs that the network saw, in order."""
+
     def inputs_seen(self, program: Program, episode: int) -> Floats:
-        """The rows of inputs that the episode shows to the network, in order."""
+        return self.watch(program, episode)[1]
 
     @abstractmethod
     def fresh_score(self, program: Program) -> float:
@@ -56,15 +66,23 @@ class Task(ABC):
         drawn = self.random.integers(FRESH_EPISODES, 2**31, 1 if self.together else count).tolist()
         return drawn * count if self.together else drawn
 
-    def scores(self, programs: Sequence[Program], episodes: list[int] | None = None) -> list[float]:
-        """The fitnesses of one generation."""
-        return list(map(self.score, programs, episodes or self.draw_episodes(len(programs))))
+    def scores(self, programs: Sequence[Program], logs: Logs = ()) -> list[float]:
+        """The fitnesses of one generation. A program with a log leaves its inputs there."""
+        scores = []
+        for program, episode, log in zip_longest(programs, self.draw_episodes(len(programs)), logs):
+            if log is None:
+                scores.append(self.score(program, episode))
+            else:
+                score, rows = self.watch(program, episode)
+                scores.append(score)
+                log.add_rows(rows)
+        return scores
 
     def evaluate(self, genomes: Sequence[tuple[int, Any]], config: Any) -> None:
-        """The fitness function, for `Population.run`."""
+        """The fitness function. It shows the search what `Network.activate` would, or nothing."""
         networks = [neat_k2.Network.create(genome, config) for _, genome in genomes]
-        episodes = self.draw_episodes(len(networks))
-        scores = self.scores([network.program for network in networks], episodes)
+        logs = [network.input_log for network in networks] if self.show_inputs else []
+        scores = self.scores([network.program for network in networks], logs)
         for (_, genome), score in zip(genomes, scores, strict=True):
             genome.fitness = score
 
@@ -84,9 +102,10 @@ class Game(Task):
     def score(self, program: Program, episode: int) -> float:
         return self.play(new_player(program, self._no_rows), self.world, episode)[0]
 
-    def inputs_seen(self, program: Program, episode: int) -> Floats:
+    def watch(self, program: Program, episode: int) -> tuple[float, Floats]:
         seen = np.empty((MAX_TICKS, self.num_inputs))
-        return seen[: self.play(new_player(program, seen), self.world, episode)[1]]
+        score, ticks = self.play(new_player(program, seen), self.world, episode)
+        return score, seen[:ticks]
 
     def fresh_score(self, program: Program) -> float:
         return float(np.mean([self.score(program, episode) for episode in range(FRESH_EPISODES)]))
@@ -104,17 +123,17 @@ class Duel(Game):
         self.world = self._script = new_player(nobody, self._no_rows), True
         self._rivals: Sequence[Program] = ()
 
-    def scores(self, programs: Sequence[Program], episodes: list[int] | None = None) -> list[float]:
+    def scores(self, programs: Sequence[Program], logs: Logs = ()) -> list[float]:
         self._rivals = programs
-        return super().scores(programs, episodes)
+        return super().scores(programs, logs)
 
     def score(self, program: Program, episode: int) -> float:
         self._meet(episode)
         return super().score(program, episode)
 
-    def inputs_seen(self, program: Program, episode: int) -> Floats:
+    def watch(self, program: Program, episode: int) -> tuple[float, Floats]:
         self._meet(episode)
-        return super().inputs_seen(program, episode)
+        return super().watch(program, episode)
 
     def _meet(self, episode: int) -> None:
         if episode < FRESH_EPISODES or not self._rivals:
@@ -137,8 +156,8 @@ class Fit(Task):
         errors = (self.outputs(program, self.inputs) - self.targets).ravel()
         return 1.0 - float(errors @ errors) / len(errors)
 
-    def inputs_seen(self, program: Program, episode: int) -> Floats:
-        return self.inputs
+    def watch(self, program: Program, episode: int) -> tuple[float, Floats]:
+        return self.score(program, episode), self.inputs
 
     def fresh_score(self, program: Program) -> float:
         """With no luck and no other rows, the fitness is the truth."""

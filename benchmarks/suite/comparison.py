@@ -1,0 +1,70 @@
+"""A row's figure: how many times sooner we reach the best peer's final score."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.suite.records import Record, Records
+from benchmarks.suite.rows import Row, idle_score
+
+#: The goal lies this fraction of the best peer's gain below its final score, since otherwise luck
+#: would decide when a curve that has levelled off reaches it.
+TOLERANCE = 0.05
+#: A search that never reaches the goal counts as needing this many times its budget.
+NEVER = 2
+
+
+def crossing(places: Sequence[float], scores: Sequence[float], goal: float) -> float | None:
+    """Where a curve first reaches the goal. Between two places it is straight on a log scale."""
+    for index, score in enumerate(scores):
+        if score >= goal:
+            if index == 0 or scores[index - 1] == -math.inf:
+                return places[index]
+            part = (goal - scores[index - 1]) / (score - scores[index - 1])
+            return places[index - 1] * (places[index] / places[index - 1]) ** part
+    return None
+
+
+def evaluations_to(record: Record, goal: float) -> float | None:
+    """The evaluations after which the median over the seeds reaches the goal."""
+    return crossing(record.checkpoints, np.median(record.table, axis=0), goal)
+
+
+def goal_below(final: float, idle: float) -> float:
+    return final - TOLERANCE * abs(final - idle)
+
+
+class Bar(NamedTuple):
+    """What the peers set on a row. `quickest` is the first to the goal, and often also `best`."""
+
+    best: Record
+    goal: float
+    quickest: Record
+    evaluations: float
+
+    def lead(self, ours: Record) -> float:
+        """The peer's evaluations over ours; above 1, we are sooner."""
+        needed = evaluations_to(ours, self.goal) or NEVER * ours.checkpoints[-1]
+        return self.evaluations / needed
+
+
+def bar_of(row: Row, records: Records) -> Bar | None:
+    peers = [record for entrant in row.peers for record in records.get(entrant, [])]
+    if not peers:
+        return None
+    best = max(peers, key=lambda record: np.median(record.finals))
+    goal = goal_below(float(np.median(best.finals)), idle_score(row.task))
+    needs = [evaluations_to(record, goal) or math.inf for record in peers]
+    return Bar(best, goal, peers[needs.index(min(needs))], min(needs))
+
+
+def overall(pairs: Sequence[tuple[Bar, Record]]) -> tuple[float, int, int]:
+    """The leads' geometric mean, and the rows that need over 1.5 times the peer's, or fail."""
+    leads = [bar.lead(ours) for bar, ours in pairs]
+    never = sum(evaluations_to(ours, bar.goal) is None for bar, ours in pairs)
+    return statistics.geometric_mean(leads), sum(lead < 1 / 1.5 for lead in leads), never
