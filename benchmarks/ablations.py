@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from neat_k2.encoding.tuning import Tuning
 from neat_k2.encoding.variation import Variation
+from neat_k2.encoding.variation.tuning import Tuning
 
 NO_GROWTH = "the pins' level"
 

@@ -1,4 +1,4 @@
-"""The places that connections join: the pins, and free cells that hold hidden neurons."""
+"""Sites, the places that connections join: inputs, the bias, outputs and hidden neurons."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Sites:
 
     def __init__(self, substrate: Substrate, num_hidden: int, max_depth: int | None) -> None:
         cells, level = _hidden_cells(substrate, num_hidden, max_depth or substrate.deepest_level)
-        self.hidden_level = level
+        self.substrate, self.hidden_level = substrate, level
         # A neuron's value is complete only below the deepest weight that feeds it.
         self.read_level = max(substrate.pin_level, level)
         centres = zorder.centres(cells, level * substrate.bits, substrate.dimensions)
@@ -34,6 +34,17 @@ class Sites:
             np.minimum(self.table[:, SOURCE_LEVEL:], max_depth, out=self.table[:, SOURCE_LEVEL:])
         bounds = np.cumsum([len(group) for group in rows])[:-1]
         self.inputs, self.bias, self.hidden, self.outputs = np.split(self.table, bounds)
+
+    def count_cells(self, sites: Ints, level: int) -> int:
+        """How many cells of this level hold some of these sites."""
+        return len(np.unique(sites[:, CODE] >> self.substrate.shift(level)))
+
+    def affordable_level(self, sources: Ints, targets: Ints, finest: int, budget: int) -> int:
+        """The deepest level, up to `finest`, with at most `budget` pairs of cells."""
+        for level in range(finest, 1, -1):
+            if self.count_cells(sources, level) * self.count_cells(targets, level) <= budget:
+                return level
+        return 1
 
 
 def _hidden_cells(substrate: Substrate, num_hidden: int, max_depth: int) -> tuple[Ints, int]:

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import functools
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from neat_k2.encoding.founding import Founder
-from neat_k2.encoding.genes import Floats, Genes
-from neat_k2.encoding.rules import pack_rules
+from neat_k2.encoding.genes import COLUMNS, Genes
 from neat_k2.encoding.settings import Settings
-from neat_k2.encoding.sites import Sites
 from neat_k2.encoding.substrate import Substrate
-from neat_k2.encoding.tuning import Tuning
+from neat_k2.encoding.variation.founders import FOUNDERS, Founder
+from neat_k2.encoding.variation.kernels.rules import pack_rules
+from neat_k2.encoding.variation.sites import Sites
+from neat_k2.encoding.variation.tuning import Tuning
 from neat_k2.errors import SettingError
 from neat_k2.jit import lazy_module
 
+if TYPE_CHECKING:
+    from neat_k2.encoding.variation.mutations import Mutator
+
 MAX_SPARE_HIDDEN = 32
 MAX_STEP_ADAPTATION = 10
-_mutation = lazy_module("neat_k2.encoding.mutation_kernel")
-_pairing = lazy_module("neat_k2.encoding.pairing_kernel")
+_mutations = lazy_module("neat_k2.encoding.variation.mutations")
+_pairing = lazy_module("neat_k2.encoding.variation.kernels.pairing_kernel")
 
 
 class RandomBits(Protocol):
@@ -38,29 +41,31 @@ class Variation:
         _check(settings, substrate)
         self.settings = settings
         self.substrate = substrate
-        self.tuning = tuning or Tuning()
+        self.tuning = tuning = tuning or Tuning()
         self._sites = Sites(substrate, settings.num_hidden, settings.max_depth)
         # Room for each neuron to divide into about sixteen.
         room = max(1, 4 // substrate.bits)
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
-        self._blend = float(self.tuning.mate_share), float(self.tuning.mate_share_spread)
+        self._blend = float(tuning.mate_share), float(tuning.mate_share_spread), tuning.few_weights
         self._coefficients = (
             float(settings.compatibility_disjoint_coefficient),
-            float(settings.compatibility_weight_coefficient),
+            float(tuning.size_term),
+            float(settings.compatibility_weight_coefficient * tuning.weight_term),
         )
 
     def found(self, rng: RandomBits) -> Genes:
         """The genes of a founder."""
-        return self._founder.found(np.random.default_rng(rng.getrandbits(63)))
+        generator = np.random.default_rng(rng.getrandbits(63))
+        if self.settings.initial_connection == "unconnected":
+            return Genes(self.substrate.k, np.empty((0, COLUMNS)))
+        return self._founders[generator.integers(len(self._founders))].found(generator)
 
     def mutate(self, genes: Genes, rng: RandomBits) -> Genes:
         """A mutated copy."""
         if genes.k != self.substrate.k:
             raise self.substrate.mismatch(genes.k)
-        seed = rng.getrandbits(63)
-        table = _mutation.mutate(genes.table, genes.root, self._sites.table, self._rules, seed)
-        return Genes(genes.k, table, genes.root)
+        return Genes(genes.k, self._mutator.mutate(genes, rng.getrandbits(63)), genes.root)
 
     def cross(self, fitter: Genes, mate: Genes, rng: RandomBits) -> tuple[Genes, float]:
         """A child with the fitter parent's structure, and the mate's share in it."""
@@ -75,13 +80,16 @@ class Variation:
         return distance
 
     @functools.cached_property
-    def _founder(self) -> Founder:
-        return Founder(self.settings, self.tuning, self.substrate, self._sites)
+    def _founders(self) -> list[Founder]:
+        kinds = [kind(self.settings, self.tuning, self._sites) for kind in FOUNDERS]
+        return [founder for founder in kinds if founder.suits()]
 
     @functools.cached_property
-    def _rules(self) -> Floats:
-        layout = self.substrate, self._sites, self.max_depth, self._founder.weight_scale
-        return pack_rules(self.settings, self.tuning, *layout)
+    def _mutator(self) -> Mutator:
+        scale = self._founders[0].weight_scale
+        rules = pack_rules(self.settings, self.tuning, self._sites, self.max_depth, scale)
+        mutator: Mutator = _mutations.Mutator(self.settings, self._sites.table, rules)
+        return mutator
 
 
 def _check(settings: Settings, substrate: Substrate) -> None:

@@ -6,7 +6,7 @@ from neat_k2.encoding import genes
 from neat_k2.encoding.genes import CHILD, COLUMNS, DORMANT, ELEMENT, NO_CHILD, NODE, Floats
 from neat_k2.jit import helper
 
-# The step that marks a cell for removal. `mutate` drops it, with any node that only it led to.
+# A cell with this step is dropped after the mutations, with any node that only it led to.
 REMOVED = -1.0
 _child_id = helper(genes.child_id)
 

@@ -12,8 +12,8 @@ import numpy as np
 from neat_k2.encoding import zorder
 from neat_k2.encoding.genes import CHILD, FIRST_ROOT, NO_CHILD, NODE, Floats, Ints, child_id
 from neat_k2.encoding.layout import region_level
-from neat_k2.encoding.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 
 _NAME_SPAN = 1000
 _FILTER_NAME = 999
@@ -25,7 +25,7 @@ class Role(enum.IntEnum):
     SCAFFOLD = 0  # a link that only leads to others: weight 1
     WEIGHT = 1
     BIAS = 2
-    TAIL = 3  # a cell of a chain that many links share
+    TAIL = 3  # a cell of a chain that many links reuse
     TAP = 4  # one weight of a local filter
 
 
@@ -52,7 +52,7 @@ class Draft:
     def join(
         self, sources: Ints, targets: Ints, level: int, role: Role, scale: float, name: int = 0
     ) -> None:
-        """Give each pair of cells at `level` a weight; one shared chain tells sites apart below.
+        """Give each pair of cells at `level` a weight; one reused chain tells sites apart below.
 
         Chains of different `name` get different ids, so that crossover does not mix them.
         """

@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from neat_k2.encoding.genes import Ints
+from neat_k2.encoding.variation.kernels.rules import Rules
 from neat_k2.jit import helper
 
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
@@ -44,3 +45,13 @@ def uniform(state: Ints) -> float:
 def below(state: Ints, count: int) -> int:
     """The next whole number from 0 up to `count`."""
     return int(uniform(state) * count)
+
+
+@helper
+def initial_weight(rules: Rules, family: int, counter: int) -> float:
+    """A fresh weight or bias, as the `*_init_*` keys say."""
+    fraction, unit, _ = draws(counter)
+    if rules.init_uniform[family]:
+        unit = 4.0 * fraction - 2.0
+    weight: float = rules.init_mean[family] + rules.init_stdev[family] * unit
+    return weight * rules.weight_scale

@@ -7,11 +7,9 @@ import math
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, STEP, WEIGHT, Floats, Ints
-from neat_k2.encoding.random_kernel import draws
-from neat_k2.encoding.rules import FEW_WEIGHTS
+from neat_k2.encoding.variation.kernels.random_kernel import draws
 from neat_k2.jit import helper, kernel
 
-SIZE_TERM, WEIGHT_TERM = 1.9, 2.0
 CELLS_PER_NODE = 2.0**16  # no fewer than the largest k², so that one number orders the cells
 
 
@@ -41,8 +39,10 @@ def _align(first: Floats, second: Floats) -> tuple[Ints, int, float]:
 
 
 @kernel
-def distance(first: Floats, second: Floats, per_disjoint: float, per_weight: float) -> float:
-    """Weigh the share of unmatched genes, the ratio of sizes, and how far matched genes differ.
+def distance(
+    first: Floats, second: Floats, per_disjoint: float, size_term: float, per_weight: float
+) -> float:
+    """Weigh the fraction of unmatched genes, the ratio of sizes, and how far matched genes differ.
 
     Unrelated genomes of one size stay under the usual thresholds. With many weights they are all
     equally far apart, so each would otherwise be a species; sizes part them into a few.
@@ -54,23 +54,24 @@ def distance(first: Floats, second: Floats, per_disjoint: float, per_weight: flo
     unmatched = 1.0 - matching / (larger + smaller - matching)
     apart = 1.0 - (1.0 - apart) * matching / max(smaller, 1)  # an unmatched gene differs wholly
     unequal = 1.0 - smaller / larger
-    return per_disjoint * (unmatched + SIZE_TERM * unequal) + per_weight * WEIGHT_TERM * apart
+    return per_disjoint * (unmatched + size_term * unequal) + per_weight * apart
 
 
 @kernel
 def cross(
-    fitter: Floats, mate: Floats, mean_share: float, spread: float, seed: int
+    fitter: Floats, mate: Floats, mean_share: float, spread: float, few_weights: int, seed: int
 ) -> tuple[Floats, float]:
     """The fitter parent's structure, with matched weights on the line through both parents'.
 
-    This is line recombination (Mühlenbein and Schlierkamp-Voosen), which follows ridges in the
-    fitness. With many weights the midpoint does best. Also returns the mate's share in the child.
+    This is line recombination (Mühlenbein and Schlierkamp-Voosen), w + share × (mate's w − w),
+    which follows ridges in the fitness. With many weights the midpoint does best. Also returns the
+    mate's share in the child.
     """
     child = fitter.copy()
     matches, count, _ = _align(fitter, mate)
     if count == 0 or mean_share == 0.0:
         return child, 0.0
-    fewness = math.sqrt(min(1.0, FEW_WEIGHTS / count))
+    fewness = math.sqrt(min(1.0, few_weights / count))
     share = 0.5 + fewness * (mean_share - 0.5 + spread * draws(seed)[1])
     for row in range(len(child)):
         other = matches[row]

@@ -1,0 +1,1 @@
+"""What the compiled mutations and crossover have in common."""

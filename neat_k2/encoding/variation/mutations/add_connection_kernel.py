@@ -1,0 +1,121 @@
+"""`conn_add_prob`: a small weight between two sites, with any nodes that lead to its cell."""
+
+from __future__ import annotations
+
+from neat_k2.encoding.genes import (
+    CHILD,
+    ELEMENT,
+    NO_CHILD,
+    NODE,
+    STEP,
+    WEIGHT,
+    Floats,
+    Ints,
+)
+from neat_k2.encoding.graph_kernel import first_row
+from neat_k2.encoding.variation.kernels.random_kernel import below, initial_weight
+from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS, PackedRules, Rules
+from neat_k2.encoding.variation.kernels.table_kernel import insert_rows, new_id
+from neat_k2.encoding.variation.mutations.child_kernel import Child
+from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
+from neat_k2.encoding.zorder import CODE_BITS
+from neat_k2.jit import helper, kernel
+
+
+def add_connection(child: Child) -> None:
+    join(child, free=child.free[:0])
+
+
+def join(child: Child, free: Ints) -> None:
+    """Add one connection; or, given `free` sites, a neuron with one out, a bias and a few in."""
+    child.count = _join(
+        child.table,
+        child.count,
+        child.root,
+        child.sites,
+        child.live,
+        free,
+        child.rules,
+        child.state,
+    )
+
+
+@helper
+def _connect(
+    table: Floats,
+    count: int,
+    root: int,
+    sites: Ints,
+    source: int,
+    target: int,
+    size: float,
+    rules: Rules,
+    state: Ints,
+) -> int:
+    """Set the cell between two sites if it is empty, adding any nodes that lead to it."""
+    bits = rules.bits
+    k, node = 1 << bits, float(root)
+    depth = max(sites[source, SOURCE_LEVEL], sites[target, TARGET_LEVEL])
+    family = BIASES if source == rules.bias_site else WEIGHTS
+    for level in range(1, depth + 1):
+        shift = CODE_BITS - level * bits
+        element = float(
+            (sites[source, CODE] >> shift & k - 1) * k + (sites[target, CODE] >> shift & k - 1)
+        )
+        row = first_row(table, count, node, element)
+        if row == count or table[row, NODE] != node or table[row, ELEMENT] != element:
+            count = insert_rows(table, count, row, row + 1, node)
+            table[row, ELEMENT] = element
+            table[row, STEP] = rules.mutate_power[family] * rules.weight_scale
+            if level == depth:
+                state[0] += 1
+                table[row, WEIGHT] = size * initial_weight(rules, family, state[0])
+            else:
+                table[row, WEIGHT], table[row, CHILD] = 1.0, new_id(table, count, root, row, bits)
+                table[row, STEP] *= rules.scaffold_step
+        node = table[row, CHILD]
+        if node == NO_CHILD:
+            break
+    return count
+
+
+@kernel
+def _join(
+    table: Floats,
+    count: int,
+    root: int,
+    sites: Ints,
+    live: Ints,
+    free: Ints,
+    packed: PackedRules,
+    state: Ints,
+) -> int:
+    rules = packed[0]
+    driven = rules.bias_site + 1
+    first_output = rules.first_output_site
+    outputs = len(sites) - first_output
+    feed_forward = rules.feed_forward
+    new, connections = -1, 1
+    if len(free) > 0:
+        new = free[below(state, len(free))]
+        connections = 2 + min(driven - 1 + len(live), rules.new_neuron_inputs)
+    for connection in range(connections):
+        source = below(state, driven + len(live) + (0 if feed_forward else min(outputs, driven)))
+        if source >= driven + len(live):
+            source = first_output + below(state, outputs)
+        elif source >= driven:
+            source = live[source - driven]
+        target = below(state, len(live) + outputs)
+        target = live[target] if target < len(live) else first_output + target - len(live)
+        size = rules.new_connection_size
+        if new >= 0 and connection == 0:
+            source, target, size = new, first_output + below(state, outputs), rules.new_neuron_size
+        elif new >= 0:
+            source, target, size = driven - 1 if connection == 1 else source, new, 1.0
+        if feed_forward and source >= driven:
+            if target < source:
+                source, target = target, source
+            if sites[source, CODE] >= sites[target, CODE]:
+                continue
+        count = _connect(table, count, root, sites, source, target, size, rules, state)
+    return count

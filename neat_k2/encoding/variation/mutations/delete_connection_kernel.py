@@ -1,0 +1,27 @@
+"""`conn_delete_prob`: clear the weakest of three cells, if it is weak."""
+
+from __future__ import annotations
+
+from neat_k2.encoding.genes import STEP, WEIGHT, Floats, Ints
+from neat_k2.encoding.variation.kernels.random_kernel import below
+from neat_k2.encoding.variation.kernels.rules import PackedRules
+from neat_k2.encoding.variation.kernels.table_kernel import REMOVED
+from neat_k2.encoding.variation.mutations.child_kernel import Child
+from neat_k2.jit import kernel
+
+
+def delete_connection(child: Child) -> None:
+    if child.count:
+        _delete(child.table, child.count, child.rules, child.state)
+
+
+@kernel
+def _delete(table: Floats, count: int, packed: PackedRules, state: Ints) -> None:
+    rules = packed[0]
+    weakest = below(state, count)
+    for _ in range(2):
+        row = below(state, count)
+        if abs(table[row, WEIGHT]) < abs(table[weakest, WEIGHT]):
+            weakest = row
+    if abs(table[weakest, WEIGHT]) < rules.weak_connection_steps * table[weakest, STEP]:
+        table[weakest, STEP] = REMOVED
