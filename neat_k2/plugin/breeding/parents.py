@@ -10,9 +10,10 @@ from typing import Any
 import neat
 import numpy as np
 
+from neat_k2 import host
 from neat_k2.encoding.genes import Floats, Genes, Ints
-from neat_k2.encoding.recombination import GenePool, Recipe, cell_names, mix_rows
-from neat_k2.measures.fitness import HOST_MINIMISES
+from neat_k2.encoding.kinds import Config
+from neat_k2.plugin.breeding.mixing import GenePool, Mixture, cell_names, mix_rows
 
 STEP_ATTRIBUTES = ("step", "bias_step")
 
@@ -20,33 +21,33 @@ STEP_ATTRIBUTES = ("step", "bias_step")
 class K2Parents:
     """K2 genomes that breed. Their genes are the rows of their tables."""
 
-    def __init__(self, genomes: Sequence[Any], config: neat.Config) -> None:
-        self._config = config
-        self._genomes = genomes
+    def __init__(self, genomes: Sequence[Any], config: Config) -> None:
+        self.config = config
+        self.genomes = genomes
         self.lengths = [len(genome.genes.table) for genome in genomes]
 
     @cached_property
     def pool(self) -> GenePool:
-        return GenePool(cell_names(self._table, self._genomes[0].genes.k), self.lengths)
+        return GenePool(cell_names(self._table, self.genomes[0].genes.k), self.lengths)
 
     @cached_property
     def _table(self) -> Floats:
-        return np.concatenate([genome.genes.table for genome in self._genomes])
+        return np.concatenate([genome.genes.table for genome in self.genomes])
 
     def cross(self, children: Sequence[Any], couples: Ints) -> list[dict[int, float]]:
         """Cross each couple, which is its lead's place and its mate's, and give their shares."""
         shares = []
         for child, (first, second) in zip(children, couples.tolist(), strict=True):
-            lead, mate = self._genomes[first], self._genomes[second]
-            _cross(child, lead, mate, self._config)
+            lead, mate = self.genomes[first], self.genomes[second]
+            _cross(child, lead, mate, self.config)
             part = child.mate_share if first != second else 0.0
             shares.append({lead.key: 1 - part} | ({mate.key: part} if part else {}))
         return shares
 
-    def fill(self, children: Sequence[Any], leads: Sequence[Any], recipe: Recipe) -> None:
-        rows, end = mix_rows(self._table, recipe), 0
+    def fill(self, children: Sequence[Any], leads: Sequence[Any], mixture: Mixture) -> None:
+        rows, end = mix_rows(self._table, mixture), 0
         for child, lead in zip(children, leads, strict=True):
-            _cross(child, lead, lead, self._config)  # for all that it inherits besides genes
+            _cross(child, lead, lead, self.config)  # for all that it inherits besides genes
             start, end = end, end + len(lead.genes.table)
             child.genes = Genes(lead.genes.k, rows[start:end].copy(), lead.genes.root)
 
@@ -54,9 +55,9 @@ class K2Parents:
 class DirectParents:
     """Direct genomes that breed. Their genes are their nodes and connections, matched by key."""
 
-    def __init__(self, genomes: Sequence[Any], config: neat.Config) -> None:
-        self._config = config
-        self._genomes = genomes
+    def __init__(self, genomes: Sequence[Any], config: Config) -> None:
+        self.config = config
+        self.genomes = genomes
         self._genes = [gene for genome in genomes for gene in _genes_of(genome)]
         names: dict[Any, int] = {}
         numbers = [names.setdefault(gene.key, len(names)) for gene in self._genes]
@@ -67,13 +68,13 @@ class DirectParents:
         """The same as for K2, but the shares must be read from the children's weights."""
         found = []
         for child, (first, second) in zip(children, couples.tolist(), strict=True):
-            lead = self._genomes[first]
-            self._cross(child, lead, self._genomes[second])
+            lead = self.genomes[first]
+            self._cross(child, lead, self.genomes[second])
             own = child.nodes | child.connections
             found += [_weight(own.get(gene.key, gene)) for gene in _genes_of(lead)]
-        recipe = self.pool.sexual(couples).explaining(self._weights, np.array(found, float))
-        keys = np.array([genome.key for genome in self._genomes])
-        return self.pool.shares(recipe, couples[:, 0], keys)
+        mixture = self.pool.sexual(couples).explaining(self._weights, np.array(found, float))
+        keys = np.array([genome.key for genome in self.genomes])
+        return self.pool.shares(mixture, couples[:, 0], keys)
 
     @cached_property
     def _weights(self) -> Floats:
@@ -82,21 +83,21 @@ class DirectParents:
     def _cross(self, child: Any, lead: Any, mate: Any) -> None:
         # neat-python looks for a cycle at every connection, which is quadratic. A child with only
         # its lead's connections cannot have one, so only other children need that search.
-        settings = self._config.genome_config
+        settings = self.config.genome_config
         feed_forward, settings.feed_forward = settings.feed_forward, False
         try:
-            _cross(child, lead, mate, self._config)
+            _cross(child, lead, mate, self.config)
         finally:
             settings.feed_forward = feed_forward
         if feed_forward and not child.connections.keys() <= lead.connections.keys():
             child.nodes, child.connections = {}, {}
-            _cross(child, lead, mate, self._config)
+            _cross(child, lead, mate, self.config)
 
-    def fill(self, children: Sequence[Any], leads: Sequence[Any], recipe: Recipe) -> None:
-        genes = [self._genes[source].copy() for source in recipe.heaviest().tolist()]
-        blended = recipe.portions.max(axis=0) < 1
+    def fill(self, children: Sequence[Any], leads: Sequence[Any], mixture: Mixture) -> None:
+        genes = [self._genes[source].copy() for source in mixture.heaviest().tolist()]
+        blended = mixture.portions.max(axis=0) < 1
         for name, values in self._varying.items() if blended.any() else ():
-            mixed = (recipe.mix_steps if name in STEP_ATTRIBUTES else recipe.mix)(values)
+            mixed = (mixture.mix_steps if name in STEP_ATTRIBUTES else mixture.mix)(values)
             for column in np.flatnonzero(blended & ~np.isnan(mixed)).tolist():
                 setattr(genes[column], name, mixed.item(column))
         remaining = iter(genes)
@@ -115,16 +116,18 @@ class DirectParents:
         columns = {
             attribute.name: np.array([getattr(g, attribute.name, np.nan) for g in self._genes])
             for gene in examples
-            for attribute in gene._gene_attributes
+            for attribute in host.gene_attributes(gene)
             if isinstance(getattr(gene, attribute.name), float)
         }
         return {name: x for name, x in columns.items() if np.nanmin(x) < np.nanmax(x)}
 
 
-def _cross(child: Any, lead: Any, mate: Any, config: neat.Config) -> None:
-    criterion = {"fitness_criterion": config.fitness_criterion} if HOST_MINIMISES else {}
+Parents = K2Parents | DirectParents
+
+
+def _cross(child: Any, lead: Any, mate: Any, config: Config) -> None:
     # The lead goes second, since crossover takes its structure from that parent on a tie.
-    child.configure_crossover(mate, lead, config.genome_config, **criterion)
+    host.cross(child, mate, lead, config)
 
 
 def _genes_of(genome: Any) -> chain[Any]:

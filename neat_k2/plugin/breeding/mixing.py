@@ -15,7 +15,7 @@ from neat_k2.encoding.genes import CHILD, ELEMENT, MAX_NODE_ID, NODE, STEP, WEIG
 NOBODY = -1
 
 
-class Recipe(NamedTuple):
+class Mixture(NamedTuple):
     """What goes into each gene of some children, whose genes follow one another in the columns."""
 
     children: Ints
@@ -25,15 +25,15 @@ class Recipe(NamedTuple):
     portions: Floats
     """How much each source counts; a column sums to 1."""
 
-    def discrete(self, rng: np.random.Generator) -> Recipe:
+    def discrete(self, rng: np.random.Generator) -> Mixture:
         """Each gene whole from one of its sources, drawn evenly."""
         tickets = np.where(self.portions > 0, rng.random(self.portions.shape), -1.0)
         chosen = self.sources[tickets.argmax(axis=0), np.arange(len(self.children))]
         portions = np.zeros((2, len(chosen)))
         portions[1] = 1.0
-        return Recipe(self.children, np.stack((self.sources[0], chosen)), portions)
+        return Mixture(self.children, np.stack((self.sources[0], chosen)), portions)
 
-    def explaining(self, values: Floats, found: Floats) -> Recipe:
+    def explaining(self, values: Floats, found: Floats) -> Mixture:
         """The portions of two parents that give the values `found` in children already crossed."""
         own, other = values[self.sources]
         part = np.divide(found - own, other - own, out=self.portions[1].copy(), where=other != own)
@@ -71,12 +71,14 @@ class GenePool:
         self._find = np.full((len(lengths) + 1, len(distinct)), NOBODY, np.int32)
         self._find[self._owners, self._names] = np.arange(len(names))
 
-    def sexual(self, parents: Ints) -> Recipe:
+    def sexual(self, parents: Ints) -> Mixture:
         """Average each row of parents, which starts with the lead and may end in NOBODY."""
         children, own = self._genes_of(parents[:, 0])
         return self._even(children, own, parents[children, 1:].T)
 
-    def panmictic(self, leads: Ints, firsts: Ints, sizes: Ints, rng: np.random.Generator) -> Recipe:
+    def panmictic(
+        self, leads: Ints, firsts: Ints, sizes: Ints, rng: np.random.Generator
+    ) -> Mixture:
         """Average each of a lead's genes with a mate of its own, drawn from the lead's group.
 
         That group is the `sizes` parents that start at `firsts`.
@@ -87,11 +89,11 @@ class GenePool:
         mates: Ints = first + np.remainder(leads[children] - first + ahead, size, dtype=np.int64)
         return self._even(children, own, mates[None])
 
-    def shares(self, recipe: Recipe, leads: Ints, keys: Ints) -> list[dict[int, float]]:
+    def shares(self, mixture: Mixture, leads: Ints, keys: Ints) -> list[dict[int, float]]:
         """For each child, the part of its genes that each parent gave, by key and lead first."""
         size = len(self.lengths)
-        places = recipe.children * size + self._owners[recipe.sources]
-        sums = np.bincount(places.ravel(), recipe.portions.ravel(), len(leads) * size)
+        places = mixture.children * size + self._owners[mixture.sources]
+        sums = np.bincount(places.ravel(), mixture.portions.ravel(), len(leads) * size)
         given = sums.reshape(len(leads), size) / np.maximum(self.lengths[leads], 1)[:, None]
         own = given[np.arange(len(leads)), leads] + (self.lengths[leads] == 0)
         # The lead is a parent even if chance left it only the structure.
@@ -108,10 +110,10 @@ class GenePool:
         offsets = self._starts[leads] - np.cumsum(lengths) + lengths
         return children, np.arange(len(children)) + offsets[children]
 
-    def _even(self, children: Ints, own: Ints, mates: Ints) -> Recipe:
+    def _even(self, children: Ints, own: Ints, mates: Ints) -> Mixture:
         sources = np.vstack((own, self._find[mates, self._names[own]]))
         held = sources != NOBODY
-        return Recipe(children, np.where(held, sources, own), held / held.sum(axis=0))
+        return Mixture(children, np.where(held, sources, own), held / held.sum(axis=0))
 
 
 def cell_names(table: Floats, k: int) -> Ints:
@@ -121,8 +123,11 @@ def cell_names(table: Floats, k: int) -> Ints:
     return ranks * (MAX_NODE_ID + 2) + table[:, CHILD].astype(np.int64)
 
 
-def mix_rows(table: Floats, recipe: Recipe) -> Floats:
+def mix_rows(table: Floats, mixture: Mixture) -> Floats:
     """The leads' K2 rows, with weights and step sizes mixed."""
-    rows: Floats = table[recipe.sources[0]]
-    rows[:, WEIGHT], rows[:, STEP] = recipe.mix(table[:, WEIGHT]), recipe.mix_steps(table[:, STEP])
+    rows: Floats = table[mixture.sources[0]]
+    rows[:, WEIGHT], rows[:, STEP] = (
+        mixture.mix(table[:, WEIGHT]),
+        mixture.mix_steps(table[:, STEP]),
+    )
     return rows

@@ -1,0 +1,19 @@
+"""A K2 genome's weights as one vector, for strategies that do arithmetic on them."""
+
+from __future__ import annotations
+
+from neat_k2.encoding.genes import STEP, WEIGHT, Floats, Genes
+from neat_k2.plugin.k2_genome import K2Genome
+
+
+def weights_of(genome: K2Genome) -> Floats:
+    """The weights, in an order that is the same for all genomes of one structure."""
+    return genome.genes.table[:, WEIGHT]
+
+
+def with_weights(model: K2Genome, key: int, weights: Floats, steps: Floats) -> K2Genome:
+    """A new genome with the structure of `model`, and these weights and mutation steps."""
+    table = model.genes.table.copy()
+    table[:, WEIGHT], table[:, STEP] = weights, steps
+    genes = Genes(model.genes.k, table, model.genes.root)
+    return type(model).assemble(key, genes, model.activation, model.substrate)

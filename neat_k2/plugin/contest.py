@@ -1,0 +1,167 @@
+"""Find the truly best genome when fitness has luck in it, by testing a few genomes again."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, pvariance
+from typing import Any
+
+from neat_k2.measures.estimate import Estimate, estimate, noise_of
+
+# Evaluations older than this many generations are forgotten, since opponents and levels change.
+MEMORY = 20
+MAX_CONTENDERS = 8
+# The strategy's last few favorites show what to expect of its next one.
+RECENT_FAVORITES = 6
+# A threshold is judged on no fewer evaluations than these. Where it is also the highest possible
+# score no mean can clear it by a margin, so a streak of results that meet it is enough.
+FEWEST_EVALUATIONS, STREAK = 5, 10
+ROUNDING = 1e-9  # a relative change this small comes from the order of a sum, not from luck
+
+
+@dataclass
+class Contender:
+    """A genome that may be the best. All values are merits: fitnesses, with higher as better."""
+
+    genome: Any
+    expected: float
+    """What it was thought to be worth before its `results`."""
+    trust: float
+    """How many evaluations that guess counts as."""
+    results: list[tuple[int, float]] = field(default_factory=list)
+    """(generation, merit), leaving out any evaluation that got it chosen."""
+
+    @property
+    def merits(self) -> list[float]:
+        return [merit for _, merit in self.results]
+
+    def bound(self, errors: float, noise: float, planned: int = 0) -> float:
+        """Its likely worth plus some standard errors, after `planned` more evaluations."""
+        count = self.trust + len(self.results)
+        mean = (self.trust * self.expected + sum(self.merits)) / count
+        return mean + errors * noise / math.sqrt(count + planned)
+
+
+class Contest:
+    """Watches for luck. Once there is some, it keeps contenders and says which to test again."""
+
+    def __init__(self) -> None:
+        self.lucky = False
+        self._repeated: set[float] = set()  # merits that a second evaluation gave exactly
+        self._independent = False  # whether luck differs within a generation too
+        self._previous: dict[int, float] = {}
+        self._pairs: deque[tuple[float, float]] = deque(maxlen=MEMORY)
+        self._favorites: deque[float] = deque(maxlen=RECENT_FAVORITES)
+        self._contenders: dict[int, Contender] = {}
+        self._noise = 0.0
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether fitness is known to repeat. One value is no proof: it may be a floor."""
+        return not self.lucky and len(self._repeated) > 1
+
+    def observe(
+        self,
+        generation: int,
+        members: Mapping[int, Any],
+        merits: Mapping[int, float],
+        retests: Mapping[int, Sequence[float]],
+        favorite: int | None,
+    ) -> None:
+        """Take in one generation's merits, and those of its re-tests, by genome key."""
+        for key in self._previous.keys() & merits.keys():
+            self._compare(self._previous[key], merits[key])
+        for key, again in retests.items():
+            for merit in again:
+                self._compare(merits.get(key, self._previous.get(key, math.nan)), merit)
+        self._previous = dict(merits)
+        finite = {key: merit for key, merit in merits.items() if math.isfinite(merit)}
+        if not (self.lucky and finite):
+            return
+        self._noise = self._noise or noise_of(self._pairs) or 0.0
+        best = max(finite, key=finite.__getitem__)
+        if favorite in finite and favorite not in self._contenders:
+            self._enter_favorite(members[favorite], finite[favorite])
+        chosen = best not in self._contenders
+        if chosen:
+            self._enter_best(members[best], finite[best], list(finite.values()))
+        for key, contender in self._contenders.items():
+            own = [merits[key]] if key in merits and not (chosen and key == best) else []
+            self._add(contender, generation, [*own, *retests.get(key, ())], min(finite.values()))
+        samples = [each.merits for each in self._contenders.values()]
+        self._noise = noise_of([*samples, *self._pairs]) or 0.0
+        self._drop_weakest()
+
+    def plan(self, count: int) -> list[Any]:
+        """The genomes to test again, some perhaps several times: those that could be the best."""
+        planned = dict.fromkeys(self._contenders, 0)
+        if planned and count > 1:  # the champion must keep its title under today's conditions
+            planned[self._leader().genome.key] = 1
+        while planned and sum(planned.values()) < count:
+            hopes = {k: c.bound(2, self._noise, planned[k]) for k, c in self._contenders.items()}
+            planned[max(hopes, key=hopes.__getitem__)] += 1
+        return [self._contenders[key].genome for key, n in planned.items() for _ in range(n)]
+
+    def champion(self) -> tuple[Any, Estimate] | None:
+        """The genome with the best supported merit, once any has an unbiased result."""
+        if not any(each.results for each in self._contenders.values()):
+            return None
+        leader = self._leader()
+        return leader.genome, estimate(leader.merits, self._noise)
+
+    def supports(self, threshold: float) -> bool:
+        """Whether the evidence shows that the champion's merit reaches the threshold."""
+        merits = self._leader().merits if self._contenders else []
+        if len(merits) < FEWEST_EVALUATIONS:
+            return False
+        perfect = len(merits) >= STREAK and min(merits[-2 * STREAK :]) >= threshold
+        return perfect or estimate(merits, self._noise).assured(1.0) >= threshold
+
+    def _compare(self, first: float, second: float) -> None:
+        if math.isfinite(first) and math.isfinite(second):
+            self._pairs.append((first, second))
+            if not math.isclose(first, second, rel_tol=ROUNDING):
+                self.lucky = True
+            elif len(self._repeated) < 2:
+                self._repeated.add(first)
+
+    def _enter_favorite(self, genome: Any, merit: float) -> None:
+        """Favorites are alike, so their mean is trusted as far as only luck sets them apart."""
+        recent, luck = [*self._favorites, merit], self._noise**2
+        spread = max(pvariance(recent) - luck, luck / RECENT_FAVORITES)
+        trust = min(luck / spread if spread else 0.0, len(self._favorites))
+        self._contenders[genome.key] = Contender(genome, fmean(recent), trust)
+        self._favorites.append(merit)
+
+    def _enter_best(self, genome: Any, merit: float, merits: list[float]) -> None:
+        """Regress a generation's best to its mean, as far as luck explains the spread."""
+        mean, spread = fmean(merits), pvariance(merits)
+        skill = max(0.0, 1 - self._noise**2 / spread) if spread else 0.0
+        self._contenders[genome.key] = Contender(genome, mean + skill * (merit - mean), 1.0)
+
+    def _add(self, contender: Contender, generation: int, new: list[float], worst: float) -> None:
+        new = [merit if math.isfinite(merit) else worst for merit in new]
+        # A function that gives a whole generation the same episode would seem to confirm its luck.
+        self._independent = self._independent or len(set(new)) > 1
+        kept = [each for each in contender.results if each[0] > generation - MEMORY]
+        if len(kept) < len(contender.results):
+            contender.expected = fmean(contender.merits + new)
+            contender.trust = 0.0 if kept or new else 1.0
+        contender.results = kept + [
+            (generation, m) for m in new[: None if self._independent else 1]
+        ]
+
+    def _leader(self) -> Contender:
+        contenders = self._contenders.values()
+        return max(contenders, key=lambda each: (bool(each.results), each.bound(-1, self._noise)))
+
+    def _drop_weakest(self) -> None:
+        leader = self._leader()
+        hopeful = sorted(
+            self._contenders.values(), key=lambda each: (each is leader, each.bound(1, self._noise))
+        )
+        for each in hopeful[:-MAX_CONTENDERS]:
+            del self._contenders[each.genome.key]
