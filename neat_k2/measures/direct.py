@@ -14,6 +14,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Ints
 from neat_k2.errors import LimitError
+from neat_k2.host import gene_attributes
 from neat_k2.measures.points import SparsePoints
 from neat_k2.measures.space import CENTER_KEY
 
@@ -148,12 +149,13 @@ def _by_key(genes: Iterable[Any]) -> dict[Any, list[Any]]:
 def _typical(genes: list[Any], coordinate: str, mean: float) -> Any:
     """A gene whose other attributes are the mean, or else the commonest, among its holders."""
     typical = copy.copy(genes[0])
-    for name in {attribute.name for attribute in typical._gene_attributes} - {"enabled"}:
+    for name in {attribute.name for attribute in gene_attributes(typical)} - {"enabled"}:
         if name == coordinate:
             setattr(typical, name, mean)
         elif len(genes) > 1:
-            values = [getattr(gene, name) for gene in genes]
-            if values.count(values[0]) < len(values):
+            # Genes pickled by an older neat-python lack the attributes added since.
+            values = [getattr(gene, name) for gene in genes if hasattr(gene, name)]
+            if values and values.count(values[0]) < len(values):
                 averages = isinstance(values[0], float)
                 usual = fmean(values) if averages else Counter(values).most_common(1)[0][0]
                 setattr(typical, name, usual)

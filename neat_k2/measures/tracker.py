@@ -1,162 +1,128 @@
-"""Follow a population from one generation to the next."""
+"""What a reporter needs in order to measure a run."""
 
 from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
-from neat.math_util import stat_functions
+from numpy.typing import ArrayLike
 
+from neat_k2 import host
 from neat_k2.encoding.genes import Floats
-from neat_k2.measures.fitness import direction
-from neat_k2.measures.population import Genomes, cosine, sample
-from neat_k2.measures.reading import Story
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.measures.behavior import checked_rows, evenly_spaced
+from neat_k2.measures.diagnosis import Verdict, verdict, verdict_of
+from neat_k2.measures.estimate import Estimate
+from neat_k2.measures.luck import Luck
+from neat_k2.measures.population import Genomes, listed, sample
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.measures.space import Points
+from neat_k2.measures.trail import Evaluation, Trail
+from neat_k2.network import input_log
+
+WATCHED_GENOMES = 4  # whose inputs are logged
 
 
 class Tracker:
-    """Measures the generations of a run in turn.
+    """A reporter keeps one as its `tracker`, and passes on the calls that neat-python makes.
 
-    Trackers that watch one population share their work. A tracker pickles as a new one.
+    The trackers of one population's reporters measure each generation once between them. `inputs`
+    are sample rows to try the networks on. A tracker pickles as a new one, without them.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: ArrayLike | None = None) -> None:
+        self._inputs = inputs
+        self._rows: Floats | None = None
+        self._trail: Trail | None = None
         self._record: GenerationRecord | None = None
-        self._measured: tuple[list[Any], Any] | None = None
-        self._center: Any = None
+        self._measured: object = None
+        self._retests: Mapping[int, Sequence[float]] = {}
+        self._champion: Estimate | None = None
+        self._started: float | None = None
+        self._evaluated = self._breeding_seconds = 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()
 
     @property
-    def center(self) -> Any:
-        """The center of the last generation measured, or None. It is built on first use."""
-        if self._center is None and self._measured is not None:
-            self._center = sample(*self._measured).center()
-        return self._center
+    def verdict(self) -> Verdict:
+        """The verdict on the run so far."""
+        return verdict([]) if self._trail is None else verdict_of(self._trail.story)
+
+    def given_rows(self, config: Config) -> Floats | None:
+        """The sample of inputs as a table, if there is one. Raises InputError if it is unusable."""
+        if self._rows is None and self._inputs is not None:
+            self._rows = checked_rows(self._inputs, config).copy()
+        return self._rows
+
+    def start_generation(self) -> None:
+        self._started, self._retests, self._champion = time.perf_counter(), {}, None
+
+    def post_retest(
+        self, retests: Mapping[int, Sequence[float]], champion: tuple[Genome, Estimate] | None
+    ) -> None:
+        self._retests, self._champion = retests, champion[1] if champion else None
 
     def measure(
-        self, generation: int, population: Mapping[int, Any], species_set: Any, config: Any
+        self, generation: int, population: Mapping[int, Genome], species_set: Any, config: Config
     ) -> GenerationRecord:
         """Measure an evaluated generation. Measuring one again replaces it."""
-        trail = _TRAILS.setdefault(species_set, _Trail())
-        fitnesses = np.array([genome.fitness for genome in population.values()], float)
-        state = (generation, list(population), fitnesses.tobytes())
-        if trail.state != state or trail.story.recent[-1] is self._record:
-            trail.extend(generation, population, fitnesses.tolist(), species_set, config)
-            trail.state = state
-        self._record, self._center = trail.story.recent[-1], None
-        # Not the sample: its lists would free genes out of order, scattering the next ones.
-        self._measured = list(population.values()), config
+        reporters = host.reporters_of(getattr(species_set, "reporters", None))
+        kept = [getattr(reporter, "tracker", None) for reporter in reporters]
+        team = [each for each in (*kept, self) if isinstance(each, Tracker)]
+        trails = (each._trail for each in team if each._trail is not None)
+        trail = next((each for each in trails if each.species_set is species_set), None)
+        self._trail = trail = trail or Trail(species_set, config)
+
+        measured = generation, [(key, repr(g.fitness)) for key, g in population.items()]
+        latest = trail.story.recent[-1] if trail.story.recent else None
+        shared = any(each._record is latest and each._measured == measured for each in team)
+        if not shared or latest is self._record:
+            given = (rows for each in team if (rows := each.given_rows(config)) is not None)
+            seconds = self._started and time.perf_counter() - self._started + self._breeding_seconds
+            evaluation = Evaluation(next(given, None), self._retests, self._champion, seconds)
+            trail.extend(generation, population, config, evaluation)
+        self._record, self._measured, self._breeding_seconds = trail.story.now, measured, 0.0
+        self._evaluated = time.perf_counter()
         return self._record
+
+    def end_generation(self, config: Config, population: Mapping[int, Genome]) -> None:
+        self._breeding_seconds = time.perf_counter() - self._evaluated
+        self._watch(config, population)
+
+    def carry(self) -> dict[str, Any]:
+        """Plain data for a checkpoint to hold, and for `resume` to take."""
+        return dataclasses.asdict(self._trail.luck if self._trail else Luck())
 
     def resume(
         self,
         species_set: Any,
-        config: Any,
+        config: Config,
         records: Iterable[GenerationRecord],
         populations: Mapping[int, Genomes],
+        carried: Mapping[str, Any] | None = None,
     ) -> None:
-        """Recall a restored run's past, so that leap, heading and reading carry on unbroken.
+        """Recall a restored run's past, so that its records carry on unbroken.
 
         `records` are those of all earlier generations; `populations` holds the last two, by number.
         """
-        trail = _TRAILS[species_set] = _Trail()
+        trail = self._trail = Trail(species_set, config)
         for record in records:
-            trail.story.add(record, config)
+            trail.story.add(record)
+        trail.luck = Luck(**carried) if carried else Luck(best=trail.story.best)
+        if not carried and populations:  # a checkpoint of format 1
+            now, last = trail.story.now, listed(populations[max(populations)])
+            finite = {each.key: each.fitness for each in last if math.isfinite(each.fitness)}
+            trail.luck.add(finite, {}, now.mean_fitness, now.stdev_fitness)
+        species = species_set.species.values()
+        self._watch(config, {key: g for each in species for key, g in each.members.items()})
         for generation, genomes in populations.items():
             trail.centers[generation] = sample(genomes, config).points.survey().center
 
-
-class _Trail:
-    """As much of one population's past as its next record depends on."""
-
-    def __init__(self) -> None:
-        self.state: object = None
-        self.story = Story()
-        self.centers: dict[int, Any] = {}
-
-    def extend(
-        self,
-        generation: int,
-        population: Mapping[int, Any],
-        fitnesses: list[float],
-        species_set: Any,
-        config: Any,
-    ) -> None:
-        members = sample(population, config)
-        with np.errstate(all="ignore"):
-            squares, leap, heading = self._survey(generation, members.points)
-        diversity = float(np.sqrt(squares).sum())
-        mean_nodes, mean_weights = members.mean_size()
-        species = species_set.species
-        record = GenerationRecord(
-            generation=generation,
-            population_size=len(population),
-            **_fitness_figures(list(population), fitnesses, direction(config)),
-            diversity=diversity,
-            normalized_diversity=diversity / len(population),
-            inertia=float(squares.sum()),
-            leap=leap,
-            heading=heading,
-            volatility=members.mean_volatility(),
-            fixed_volatility=members.fixed_volatility,
-            mean_nodes=mean_nodes,
-            mean_weights=mean_weights,
-            dead_share=members.count_dead() / len(population),
-            species_sizes={key: len(s.members) for key, s in species.items()},
-            species_stagnation={key: _idle(s, generation, config) for key, s in species.items()},
-        )
-        self.story.add(record, config)
-        self.story.recent[-1] = dataclasses.replace(record, reading=self.story.reading(config))
-
-    def _survey(self, generation: int, points: Points) -> tuple[Floats, float | None, float | None]:
-        """The squared distances to the center, and its leap and heading."""
-        self.centers = {g: c for g, c in self.centers.items() if 0 < generation - g <= 2}
-        survey = points.survey(list(self.centers.values()))
-        moves = dict(zip(self.centers, survey.moves, strict=True))
-        self.centers[generation] = survey.center
-        step, both = moves.get(generation - 1), moves.get(generation - 2)
-        if step is None:
-            return survey.squares, None, None
-        before = next((r.leap for r in self.story.recent if r.generation == generation - 1), None)
-        heading = None if both is None or before is None else cosine(before * before, step, both)
-        return survey.squares, math.sqrt(step), heading
-
-
-# Kept beside the species set rather than on it, because checkpoints pickle the species set.
-_TRAILS: WeakKeyDictionary[Any, _Trail] = WeakKeyDictionary()
-
-
-def _fitness_figures(keys: list[int], fitnesses: list[float], sign: float) -> dict[str, Any]:
-    finite = sorted(filter(math.isfinite, fitnesses))
-    names = ("best_key", "best_fitness", "mean_fitness", "median_fitness", "stdev_fitness")
-    values: list[Any] = [None] * len(names)
-    if count := len(finite):
-        best = finite[-1 if sign > 0 else 0]
-        # Scaling by a power of two is exact, and keeps the sums of huge fitnesses finite.
-        scale = math.ldexp(1.0, math.frexp(max(-finite[0], finite[-1]))[1] - 1)
-        scaled = [fitness / scale for fitness in finite]
-        median = (scaled[count // 2] + scaled[(count - 1) // 2]) / 2
-        mean = min(max(math.fsum(scaled) / count, scaled[0]), scaled[-1])  # exact if all are equal
-        figures = mean, median, math.dist(scaled, [mean] * count) / math.sqrt(count)
-        values = [keys[fitnesses.index(best)], best, *(figure * scale for figure in figures)]
-    return {"non_finite": len(keys) - len(finite), **dict(zip(names, values, strict=True))}
-
-
-def _idle(species: Any, generation: int, config: Any) -> int:
-    """Count this generation too, which neat-python only does after the reporters have run."""
-    summarise = stat_functions.get(getattr(config.stagnation_config, "species_fitness_func", ""))
-    fitnesses = [g.fitness for g in species.members.values() if g.fitness is not None]
-    if summarise is not None and fitnesses:
-        sign, history = direction(config), species.fitness_history
-        # NaN compares false, so it neither counts as progress nor hides it.
-        now = sign * summarise(fitnesses)
-        if now == now and not any(sign * past >= now for past in reversed(history)):
-            return 0
-    return int(generation - species.last_improved)
+    def _watch(self, config: Config, genomes: Mapping[int, Genome]) -> None:
+        """Start a log of the inputs that a few of these networks are about to be run on."""
+        if self._inputs is None:
+            keys = evenly_spaced(sorted(genomes), WATCHED_GENOMES)
+            input_log.watch(config, [genomes[key] for key in keys])

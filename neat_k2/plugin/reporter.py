@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from neat.reporting import BaseReporter
+from numpy.typing import ArrayLike
 
+from neat_k2 import host
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.measures.diagnosis import Verdict
+from neat_k2.measures.estimate import Estimate
+from neat_k2.measures.population import center
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.tracker import Tracker
+from neat_k2.plugin.best_genome import keep_best
+
+# A finding that still holds is printed again after this many generations.
+REMINDER = 25
 
 
 class EvolutionReporter(BaseReporter):  # type: ignore[misc]
@@ -16,39 +28,90 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
         reporter = neat_k2.EvolutionReporter()
         population.add_reporter(reporter)
         population.run(eval_genomes, 300)
-        print(reporter.history[-1].diversity)
+        print(reporter.history[-1].diversity, reporter.verdict)
 
-    `quiet=True` prints nothing. A pickled reporter, as in a checkpoint, has an empty history.
+    `inputs` are sample rows on which to measure the networks' behavior. `quiet=True` prints
+    nothing. A pickled reporter, as in a checkpoint, keeps only that setting.
     """
 
-    def __init__(self, *, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False, inputs: ArrayLike | None = None) -> None:
         self.quiet = quiet
         self.history: list[GenerationRecord] = []
-        self._tracker = Tracker()
+        self.tracker = Tracker(inputs)
+        self.config: Config | None = None
         self._generation = 0
+        self._members: list[Genome] = []
+        self._told: dict[str, int] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "history": []}
+        own = ("history", "tracker", "config", "_members", "_told")
+        return {name: value for name, value in vars(self).items() if name not in own}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        EvolutionReporter.__init__(self)
+        self.__dict__.update(state)
 
     @property
     def center(self) -> Any:
         """The center of the latest generation, as a genome; None before the first."""
-        return self._tracker.center
+        return center(self._members, self.config) if self.config else None
+
+    @property
+    def verdict(self) -> Verdict:
+        """How the run stands, what holds it back, and what to change."""
+        return self.tracker.verdict
 
     def start_generation(self, generation: int) -> None:
         self._generation = generation
+        self.tracker.start_generation()
 
-    def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
-        record = self._tracker.measure(self._generation, population, species, config)
+    def post_retest(
+        self,
+        config: Config,
+        retests: Mapping[int, Sequence[float]],
+        champion: tuple[Genome, Estimate] | None,
+    ) -> None:
+        self.tracker.post_retest(retests, champion)
+
+    def post_evaluate(
+        self, config: Config, population: Mapping[int, Genome], species: Any, best_genome: Genome
+    ) -> None:
+        host.repair_species(config, population, species, self._generation)
+        keep_best(species, config, population.values())
+        record = self.tracker.measure(self._generation, population, species, config)
+        self.config, self._members = config, list(population.values())
         # A second `run()` after a solution repeats that generation; a restore goes further back.
         while self.history and self.history[-1].generation >= record.generation:
             self.history.pop()
         self.history.append(record)
         if not self.quiet:
-            print(_line(record), flush=True)
+            print(_line(record, self.verdict), *self._news(), sep="\n", flush=True)
+
+    def end_generation(
+        self, config: Config, population: Mapping[int, Genome], species_set: Any
+    ) -> None:
+        self.tracker.end_generation(config, population)
+
+    def found_solution(self, config: Config, generation: int, best: Genome) -> None:
+        if not self.quiet and self.verdict.state == "unconfirmed":
+            advice = "neat_k2.Population, in place of neat.Population, tests a winner again."
+            print(_indented(f"{self.verdict.headline} {advice}"), flush=True)
+
+    def _news(self) -> list[str]:
+        """The findings that have not been printed lately."""
+        now, told = self._generation, self._told
+        due = [
+            f for f in self.verdict.findings if abs(now - told.get(f.cause, -REMINDER)) >= REMINDER
+        ]
+        told.update({finding.cause: now for finding in due})
+        return [_indented(str(finding)) for finding in due]
 
 
-def _line(record: GenerationRecord) -> str:
+def _indented(text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent="  > ", subsequent_indent="    ")
+
+
+def _line(record: GenerationRecord, verdict: Verdict) -> str:
     parts = [
         f"gen {record.generation:<4}",
         f"best {_figure(record.best_fitness, 5):<8}",
@@ -61,7 +124,11 @@ def _line(record: GenerationRecord) -> str:
     ]
     if record.non_finite:
         parts.append(f"non-finite {record.non_finite}")
-    return "  ".join([*parts, record.reading]).rstrip()
+    if record.noise_share:
+        parts.append(f"luck {record.noise_share:<3.0%}")
+        parts.append(f"tested {_figure(record.estimated_fitness, 5):<8}")
+    causes = ", ".join(finding.cause for finding in verdict.findings)
+    return "  ".join([*parts, verdict.trend + f" ({causes})" * bool(causes)]).rstrip()
 
 
 def _figure(value: float | None, digits: int = 4) -> str:

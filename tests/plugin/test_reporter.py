@@ -11,7 +11,7 @@ from neat.reporting import BaseReporter
 
 import neat_k2
 from neat_k2 import EvolutionReporter
-from neat_k2.measures.reading import PATIENCE
+from neat_k2.measures.story import PATIENCE
 from neat_k2.measures.tracker import Tracker
 from tests.support import eval_xor, make_config
 
@@ -121,7 +121,7 @@ def test_a_stalled_run_of_dead_networks_says_why(kind):
     last = reporter.history[-1]
     assert (last.dead_share, last.species_stagnation) == (1, {1: PATIENCE})
     assert not reporter.history[-2].reading.startswith("stalled")
-    for words in ("stalled for 15", "100% of networks", "same fitness", "species_elitism"):
+    for words in ("stalled for 15", "100% of the networks", "initial_connection"):
         assert words in last.reading
 
 
@@ -171,7 +171,7 @@ def test_a_resumed_tracker_carries_on_unbroken():
     restored = pickle.loads(pickle.dumps(population.species))
     tracker = Tracker()
     past = {generation: seen.members[generation] for generation in (10, 11)}
-    tracker.resume(restored, population.config, reporter.history, past)
+    tracker.resume(restored, population.config, reporter.history, past, reporter.tracker.carry())
     eval_xor(population.population.items(), population.config)
     resumed = tracker.measure(12, population.population, restored, population.config)
     direct = Tracker().measure(12, population.population, population.species, population.config)

@@ -1,0 +1,96 @@
+"""The course of a run so far, as much of it as a diagnosis needs."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from statistics import fmean
+
+from neat_k2.encoding.kinds import Config, is_k2_config
+from neat_k2.host import direction
+from neat_k2.measures.fitness import merit
+from neat_k2.measures.record import GenerationRecord
+
+WINDOW = 10  # the latest generations, which stand for "now"
+PATIENCE = 15  # generations with no progress that make a stall
+# Self-adaptive weights gain a last decimal place for ever. A gain is progress only if it is over
+# this fraction of the fitness, or of all the gain so far.
+CREEP = 1e-3
+
+
+class Story:
+    """Takes in a run's records one at a time. `config` is None for records that came alone."""
+
+    def __init__(self, config: Config | None = None) -> None:
+        self.config = config
+        self.recent: deque[GenerationRecord] = deque(maxlen=WINDOW)
+        self.first: GenerationRecord | None = None
+        self.best: float | None = None
+        """The best single fitness so far."""
+        self.improved: GenerationRecord | None = None
+        """The last generation that made progress."""
+        self.peak_diversity = self.peak_step = 0.0
+        self._first_level = self._level = -math.inf
+        self._lucky = False
+
+    @property
+    def now(self) -> GenerationRecord:
+        return self.recent[-1]
+
+    @property
+    def idle(self) -> int:
+        """The generations since the last progress."""
+        return 0 if self.improved is None else self.now.generation - self.improved.generation
+
+    @property
+    def stalled(self) -> bool:
+        return self.idle >= PATIENCE
+
+    @property
+    def sign(self) -> float:
+        """1 if a higher fitness is better, else -1."""
+        if self.config is not None:
+            return direction(self.config)
+        best, median = self.now.best_fitness, self.now.median_fitness
+        return -1.0 if best is not None and median is not None and best < median else 1.0
+
+    def add(self, record: GenerationRecord) -> None:
+        """Take in the next generation, or the last one again."""
+        recent = self.recent
+        if recent and recent[-1].generation == record.generation:
+            recent.pop()
+        if recent and recent[-1].generation != record.generation - 1:
+            recent.clear()
+        recent.append(record)
+        self.first = self.first or record
+        sign = self.sign
+        best = merit(record.best_fitness, sign)
+        if best > merit(self.best, sign):
+            self.best = record.best_fitness
+        self._note_progress(best)
+        self.peak_diversity = max(self.peak_diversity, record.normalized_diversity)
+        self.peak_step = max(self.peak_step, self.mean_step(record))
+
+    def typical(self, measure: str) -> float:
+        """The mean of a measure over the latest generations; NaN, which fails any test, if none."""
+        every = (getattr(record, measure) for record in self.recent)
+        values = [value for value in every if value is not None and not math.isnan(value)]
+        return sum(values) / len(values) if values else math.nan
+
+    def mean_step(self, record: GenerationRecord) -> float:
+        """Volatility for each weight, which unlike the sum does not follow the networks' size."""
+        direct = self.config is None or not is_k2_config(self.config.genome_config)
+        return record.volatility / (record.mean_weights + direct * record.mean_nodes or 1.0)
+
+    def _note_progress(self, level: float) -> None:
+        if self.now.noise_share:
+            # One lucky score can stand as the record for ever, so follow the recent average.
+            bests = [each.best_fitness for each in self.recent if each.best_fitness is not None]
+            level = self.sign * fmean([each / WINDOW for each in bests or [0.0]]) * WINDOW
+            if not self._lucky:
+                self._lucky, self._level = True, min(self._level, level)
+        gain = level - self._level
+        if self.improved is None or self._level == -math.inf < level:
+            self._first_level, self._level, self.improved = level, level, self.now
+        elif gain > 0 and gain > CREEP * min(abs(level), level - self._first_level):
+            self._level, self.improved = level, self.now
