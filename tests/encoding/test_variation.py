@@ -208,3 +208,29 @@ def test_distance_is_symmetric_and_zero_only_for_clones():
         for b in genomes:
             assert a.distance(b, settings) == pytest.approx(b.distance(a, settings))
             assert (a.distance(b, settings) == 0) == (a is b)
+
+
+@pytest.mark.parametrize("keys", [{}, {"feed_forward": False}, {"num_inputs": 70}])
+def test_a_frozen_topology_has_exactly_its_hidden_neurons(keys):
+    frozen = {key: 0 for key in STILL if key.endswith("_prob")}
+    config = make_config(num_hidden=3, **frozen, **keys)
+    for genome in founders(config):
+        assert len(genome.nodes) == len(mutated(genome, config, 10).nodes) == 3 + 1
+
+
+@pytest.mark.parametrize(("disjoint", "weight"), [(1, 0.5), (1.1, 1.1), (2, 3), (2, 0)])
+@pytest.mark.parametrize("start", ["unconnected", "full_direct"])
+def test_unrelated_genomes_make_few_species_at_any_usual_coefficients(disjoint, weight, start):
+    config = make_config(
+        num_inputs=8,
+        num_outputs=5,
+        initial_connection=start,
+        compatibility_disjoint_coefficient=disjoint,
+        compatibility_weight_coefficient=weight,
+    )
+    species = []
+    for genome in founders(config, 100):
+        mutated(genome, config, 5)
+        if all(genome.distance(other, config.genome_config) >= 3 for other in species):
+            species.append(genome)
+    assert len(species) <= 4

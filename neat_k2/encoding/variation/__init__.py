@@ -48,11 +48,7 @@ class Variation:
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
         self._blend = float(tuning.mate_share), float(tuning.mate_share_spread), tuning.few_weights
-        self._coefficients = (
-            float(settings.compatibility_disjoint_coefficient),
-            float(tuning.size_term),
-            float(settings.compatibility_weight_coefficient * tuning.weight_term),
-        )
+        self._terms = _distance_terms(settings, tuning)
 
     def found(self, rng: RandomBits) -> Genes:
         """The genes of a founder."""
@@ -74,10 +70,10 @@ class Variation:
         table, share = _pairing.cross(fitter.table, mate.table, *self._blend, rng.getrandbits(63))
         return Genes(fitter.k, table, fitter.root), share
 
-    def distance(self, first: Genes, second: Genes) -> float:
+    def distance(self, first: Genes, second: Genes, activations_differ: bool = False) -> float:
         """The speciation distance, scaled for the usual threshold of 3."""
-        distance: float = _pairing.distance(first.table, second.table, *self._coefficients)
-        return distance
+        distance: float = _pairing.distance(first.table, second.table, *self._terms)
+        return distance + activations_differ * self._terms[1] / self.tuning.weight_term
 
     @functools.cached_property
     def _founders(self) -> list[Founder]:
@@ -90,6 +86,18 @@ class Variation:
         rules = pack_rules(self.settings, self.tuning, self._sites, self.max_depth, scale)
         mutator: Mutator = _mutations.Mutator(self.settings, self._sites.table, rules)
         return mutator
+
+
+def _distance_terms(settings: Settings, tuning: Tuning) -> tuple[float, float, float, int]:
+    """The config's coefficients, scaled down to keep unrelated genomes of one size together.
+
+    With many weights all such genomes are equally far apart, so past the threshold each would be a
+    species of its own. Their sizes part them into a few.
+    """
+    disjoint = settings.compatibility_disjoint_coefficient
+    weight = settings.compatibility_weight_coefficient * tuning.weight_term
+    scale = tuning.unrelated_distance / max(disjoint + weight, tuning.unrelated_distance)
+    return scale * disjoint, scale * weight, min(disjoint, 1.0) * tuning.size_term, tuning.few_genes
 
 
 def _check(settings: Settings, substrate: Substrate) -> None:

@@ -31,6 +31,8 @@ class Tuning(NamedTuple):
     # Distance.
     size_term: float = 1.9
     weight_term: float = 2.0
+    unrelated_distance: float = 2.0  # the most between genomes of one size
+    few_genes: int = 12
 
     # Weights.
     few_weights: int = 64  # with more, changes that move all of them together are smaller

@@ -16,7 +16,8 @@ class FreeFounder(Founder):
     def count_hidden(self, rng: np.random.Generator) -> int:
         affordable = self.tuning.spare_weights // (self.fan_in + self.substrate.num_outputs)
         spare = min(self.settings.spare_hidden, affordable)
-        if spare and rng.random() >= self.tuning.bare_chance:
+        # A config that never adds a node has chosen its size.
+        if spare and self.settings.node_add_prob and rng.random() >= self.tuning.bare_chance:
             return self.settings.num_hidden + int(rng.integers(1, spare + 1))
         return self.settings.num_hidden
 

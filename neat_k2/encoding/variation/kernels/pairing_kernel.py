@@ -40,21 +40,19 @@ def _align(first: Floats, second: Floats) -> tuple[Ints, int, float]:
 
 @kernel
 def distance(
-    first: Floats, second: Floats, per_disjoint: float, size_term: float, per_weight: float
+    first: Floats, second: Floats, per_disjoint: float, per_weight: float, per_size: float, few: int
 ) -> float:
-    """Weigh the fraction of unmatched genes, the ratio of sizes, and how far matched genes differ.
+    """Weigh the fraction of unmatched genes, how far matched genes differ, and the ratio of sizes.
 
-    Unrelated genomes of one size stay under the usual thresholds. With many weights they are all
-    equally far apart, so each would otherwise be a species; sizes part them into a few.
+    Genomes with under `few` genes count as if both had more that are alike. Otherwise two genomes
+    with one gene each would be as far apart as any can be.
     """
-    larger, smaller = max(len(first), len(second)), min(len(first), len(second))
-    if larger == 0:
-        return 0.0
     _, matching, apart = _align(first, second)
-    unmatched = 1.0 - matching / (larger + smaller - matching)
-    apart = 1.0 - (1.0 - apart) * matching / max(smaller, 1)  # an unmatched gene differs wholly
-    unequal = 1.0 - smaller / larger
-    return per_disjoint * (unmatched + size_term * unequal) + per_weight * apart
+    alike = max(0, few - min(len(first), len(second)))
+    larger, smaller = max(len(first), len(second)) + alike, min(len(first), len(second)) + alike
+    unmatched = 1.0 - (matching + alike) / (larger + smaller - matching - alike)
+    apart = 1.0 - ((1.0 - apart) * matching + alike) / smaller  # an unmatched gene differs wholly
+    return per_disjoint * unmatched + per_weight * apart + per_size * (1.0 - smaller / larger)
 
 
 @kernel
