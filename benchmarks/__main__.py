@@ -14,11 +14,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import click
 
-from benchmarks import results, tables
+from benchmarks import options, results, tables
 from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
 from benchmarks.contestants import CONTESTANTS, OURS
 from benchmarks.measured_rows import MEASURED_ROWS
-from benchmarks.search import search
+from benchmarks.search import Run, search
 from benchmarks.search_rows import SEARCH_ROWS, Budget
 from benchmarks.standing import Standing
 
@@ -29,17 +29,18 @@ GROUPS = {
 }
 ROWS = [*SEARCH_ROWS, *MEASURED_ROWS, "ablations"]
 QUICK = Budget(generations=2, seeds=1)
-COUNT = click.IntRange(min=1)
 
 
 @click.command(epilog=f"Rows: {', '.join(ROWS)}. Groups of rows: {', '.join(GROUPS)}.")
 @click.argument("rows", nargs=-1, type=click.Choice([*ROWS, *GROUPS]), metavar="[ROW]...")
 @click.option("--quick", is_flag=True, help="Only check that the rows run; saves nothing.")
-@click.option("--seeds", type=COUNT, help="How many seeds, in place of each row's own number.")
+@click.option(
+    "--seeds", type=options.COUNT, help="How many seeds, in place of each row's own number."
+)
 @click.option("--first-seed", type=click.IntRange(min=0), default=0, help="Tune from 1000 up.")
-@click.option("--generations", type=COUNT, help="The budget, in place of each row's own.")
+@click.option("--generations", type=options.COUNT, help="The budget, in place of each row's own.")
 @click.option("--contestants", help=f"Comma-separated: peers, ours, {', '.join(CONTESTANTS)}.")
-@click.option("--jobs", type=COUNT, default=1, help="Processes for the seeds of a search row.")
+@click.option("--jobs", type=options.COUNT, default=1, help="Processes for a row's seeds.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Saves nothing.")
 @click.option("--no-save", is_flag=True, help="Print the figures and leave the files alone.")
 @click.option("--render", is_flag=True, help="Run nothing; rewrite the page from the results.")
@@ -59,13 +60,12 @@ def main(
     path: Path,
     page: Path | None,
 ) -> None:
-    """Measure the rows (all by default), save the results and rewrite docs/benchmarks.md."""
-    if any("=" not in change for change in changes):
-        raise click.BadParameter("write it as KEY=VALUE.", param_hint="--set")
-    overrides = dict(change.split("=", 1) for change in changes)
-    chosen = contestants.split(",") if contestants else None
-    if unknown := set(chosen or ()) - {"peers", "ours", *CONTESTANTS}:
-        raise click.BadParameter(f"{min(unknown)!r} is unknown.", param_hint="--contestants")
+    """Measure the rows (all by default), save the results and rewrite docs/benchmarks.md.
+
+    The suite of tasks as users pose them has its own command, `python -m benchmarks.suite`.
+    """
+    overrides, known = options.overrides(changes), ["peers", "ours", *CONTESTANTS]
+    chosen = options.names(contestants, known, "--contestants") if contestants else None
     save = not (quick or no_save or overrides)
 
     def run_search(row: str, name: str) -> None:
@@ -74,9 +74,10 @@ def main(
         one_run = functools.partial(search, row, name, limit, overrides)
         numbers = range(first_seed, first_seed + (seeds or budget.seeds))
         runs = list((pool.map if jobs > 1 else map)(one_run, numbers))
-        click.echo(f"{row:18}{name:23}{_progress(Standing(SEARCH_ROWS[row], limit, runs))}")
+        entry = Standing.entry(SEARCH_ROWS[row], limit, runs)
+        click.echo(f"{row:18}{name:23}{_progress(Standing(SEARCH_ROWS[row], **entry), runs)}")
         if save:
-            results.merge(path, ("search", row, name), {"generations": limit, "runs": runs})
+            results.merge(path, ("search", row, name), entry)
 
     names = [name for row in rows or ROWS for name in GROUPS.get(row, [row])]
     with ProcessPoolExecutor(jobs) as pool:
@@ -102,8 +103,7 @@ def _pairings(row: str, chosen: list[str] | None) -> list[tuple[str, str]]:
     return [(row, name) for team in chosen or teams for name in teams.get(team, [team])]
 
 
-def _progress(standing: Standing) -> str:
-    runs = standing.runs
+def _progress(standing: Standing, runs: list[Run]) -> str:
     weights, species = (statistics.median(r[key] for r in runs) for key in ("weights", "species"))
     return (
         f"solved {standing.solved}/{len(runs)}, {standing.row.figure} {standing.text()} "

@@ -32,6 +32,8 @@ class Contestant:
     genome: str = "K2Genome"
     reproduction: str = "DefaultReproduction"
     old: bool = False
+    #: Whether neat_k2.Population runs K2 genomes, in place of neat.Population.
+    retests: bool = True
     settings: Settings = field(default_factory=dict)
 
     @property
@@ -65,7 +67,8 @@ class Contestant:
         """A new population, with `random` seeded for its whole run."""
         config = self.config(settings)
         random.seed(seed)
-        return self.host.Population(config)
+        ours = self.retests and self.genome == "K2Genome" and hasattr(neat_k2, "Population")
+        return (neat_k2 if ours else self.host).Population(config)
 
 
 _HIDDEN = {"num_hidden": OLD_PEER_HIDDEN}
@@ -74,6 +77,7 @@ _HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 4.0}
 CONTESTANTS = {
     "k2": Contestant("K2"),
     "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),
+    "k2-neat-population": Contestant("K2 in `neat.Population`", retests=False),
     "adaptive": Contestant("AdaptiveGenome", "AdaptiveGenome"),
     "neat": Contestant("neat-python 2.0.0", "DefaultGenome"),
     "neat-hidden": Contestant(

@@ -9,6 +9,8 @@ class MeasuredRow(NamedTuple):
 
 
 MEASURED_ROWS = {
+    "false-winners": MeasuredRow("Stopping on luck", "benchmarks.suite.false_winners:measure"),
+    "plain-python": MeasuredRow("Time through `neat.nn`", "benchmarks.suite.plain_python:measure"),
     "generation": MeasuredRow("A whole generation", "benchmarks.generation:measure"),
     "activate": MeasuredRow("Activating a stock genome", "benchmarks.activation:measure"),
     "substrate": MeasuredRow("Large substrates", "benchmarks.large_substrates:measure"),

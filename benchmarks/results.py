@@ -1,4 +1,4 @@
-"""The one JSON file that holds every published figure."""
+"""The one JSON file that holds the figures of every row outside the suite."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 RESULTS = Path(__file__).with_name("results.json")
-Results = dict[str, dict[str, Any]]
+Results = dict[str, Any]
 
 
 def load(path: Path) -> Results:
-    """`{"search": {row: {contestant: entry}}, "measured": {row: entry}}`."""
+    """`{"search": {row: {contestant: entry}}, "measured": {row: entry}, "software": []}`."""
     if not path.exists():
-        return {"search": {}, "measured": {}}
+        return {"search": {}, "measured": {}, "software": []}
     return json.loads(path.read_text(encoding="utf-8"))
 
 
@@ -26,10 +26,20 @@ def merge(path: Path, place: tuple[str, ...], entry: dict[str, Any]) -> None:
     parent: dict[str, Any] = results
     for key in place[:-1]:
         parent = parent.setdefault(key, {})
-    parent[place[-1]] = {**entry, "software": _software()}
+    parent[place[-1]] = entry
+    results["software"] = sorted({*results["software"], _software()})
     draft = path.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_text(json.dumps(results, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    draft.write_text(_as_json(results, levels=3) + "\n", encoding="utf-8")
     draft.replace(path)
+
+
+def _as_json(value: Any, levels: int, indent: str = "") -> str:
+    """JSON with a line for each entry, so that a change shows as one line."""
+    if not (levels and value and isinstance(value, dict)):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    inner = indent + " "
+    lines = [f"{inner}{json.dumps(k)}: {_as_json(v, levels - 1, inner)}" for k, v in value.items()]
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
 def _software() -> str:

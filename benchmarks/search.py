@@ -13,7 +13,7 @@ Run = dict[str, Any]
 
 
 def search(row: str, name: str, generations: int, overrides: Settings, seed: int) -> Run:
-    """Evolve until solved or out of budget. Every genome of every generation is one evaluation."""
+    """Evolve until solved or out of budget. Re-tests count as evaluations too."""
     task = SEARCH_ROWS[row].task(seed)
     started = time.process_time()
     if name == "hyperneat":
@@ -38,16 +38,17 @@ def _evolve(
         sizes.append(len(genomes))
         task.evaluate(genomes, config)
 
+    winner = None
     try:
-        population.run(evaluate, generations)
+        winner = population.run(evaluate, generations)
     except contestant.host.CompleteExtinctionException:
         pass
     except RuntimeError as error:
         # neat-python gives up when species outnumber the places. That run ends unsolved.
-        if "Configuration conflict" not in str(error):
+        if contestant.genome != "DefaultGenome" or "min_species_size" not in str(error):
             raise
 
-    best = population.best_genome
+    best = winner or population.best_genome
     scores = task.report(best, config)
     if contestant.genome == "K2Genome":
         for size, larger in task.enlargements().items():

@@ -16,12 +16,12 @@ class Budget(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A bound on K2's median figure, and the share of its runs that must solve the task."""
+    """A bound on K2's median figure, and the fraction of its runs that must solve the task."""
 
     text: str
     bound: float | None = None
     solved: float = 0.0
-    share_of_peer: float | None = None
+    fraction_of_peer: float | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ SEARCH_ROWS = {
         "evaluations",
         Budget(200, 20),
         _PEERS,
-        Target("≤ half of the better neat-python's", share_of_peer=0.5),
+        Target("≤ half of the better neat-python's", fraction_of_peer=0.5),
         arguments={"velocities": False},
     ),
     "multiplexer": SearchRow(

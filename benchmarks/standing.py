@@ -20,36 +20,53 @@ class Standing:
 
     row: SearchRow
     generations: int
-    runs: Sequence[Mapping[str, Any]]
+    first_seed: int
+    #: For each run, 1 if it solved the task, and the row's figure.
+    solves: Sequence[int]
+    figures: Sequence[float]
+    #: The medians of the best fitness and of the task's other scores.
+    medians: Mapping[str, float]
+
+    @staticmethod
+    def entry(
+        row: SearchRow, generations: int, runs: Sequence[Mapping[str, Any]]
+    ) -> dict[str, Any]:
+        """What the tables need of these runs: every field but `row`."""
+        others = [{"fitness": run["fitness"], **run["scores"]} for run in runs]
+        keys = sorted(others[0].keys() - {row.figure})
+        return {
+            "generations": generations,
+            "first_seed": runs[0]["seed"],
+            "solves": [int(run["solved"]) for run in runs],
+            "figures": [round({**run, **run["scores"]}[row.figure], 5) for run in runs],
+            "medians": {key: round(statistics.median(o[key] for o in others), 6) for key in keys},
+        }
 
     @property
     def solved(self) -> int:
-        return sum(run["solved"] for run in self.runs)
+        return sum(self.solves)
 
-    def quantile(self, share: float) -> tuple[float, bool]:
-        """The figure at this share of the sorted runs, and whether it is only a lower bound."""
-        figure = self.row.figure
-        if figure in TO_SOLUTION:
-            ranked = sorted((not run["solved"], run[figure]) for run in self.runs)
-        else:
-            ranked = sorted((False, run["scores"][figure]) for run in self.runs)
-        place = share * (len(ranked) - 1)
+    @property
+    def seeds(self) -> int:
+        return len(self.solves)
+
+    def quantile(self, fraction: float) -> tuple[float, bool]:
+        """The figure at this fraction of the sorted runs, and whether it is only a lower bound."""
+        failures = [self.row.figure in TO_SOLUTION and not solved for solved in self.solves]
+        ranked = sorted(zip(failures, self.figures, strict=True))
+        place = fraction * (len(ranked) - 1)
         (_, below), (unsolved, above) = ranked[math.floor(place)], ranked[math.ceil(place)]
         if unsolved:  # a run that died out early must not look quick
-            above = max(run[figure] for run in self.runs)
+            above = max(self.figures)
             below = above if ranked[math.floor(place)][0] else below
         return below + (above - below) * (place % 1), unsolved
 
-    def text(self, share: float = 0.5) -> str:
-        value, unsolved = self.quantile(share)
+    def text(self, fraction: float = 0.5) -> str:
+        value, unsolved = self.quantile(fraction)
         return "> " * unsolved + format_figure(self.row.figure, value)
 
     def others(self) -> str:
-        """The medians of the best fitness and of the task's other scores."""
-        medians = {"fitness": statistics.median(run["fitness"] for run in self.runs)}
-        for key in self.runs[0]["scores"].keys() - {self.row.figure}:
-            medians[key] = statistics.median(run["scores"][key] for run in self.runs)
-        return ", ".join(f"{key} {format_figure(key, medians[key])}" for key in sorted(medians))
+        return ", ".join(f"{key} {format_figure(key, m)}" for key, m in self.medians.items())
 
     def advantage(self, peer: Standing) -> str:
         """How many times better this median is than the peer's; for accuracy, in error rates."""
@@ -66,11 +83,11 @@ class Standing:
         if target is None:
             return None
         bound = target.bound
-        if target.share_of_peer is not None:
+        if target.fraction_of_peer is not None:
             if peer is None:
                 return None
-            bound = target.share_of_peer * peer.quantile(0.5)[0]
-        if self.solved < target.solved * len(self.runs):
+            bound = target.fraction_of_peer * peer.quantile(0.5)[0]
+        if self.solved < target.solved * self.seeds:
             return False
         if bound is None:
             return True

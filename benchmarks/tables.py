@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
 from benchmarks.contestants import CONTESTANTS, OURS
+from benchmarks.markdown import NOT_RUN, VERDICTS, number, table
 from benchmarks.measured_rows import MEASURED_ROWS
 from benchmarks.results import Results
 from benchmarks.search_rows import SEARCH_ROWS
 from benchmarks.standing import TO_SOLUTION, Standing
+from benchmarks.suite import records
+from benchmarks.suite import tables as suite_tables
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 MARKED = re.compile(r"(<!-- begin (\S+) -->\n).*?(<!-- end \2 -->)", re.DOTALL)
-VERDICTS = {True: "met", False: "**missed**", None: ""}
-NOT_RUN = "Not measured yet."
 
 
 def rewrite(page: Path, results: Results) -> None:
     """Replace what lies between each `<!-- begin NAME -->` and `<!-- end NAME -->`."""
     blocks = {
+        **suite_tables.blocks(records.load(records.FOLDER)),
         "search": _search_sections(results, held_out=False),
         "held-out": _search_sections(results, held_out=True),
         "ablations": _ablation_table(results),
@@ -38,7 +40,7 @@ def measured_table(lines: Sequence[Mapping[str, Any]]) -> str:
     keys = list(dict.fromkeys(key for line in lines for key in line))
     keys.sort(key=lambda key: (key == "met", key == "target"))
     header = ["" if key == "met" else re.sub("^(?!neat).", _upper, key) for key in keys]
-    return _table(header, [[_cell(key, line.get(key)) for key in keys] for line in lines])
+    return table(header, [[_cell(key, line.get(key)) for key in keys] for line in lines])
 
 
 def _upper(letter: re.Match[str]) -> str:
@@ -49,22 +51,19 @@ def _cell(key: str, value: Any) -> str:
     if key == "met":
         return VERDICTS[value]
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        return number(value)
     return "" if value is None else str(value)
 
 
 def _measured_section(results: Results, row: str) -> str:
     entry = results["measured"].get(row)
-    table = measured_table(entry["lines"]) if entry else NOT_RUN
-    return f"{_command(row)}\n\n{table}"
+    return f"{_command(row)}\n\n{measured_table(entry['lines']) if entry else NOT_RUN}"
 
 
 def _standings(results: Results, row: str) -> dict[str, Standing]:
     entries = results["search"].get(row, {})
     return {
-        name: Standing(SEARCH_ROWS[row], entries[name]["generations"], entries[name]["runs"])
-        for name in CONTESTANTS
-        if name in entries
+        name: Standing(SEARCH_ROWS[row], **entries[name]) for name in CONTESTANTS if name in entries
     }
 
 
@@ -94,12 +93,11 @@ def _search_section(name: str, standings: Mapping[str, Standing]) -> str:
         if who not in ABLATIONS
     ]
     header = ["", row.figure.capitalize(), "Solved", "Seeds × generations", "K2's lead", "Also"]
-    table = _table(header, lines) if lines else NOT_RUN
-    return f"### {row.title}\n\n{' '.join([*facts, row.note]).strip()}\n\n{table}"
+    return f"### {row.title}\n\n{' '.join([*facts, row.note]).strip()}\n\n{table(header, lines)}"
 
 
 def _budget(standing: Standing) -> str:
-    budget, seeds, first = standing.row.budget, len(standing.runs), standing.runs[0]["seed"]
+    budget, seeds, first = standing.row.budget, standing.seeds, standing.first_seed
     shortened = standing.generations < budget.generations or seeds < budget.seeds
     remarks = " (shortened)" * shortened + f" (from seed {first})" * bool(first)
     return f"{seeds} × {standing.generations}{remarks}"
@@ -112,23 +110,16 @@ def _ablation_table(results: Results) -> str:
     for name in ("k2", *ABLATIONS):
         keys = ", ".join(f"`{key} = {value}`" for key, value in CONTESTANTS[name].settings.items())
         cells = [
-            f"{s.text()}; {s.solved}/{len(s.runs)} solved" if (s := column.get(name)) else "not run"
+            f"{s.text()}; {s.solved}/{s.seeds} solved" if (s := column.get(name)) else "not run"
             for column in columns
         ]
         lines.append([keys or "The defaults", *cells])
-    return f"{_command('ablations')}\n\n{_table(header, lines)}"
+    return f"{_command('ablations')}\n\n{table(header, lines)}"
 
 
 def _software(results: Results) -> str:
-    entries = [entry for row in results["search"].values() for entry in row.values()]
-    entries += results["measured"].values()
-    return f"Software: {'; '.join(sorted({entry['software'] for entry in entries}))}."
+    return f"Software: {'; '.join(results['software'])}."
 
 
 def _command(row: str) -> str:
     return f"`python -m benchmarks {row}`."
-
-
-def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
-    rows = [header, ["---"] * len(header), *lines]
-    return "\n".join("| " + " | ".join(row) + " |" for row in rows)

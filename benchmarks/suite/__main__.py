@@ -14,8 +14,8 @@ import click
 
 from benchmarks import options
 from benchmarks.suite import records as stored
-from benchmarks.suite import tables
-from benchmarks.suite.comparison import bar_of, overall
+from benchmarks.suite import text
+from benchmarks.suite.comparison import SLOW, bar_of, overall
 from benchmarks.suite.rows import GROUPS, TASKS, Entrant, Row, rows_of
 from benchmarks.suite.searches import OURS, SEARCHES
 
@@ -100,13 +100,13 @@ def main(
                         run(entrant)
                 bar = bar_of(row, records)
                 ours = records[row.entrant(search)][0] if search in OURS else None
-                click.echo(tables.progress(row, bar, ours, curves))
+                click.echo(text.progress(row, bar, ours, curves))
                 pairs += [(bar, ours)] if bar and ours else []
             if pairs:
                 lead, slow, never = overall(pairs)
                 click.echo(
                     f"{search}: geometric mean {lead:.2f}× over {len(pairs)} rows; {slow} need "
-                    f"over 1.5 times the peer's evaluations, and {never} never reach the goal"
+                    f"over {SLOW} times the peer's evaluations, and {never} never reach the goal"
                 )
 
 

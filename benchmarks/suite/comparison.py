@@ -4,30 +4,37 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from benchmarks.suite.records import Record, Records
 from benchmarks.suite.rows import Row, idle_score
+from benchmarks.suite.searches import PEERS
 
 #: The goal lies this fraction of the best peer's gain below its final score, since otherwise luck
 #: would decide when a curve that has levelled off reaches it.
 TOLERANCE = 0.05
 #: A search that never reaches the goal counts as needing this many times its budget.
 NEVER = 2
+#: A row is slow if it needs over this many times the peer's evaluations.
+SLOW = 1.5
 
 
 def crossing(places: Sequence[float], scores: Sequence[float], goal: float) -> float | None:
-    """Where a curve first reaches the goal. Between two places it is straight on a log scale."""
-    for index, score in enumerate(scores):
-        if score >= goal:
-            if index == 0 or scores[index - 1] == -math.inf:
-                return places[index]
-            part = (goal - scores[index - 1]) / (score - scores[index - 1])
-            return places[index - 1] * (places[index] / places[index - 1]) ** part
-    return None
+    """Where a curve reaches the goal. Between two places it is straight on a log scale.
+
+    The nearest curve that never falls stands in for it, so that one lucky point does not count.
+    """
+    known = np.isfinite(scores)
+    places, rising = np.array(places)[known], isotonic_regression(np.array(scores)[known]).x
+    index = int(np.searchsorted(rising, goal))
+    if index == len(rising):
+        return None
+    pair = slice(max(index - 1, 0), index + 1)
+    return math.exp(np.interp(goal, rising[pair], np.log(places[pair])))
 
 
 def evaluations_to(record: Record, goal: float) -> float | None:
@@ -53,8 +60,9 @@ class Bar(NamedTuple):
         return self.evaluations / needed
 
 
-def bar_of(row: Row, records: Records) -> Bar | None:
-    peers = [record for entrant in row.peers for record in records.get(entrant, [])]
+def bar_of(row: Row, records: Records, searches: Collection[str] = PEERS) -> Bar | None:
+    entrants = [entrant for entrant in row.peers if entrant.search in searches]
+    peers = [record for entrant in entrants for record in records.get(entrant, [])]
     if not peers:
         return None
     best = max(peers, key=lambda record: np.median(record.finals))
@@ -64,7 +72,7 @@ def bar_of(row: Row, records: Records) -> Bar | None:
 
 
 def overall(pairs: Sequence[tuple[Bar, Record]]) -> tuple[float, int, int]:
-    """The leads' geometric mean, and the rows that need over 1.5 times the peer's, or fail."""
+    """The leads' geometric mean, the slow rows, and the rows that never reach the goal."""
     leads = [bar.lead(ours) for bar, ours in pairs]
     never = sum(evaluations_to(ours, bar.goal) is None for bar, ours in pairs)
-    return statistics.geometric_mean(leads), sum(lead < 1 / 1.5 for lead in leads), never
+    return statistics.geometric_mean(leads), sum(lead < 1 / SLOW for lead in leads), never

@@ -134,11 +134,14 @@ class Pong(Game):
 
 @helper
 def _lander_worth(x, y, across, up, angle):
-    return -math.hypot(x - 300.0, y) / 3.0 - 12.0 * math.hypot(across, up) - 100.0 * abs(angle)
+    return -math.hypot(x - 300.0, y) / 3.0 - 20.0 * math.hypot(across, up) - 100.0 * abs(angle)
 
 
 class Lander(Game):
-    """Land gently on a pad, with three engines. Coming closer pays, and fuel and crashes cost."""
+    """Land gently on a pad, with three engines, in air that slowly rights the craft.
+
+    Coming closer and slowing down pay, and fuel and crashes cost.
+    """
 
     title = "Lander"
     num_inputs, num_outputs, style, buttons = 6, 4, styles.MIXED, True
@@ -160,7 +163,7 @@ class Lander(Game):
             elif pressed:
                 spin += (2 - pressed) * between(0.008, 0.012)
                 score -= 0.03
-            up -= 0.25
+            across, up, spin = 0.99 * across, 0.99 * up - 0.25, 0.8 * spin - 0.02 * angle
             x, y, angle = x + across, y + up, angle + spin
             if y <= 0.0 or y > 600.0 or not 0.0 < x < 600.0 or abs(angle) > 1.5:
                 gentle = y <= 0.0 and math.hypot(across, up) < 2.5 and abs(angle) < 0.3

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -30,18 +29,15 @@ class Neat:
 
     title: str
     contestant: str
-    #: Whether neat_k2.Population runs it, in place of neat.Population.
-    retests: bool = False
     show_inputs: bool = True
-    settings: Settings = field(default_factory=dict)
 
     def run(self, task: Task, budget: int, seed: int, overrides: Settings) -> Curves:
         contestant = CONTESTANTS[self.contestant]
-        settings = {**task.settings, **self.settings, **overrides}
+        settings = {**task.settings, **overrides}
         task.show_inputs = self.show_inputs
-        config = contestant.config(settings)
+        population = contestant.population(settings, seed)
         # Network runs 0.92's genomes too, given the installed version's form of the same config.
-        runnable = CONTESTANTS["neat"].config(settings) if contestant.old else config
+        runnable = CONTESTANTS["neat"].config(settings) if contestant.old else population.config
 
         def winner() -> Program | None:
             champion = getattr(population, "champion", None)
@@ -53,16 +49,13 @@ class Neat:
             task.evaluate(genomes, runnable)
 
         meter = Meter(task, budget, winner)
-        random.seed(seed)
-        ours = self.retests and hasattr(neat_k2, "Population")
-        population = (neat_k2 if ours else contestant.host).Population(config)
         try:
             population.run(evaluate, budget)
         except BudgetSpent:
             pass
         except RuntimeError as error:
-            # neat-python 2.0 gives up when species outnumber the places.
-            if contestant.genome != "DefaultGenome" or "Configuration conflict" not in str(error):
+            # neat-python 2.0 gives up when it cannot fit its species into the population.
+            if contestant.genome != "DefaultGenome" or "min_species_size" not in str(error):
                 raise
             meter.abandon()
         return {"": meter.curves[0]}
@@ -143,9 +136,9 @@ class Ars:
 
 
 OURS = {
-    "k2": Neat("K2", "k2", retests=True),
-    "k2-fitness-alone": Neat("K2, from fitness alone", "k2", retests=True, show_inputs=False),
-    "k2-neat-population": Neat("K2 in `neat.Population`", "k2"),
+    "k2": Neat("K2", "k2"),
+    "k2-fitness-alone": Neat("K2, from fitness alone", "k2", show_inputs=False),
+    "k2-neat-population": Neat("K2 in `neat.Population`", "k2-neat-population"),
 }
 PEERS = {
     "neat": Neat("neat-python 2.0", "neat"),

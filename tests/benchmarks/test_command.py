@@ -60,7 +60,7 @@ def test_results_merge_and_the_page_keeps_its_prose(command, tmp_path):
     command("xor --seeds 2 --generations 2 --contestants neat")
     command("xor --seeds 1 --generations 1 --contestants k2")
     saved = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))["search"]["xor"]
-    assert {name: len(entry["runs"]) for name, entry in saved.items()} == {"neat": 2, "k2": 1}
+    assert {name: len(entry["solves"]) for name, entry in saved.items()} == {"neat": 2, "k2": 1}
     page, original = (p.read_text(encoding="utf-8") for p in (tmp_path / "page.md", tables.PAGE))
     assert "| > 300 (> 300 to > 300) | 0 | 2 × 2 (shortened) |" in page
     assert tables.MARKED.sub("", page) == tables.MARKED.sub("", original)
@@ -80,6 +80,8 @@ def test_mistakes_are_named(command, words):
 @pytest.mark.parametrize(
     ("row", "heading"),
     [
+        ("false-winners", "True score"),
+        ("plain-python", "Speed-up"),
         ("overhead", "Watched"),
         ("footprint", "loading neither"),
         ("bloat", "Generation 2"),

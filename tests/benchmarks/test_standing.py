@@ -4,14 +4,12 @@ from benchmarks.timing import duration, speed_up
 
 
 def standing(solved=(), unsolved=(), row="xor"):
-    runs = [{"solved": True, "evaluations": count} for count in solved]
-    runs += [{"solved": False, "evaluations": count} for count in unsolved]
-    return Standing(SEARCH_ROWS[row], 300, runs)
+    solves = [1] * len(solved) + [0] * len(unsolved)
+    return Standing(SEARCH_ROWS[row], 300, 0, solves, [*solved, *unsolved], {})
 
 
 def accuracy(value):
-    runs = [{"solved": False, "scores": {"test accuracy": value}}]
-    return Standing(SEARCH_ROWS["digits"], 300, runs)
+    return Standing(SEARCH_ROWS["digits"], 300, 0, [0], [value], {})
 
 
 def test_unsolved_runs_rank_last_even_when_they_died_early():
