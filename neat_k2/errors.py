@@ -45,5 +45,9 @@ class DrawError(NeatK2Error, ValueError):
     """A picture that cannot be drawn or saved."""
 
 
+class ExportError(NeatK2Error, ValueError):
+    """A network that cannot be exported to the file that was named."""
+
+
 class EvaluationError(NeatK2Error, RuntimeError):
     """A fitness evaluation that failed."""

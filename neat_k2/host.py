@@ -7,6 +7,8 @@ This module imports nothing from neat-k2, so every layer but the encoding may us
 
 from __future__ import annotations
 
+import copy
+import random
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,6 +16,8 @@ import neat
 
 # Before 2.1, `fitness_criterion = min` only decides when to stop, and higher is still better.
 CAN_MINIMISE = hasattr(neat.Config, "is_better_fitness")
+# Whether checkpoint N holds generation N with its fitnesses, or before its evaluation.
+SAVES_EVALUATED = "post_evaluate" in vars(neat.Checkpointer)
 
 
 def direction(config: Any) -> float:
@@ -120,6 +124,42 @@ def prepare_to_run(population: Any) -> None:
         population.reporters.start_generation(population.generation)
         set_evaluated(population, False)
         breed(population)
+
+
+def innovation_tracker(config: Any) -> Any:
+    """The one thing on a config that belongs to a single run. None before there is a run."""
+    return getattr(config.genome_config, "innovation_tracker", None)
+
+
+def without_counters(config: Any) -> Any:
+    """A copy of the config to send to a worker, without the counters that only breeding needs.
+
+    Pickling a stock genome config advances its node counter, which would change the run. So does
+    `copy.copy`, which goes through the same hook.
+    """
+    original = config.genome_config
+    genome_config = object.__new__(type(original))
+    vars(genome_config).update(vars(original), node_indexer=None, innovation_tracker=None)
+    config = copy.copy(config)
+    config.genome_config = genome_config
+    return config
+
+
+def resume(cls: Any, saved: Checkpoint, config: Any) -> Any:
+    """A population of class `cls` that goes on from a checkpoint of any version, under `config`."""
+    population = cls(config, (saved.genomes, saved.species_set, saved.generation))
+    set_evaluated(population, saved.is_evaluated)
+    settings = config.genome_config
+    if tracker := innovation_tracker(saved.config):
+        population.reproduction.innovation_tracker = settings.innovation_tracker = tracker
+    if hasattr(settings, "node_indexer"):
+        settings.node_indexer = getattr(saved.config.genome_config, "node_indexer", None)
+    # Saving took a number from these objects' counters in the run that went on; do the same.
+    for counting in (population.species, settings):
+        if hasattr(counting, "__getstate__"):
+            counting.__getstate__()
+    random.setstate(saved.random_state)  # last, since a seed in the config restarts `random`
+    return population
 
 
 class Checkpoint(NamedTuple):

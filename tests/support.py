@@ -4,7 +4,7 @@ from pathlib import Path
 
 import neat
 
-from neat_k2 import K2Genome, load_config
+from neat_k2 import K2Genome, host, load_config
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -19,6 +19,15 @@ def make_config(genome=K2Genome, **keys):
     make_config(num_inputs=16, input_shape=(4, 4), reproduction=K2Reproduction)
     """
     return load_config(XOR_CONFIG, genome, **keys)
+
+
+def checkpoint_before(generation, prefix):
+    """The path of the checkpoint from which a run goes on by evaluating this generation.
+
+    neat-python 2.1 names it after the generation before. `Checkpointer(n)` saves this one for
+    n, 2n and so on, in every version.
+    """
+    return Path(f"{prefix}{generation - host.SAVES_EVALUATED}")
 
 
 def xor_fitness(genome, config):

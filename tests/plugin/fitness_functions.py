@@ -2,9 +2,12 @@
 
 import os
 import random
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import neat
 import numpy as np
 
 import neat_k2
@@ -30,6 +33,19 @@ def noisy_while_dask_works(genome, config):
 
     sync(get_worker().loop, housekeeping)
     return noisy(genome, config)
+
+
+def on_random_inputs(genome, config):
+    """Through both kinds of network, since each notes its inputs in its own way."""
+    maker = neat_k2.Network if genome.key % 2 else neat.nn.FeedForwardNetwork
+    net = maker.create(genome, config)
+    return sum(net.activate([random.random(), random.random()])[0] for _ in range(50))
+
+
+def starting_a_program(folder, genome, config):
+    """Waits for a program that leaves its process id in the folder, and then sleeps."""
+    code = "import os, time; open(str(os.getpid()), 'w'); time.sleep(100)"
+    return subprocess.call([sys.executable, "-S", "-c", code], cwd=folder)
 
 
 def process_id(genome, config):

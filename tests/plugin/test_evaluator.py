@@ -1,9 +1,11 @@
 import multiprocessing
 import os
 import random
+import signal
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
@@ -16,14 +18,17 @@ from distributed import Client, LocalCluster
 import neat_k2
 from neat_k2 import Evaluator
 from neat_k2.errors import ConfigError, EvaluationError
+from neat_k2.network import input_log
+from neat_k2.plugin.evaluation.pool import usable_cores
 from tests.plugin.fitness_functions import (
     dying_once,
     failing,
     noisy,
     noisy_while_dask_works,
+    on_random_inputs,
     process_id,
 )
-from tests.support import ROOT, make_config
+from tests.support import ROOT, checkpoint_before, make_config
 
 GENOMES = [neat_k2.K2Genome, neat.DefaultGenome]
 
@@ -57,6 +62,16 @@ def evaluated(evaluator):
     return population.population
 
 
+def inputs_seen(evaluator):
+    population = population_of(neat_k2.K2Genome)
+    input_log.listen(population.config, list(population.population.values())[::3])
+    with evaluator:
+        evaluator.evaluate(population.population.items(), population.config)
+    seen = input_log.seen_inputs(population.config)
+    assert (len(set(seen.owners)), seen.activations) == (7, 50)
+    return seen.rows.tolist(), seen.owners.tolist()
+
+
 @pytest.fixture(scope="class")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
@@ -73,6 +88,13 @@ def test_processes_and_threads_agree_with_a_serial_run(genome):
     assert history(Evaluator(noisy, workers=2), population_of(genome)) == serial
     with ThreadPoolExecutor(3) as threads:
         assert history(Evaluator(noisy, threads, chunk_size=3), population_of(genome)) == serial
+
+
+def test_the_inputs_that_networks_saw_come_back_from_workers():
+    serial = inputs_seen(Evaluator(on_random_inputs, workers=1))
+    assert inputs_seen(Evaluator(on_random_inputs, workers=2)) == serial
+    with ThreadPoolExecutor(3) as threads:
+        assert inputs_seen(Evaluator(on_random_inputs, threads)) == serial
 
 
 def test_spawned_workers_agree_with_a_serial_run():
@@ -96,6 +118,20 @@ class TestOnDask:
             key, _, scores, _ = rows[-1]
             assert run.scores(key) == scores
 
+    def test_the_inputs_that_networks_saw_come_back(self, client):
+        on_dask = inputs_seen(Evaluator(on_random_inputs, client.get_executor(pure=False)))
+        assert on_dask == inputs_seen(Evaluator(on_random_inputs, workers=1))
+
+    def test_a_cluster_without_workers_is_pointed_out(self):
+        options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+        with (
+            LocalCluster(n_workers=0, **options) as cluster,
+            Client(cluster, set_as_default=False) as empty,
+            pytest.warns(RuntimeWarning, match="has no workers"),
+            pytest.raises(EvaluationError),
+        ):
+            evaluated(Evaluator(noisy, empty.get_executor(pure=False), timeout=2.1))
+
     def test_a_workers_own_chores_leave_an_evaluations_stream_alone(self, client):
         evaluator = Evaluator(noisy_while_dask_works, client.get_executor(pure=False))
         assert history(evaluator, population_of()) == serial_history()
@@ -117,6 +153,32 @@ def test_the_work_is_done_in_other_processes():
     processes = {int(g.fitness) for g in evaluated(Evaluator(process_id, workers=2)).values()}
     assert os.getpid() not in processes
     assert not any(map(psutil.pid_exists, processes))
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_only_the_cores_that_may_be_used_are_counted(tmp_path):
+    allowed = os.sched_getaffinity(0)
+    (tmp_path / "cpu.max").write_text("max 100000\n")
+    assert usable_cores(tmp_path) == len(allowed)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        assert usable_cores(tmp_path) == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
+    (tmp_path / "cpu.max").write_text("50000 100000\n")
+    assert usable_cores(tmp_path) == 1
+
+
+def test_a_score_that_parallel_evaluator_would_drop_is_warned_of():
+    population = population_of()
+    strict = {"initializer": warnings.simplefilter, "initargs": ("error", RuntimeWarning)}
+    with (
+        neat.ParallelEvaluator(1, noisy, **strict) as evaluator,
+        pytest.raises(RuntimeWarning, match=r"Use neat_k2\.Evaluator"),
+    ):
+        population.run(evaluator.evaluate, 1)
+    with ProcessPoolExecutor(1, **strict) as executor:
+        assert evaluated(Evaluator(noisy, executor))[1].scores
 
 
 def test_the_callers_generators_are_left_alone():
@@ -158,7 +220,9 @@ def test_seeds_survive_a_checkpoint(tmp_path):
     population = population_of(neat_k2.K2Genome)
     population.add_reporter(neat.Checkpointer(2, filename_prefix=str(tmp_path / "at-")))
     whole = history(Evaluator(noisy, workers=1), population, 3)
-    resumed = history(Evaluator(noisy, workers=1), neat_k2.restore_checkpoint(tmp_path / "at-2"), 1)
+    restored = neat_k2.restore_checkpoint(checkpoint_before(2, tmp_path / "at-"))
+    resumed = history(Evaluator(noisy, workers=1), restored, 1)
+    assert resumed
     assert resumed == whole[-len(resumed) :]
 
 
@@ -256,17 +320,28 @@ def main():
     print(int(population.run(evaluator.evaluate, 1).fitness), flush=True)
     os._exit(0)
 
-multiprocessing.set_start_method("spawn", force=True)
+multiprocessing.set_start_method(os.environ["START_METHOD"], force=True)
 """
+WITH_PROGRAMS = """
+import functools, signal, sys, neat, neat_k2
+from tests.plugin.fitness_functions import starting_a_program
+from tests.support import make_config
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    population = neat.Population(make_config(neat.DefaultGenome, pop_size=8))
+    function = functools.partial(starting_a_program, sys.argv[1])
+    population.run(neat_k2.Evaluator(function, workers=2, chunk_size=4).evaluate, 1)
+"""
+SCRIPT_ENV = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
 
 
-def run_script(tmp_path, ending):
+def run_script(tmp_path, ending, start_method="spawn"):
     script = tmp_path / "script.py"
     script.write_text(SCRIPT + ending)
-    path = os.pathsep.join([str(ROOT), *sys.path])
     return subprocess.run(
         [sys.executable, script],
-        env=os.environ | {"PYTHONPATH": path},
+        env=SCRIPT_ENV | {"START_METHOD": start_method},
         capture_output=True,
         text=True,
         timeout=120,
@@ -279,6 +354,23 @@ def test_workers_end_with_a_script_that_is_killed(tmp_path):
     assert int(done.stdout) > 0
 
 
-def test_a_script_without_a_main_guard_is_told_so(tmp_path):
-    last_line = run_script(tmp_path, "main()").stderr.rpartition("EvaluationError")[2]
+@pytest.mark.parametrize("method", sorted({*multiprocessing.get_all_start_methods()} - {"fork"}))
+def test_a_script_without_a_main_guard_is_told_so(tmp_path, method):
+    last_line = run_script(tmp_path, "main()", method).stderr.rpartition("EvaluationError")[2]
     assert "die as they start" in last_line
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_programs_that_the_function_started_end_with_the_script(tmp_path, stop):
+    (tmp_path / "script.py").write_text(WITH_PROGRAMS)
+    (started := tmp_path / "started").mkdir()
+    command = [sys.executable, tmp_path / "script.py", started]
+    with subprocess.Popen(command, env=SCRIPT_ENV, stderr=subprocess.PIPE) as script:
+        while len(list(started.iterdir())) < 2:
+            assert script.poll() is None, script.stderr.read()
+            time.sleep(0.05)
+        script.send_signal(getattr(signal, stop))
+        # The programs hold the script's error pipe, so this returns only once they have gone.
+        script.communicate(timeout=60)
+    assert len(list(started.iterdir())) == 2

@@ -1,20 +1,28 @@
 """What neat-k2 relies on neat-python to do. A failure here means that the host has changed."""
 
+import contextlib
 import copy
 import gzip
+import itertools
 import math
 import pickle
 import random
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import neat
 import numpy as np
 import pytest
 
-from tests.support import XOR_CONFIG, eval_xor, make_config
+from neat_k2 import EvolutionReporter, K2Genome, host, record
+from neat_k2.plugin.population import Population
+from tests.support import XOR_CONFIG, checkpoint_before, eval_xor, make_config
 
 STOCK = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
-NEAT_1 = not any(a.name == "time_constant" for a in neat.genes.DefaultNodeGene._gene_attributes)
+NEAT_1 = not any(
+    a.name == "time_constant" for a in host.gene_attributes(neat.genes.DefaultNodeGene)
+)
 
 
 @pytest.fixture
@@ -42,7 +50,7 @@ def checkpoint(population, tmp_path):
     """The file saved after generation 2, of a run that went on to generation 4."""
     population.add_reporter(neat.Checkpointer(3, filename_prefix=str(tmp_path / "at-")))
     population.run(eval_xor, 5)
-    return tmp_path / "at-3"
+    return checkpoint_before(3, tmp_path / "at-")
 
 
 class Listener(neat.reporting.BaseReporter):
@@ -109,11 +117,12 @@ def test_a_config_holds_nothing_that_load_config_leaves_out(stock_config):
     assert vars(stock_config()).keys() == vars(make_config(neat.DefaultGenome)).keys()
 
 
-def test_the_fittest_is_the_highest_whatever_the_criterion(population):
+def test_the_criterion_min_minimises_from_2_1_on(population):
     population.config.fitness_criterion = "min"
     population = neat.Population(population.config)
     genomes = list(population.population.values())
-    assert population.run(eval_xor, 1).fitness == max(genome.fitness for genome in genomes)
+    best = min if host.direction(population.config) < 0 else max
+    assert population.run(eval_xor, 1).fitness == best(genome.fitness for genome in genomes)
 
 
 def test_reproduction_assigns_the_innovation_tracker(population):
@@ -209,13 +218,71 @@ def test_a_restore_drops_reporters_ancestors_and_the_best(checkpoint):
     restored = neat.Checkpointer.restore_checkpoint(checkpoint)
     assert restored.reporters.reporters == []
     assert restored.reproduction.ancestors == {}
-    assert restored.best_genome is None
+    assert (restored.best_genome is None) != host.SAVES_EVALUATED
 
 
-def test_a_checkpoint_holds_its_generation_unevaluated(checkpoint):
+def test_a_checkpoint_holds_its_generation_evaluated_from_2_1_on(checkpoint):
     restored = neat.Checkpointer.restore_checkpoint(checkpoint)
-    assert restored.generation == 3
-    assert None in [genome.fitness for genome in restored.population.values()]
+    evaluated = None not in [genome.fitness for genome in restored.population.values()]
+    assert evaluated == host.SAVES_EVALUATED == host.is_evaluated(restored)
+    assert restored.generation == 3 - evaluated
+
+
+def test_breed_is_the_second_half_of_the_hosts_loop(stock_config):
+    theirs = neat.Population(stock_config(), seed=1)
+    theirs.run(eval_xor, 1)
+    ours = neat.Population(stock_config(), seed=1)
+    eval_xor(ours.population.items(), ours.config)
+    host.breed(ours)
+    assert list(map(str, ours.population.values())) == list(map(str, theirs.population.values()))
+    assert (ours.generation, ours.species.genome_to_species) == (
+        1,
+        theirs.species.genome_to_species,
+    )
+
+
+@contextlib.contextmanager
+def ctrl_c_at_line(count):
+    """Raises KeyboardInterrupt at that line of those that breeding and speciation run."""
+    lines = itertools.count()
+
+    def trace(frame, event, argument):
+        if Path(frame.f_code.co_filename).stem not in ("population", "reproduction", "species"):
+            return None
+        if event == "line" and next(lines) == count:
+            raise KeyboardInterrupt
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+@pytest.mark.parametrize("part", ["reporter", "Population"])
+def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
+    genome = K2Genome if part == "K2 genomes" else neat.DefaultGenome
+    keys = {"pop_size": 6, "elitism": 0, "min_species_size": 1, "fitness_threshold": 9}
+    config = make_config(genome, compatibility_threshold=1, max_stagnation=10**6, **keys)
+    population = (Population if part == "Population" else neat.Population)(config)
+    if part == "reporter":
+        population.add_reporter(EvolutionReporter(quiet=True))
+    elif part == "record":
+        record(population, tmp_path / "run.k2run")
+    for line in itertools.count(0, 7):
+        try:
+            with ctrl_c_at_line(line):
+                population.run(eval_xor, 1)
+        except KeyboardInterrupt:
+            parents = set(population.population)
+            population.run(eval_xor, 1)
+            ancestors = population.reproduction.ancestors
+            assert {key for child in population.population for key in ancestors[child]} <= parents
+        else:
+            break
+    assert line > 100
 
 
 def test_resuming_issues_keys_that_abandoned_generations_used(population, checkpoint):

@@ -62,6 +62,13 @@ def _setting(name: str) -> Key:
     return Key(optional(read) if others else read, getattr(_DEFAULTS, name))
 
 
+def _strategy(text: str) -> Any:
+    # Imported late, since strategies use the genomes, and those use this module.
+    from neat_k2.plugin.breeding import STRATEGIES
+
+    return values.choice(*STRATEGIES)(text)
+
+
 NEAT: Table = {
     "pop_size": Key(whole(1)),
     "fitness_criterion": Key(values.choice("max", "min", "mean"), "max"),
@@ -95,7 +102,7 @@ REPRODUCTION_2_1: Table = {
 K2_REPRODUCTION: Table = {
     **REPRODUCTION,
     **REPRODUCTION_2_1,
-    "recombination": Key(values.choice("crossover", "sexual", "panmictic"), "crossover"),
+    "recombination": Key(_strategy, "guided"),
     "mixing": Key(values.choice("discrete", "average"), "average"),
     "num_parents": Key(whole(1), 2),
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import hashlib
 import math
 import random
@@ -11,17 +10,22 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from neat_k2.plugin.evaluation.dask import give_dask_its_own_generator
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.network import input_log
+from neat_k2.network.row_sample import RowSample
+from neat_k2.plugin import scores
 
 FitnessFunction = Callable[[Any, Any], float]
 
 # The global generators belong to the whole process, so its threads take turns with them.
 _GENERATORS = threading.RLock()
+# Locked for good in a local worker whose script has been killed, so no more evaluations start.
+MAY_START = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -34,22 +38,30 @@ class Outcome(NamedTuple):
     trace: str = ""
 
 
+class Finished(NamedTuple):
+    """What comes back from a chunk."""
+
+    outcomes: list[Outcome]
+    input_logs: dict[Any, RowSample]
+
+
 @dataclass
 class Chunk:
     """Some genomes to evaluate. One opaque object, which Dask does not search for futures."""
 
     function: FitnessFunction
-    config: Any
-    genomes: list[Any]
+    config: Config
+    genomes: list[Genome]
     seeds: list[int] | None
+    input_logs: dict[Any, RowSample]  # for the few genomes whose inputs are being noted
     stop_at_failure: bool = True
 
-    def run(self) -> list[Outcome]:
+    def run(self) -> Finished:
         outcomes = []
-        with contextlib.ExitStack() as stack:
+        input_log.attach(self.config, self.input_logs)
+        with scores.collecting(), contextlib.ExitStack() as stack:
             if self.seeds is not None:
                 stack.enter_context(_GENERATORS)
-                give_dask_its_own_generator()
                 stack.enter_context(generators_restored())
             for index, genome in enumerate(self.genomes):
                 if self.seeds is not None:
@@ -59,22 +71,20 @@ class Chunk:
                 outcomes.append(self._evaluate(genome))
                 if outcomes[-1].problem and self.stop_at_failure:
                     break
-        return outcomes
+        return Finished(outcomes, self.input_logs)
 
     def split(self, size: int) -> list[Chunk]:
-        return [
-            Chunk(
-                self.function,
-                self.config,
-                self.genomes[start : start + size],
-                self.seeds and self.seeds[start : start + size],
-                self.stop_at_failure,
-            )
-            for start in range(0, len(self.genomes), size)
-        ]
+        chunks = []
+        for start in range(0, len(self.genomes), size):
+            genomes = self.genomes[start : start + size]
+            seeds = self.seeds and self.seeds[start : start + size]
+            logs = {g.key: self.input_logs[g.key] for g in genomes if g.key in self.input_logs}
+            chunks.append(replace(self, genomes=genomes, seeds=seeds, input_logs=logs))
+        return chunks
 
-    def _evaluate(self, genome: Any) -> Outcome:
-        start = time.perf_counter()
+    def _evaluate(self, genome: Genome) -> Outcome:
+        with MAY_START:
+            start = time.perf_counter()
         fitness, problem, trace = math.nan, None, ""
         try:
             result = self.function(genome, self.config)
@@ -85,8 +95,8 @@ class Chunk:
                 fitness = float(result)
             if math.isnan(fitness):
                 problem = f"returned {result!r:.60}; it must return the fitness, as one number"
-        scores = getattr(genome, "scores", None)
-        return Outcome(fitness, scores, time.perf_counter() - start, problem, trace)
+        named = getattr(genome, "scores", None)
+        return Outcome(fitness, named, time.perf_counter() - start, problem, trace)
 
 
 @contextlib.contextmanager
@@ -110,17 +120,3 @@ def seeds_for(labels: list[object]) -> list[int]:
         int.from_bytes(hashlib.blake2b(state + str(label).encode()).digest()[:8], "big")
         for label in labels
     ]
-
-
-def portable(config: Any) -> Any:
-    """A copy of the config without its breeding state.
-
-    Pickling a stock genome config advances its node counter, which would change the run. So does
-    `copy.copy`, which goes through the same hook.
-    """
-    original = config.genome_config
-    genome_config = object.__new__(type(original))
-    vars(genome_config).update(vars(original), node_indexer=None, innovation_tracker=None)
-    config = copy.copy(config)
-    config.genome_config = genome_config
-    return config

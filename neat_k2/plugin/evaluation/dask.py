@@ -1,8 +1,10 @@
-"""Keep Dask's background threads away from the random stream that a run depends on.
+"""What an Evaluator does differently when its executor is Dask's.
 
-Dask draws from `random` whenever it sizes, compresses, routes or retries a message, and so at
-moments that differ from run to run. In the client that would change breeding, and in a worker the
-evaluation under way. None of those draws needs the shared stream.
+Dask's background threads draw from the global `random` whenever they size, compress, route or retry
+a message, at moments that differ from run to run. neat-python breeds from that same generator, and
+fitness functions draw from it, so a seeded run would not repeat. Neither library has a setting for
+another generator. So this module, and no other, patches Dask: it points the name `random` in Dask's
+modules at a generator of their own, in the client and in each worker that runs our chunks.
 """
 
 from __future__ import annotations
@@ -10,13 +12,28 @@ from __future__ import annotations
 import functools
 import random
 import sys
+from concurrent.futures import Executor
 from types import SimpleNamespace
+from typing import Any
+
+from neat_k2.plugin.evaluation.chunk import Chunk, Finished
+
+
+def client_of(executor: Executor | None) -> Any:
+    """The `Client` behind `client.get_executor()`, or None for any other executor."""
+    module = sys.modules.get("distributed.cfexecutor")
+    if module is not None and isinstance(executor, module.ClientExecutor):
+        return executor._client
+    return None
+
+
+def run_on_dask(chunk: Chunk) -> Finished:
+    if chunk.seeds is not None:
+        give_dask_its_own_generator()
+    return chunk.run()
 
 
 def give_dask_its_own_generator() -> None:
-    """Affects this process only, and nothing where Dask is not in use."""
-    if "distributed" not in sys.modules:
-        return
     for name in list(sys.modules):
         # The rest of `dask` draws on behalf of users, who may want their seed to apply.
         if name.startswith(("distributed.", "dask.sizeof")):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-import os
 import pickle
 import queue
 import warnings
@@ -12,23 +11,30 @@ from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, Literal
 
+from neat_k2 import host
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import ConfigError, EvaluationError
+from neat_k2.network import input_log
+from neat_k2.plugin.best_genome import CONFIG_ATTRIBUTE, holder_on, keep_best
+from neat_k2.plugin.evaluation import dask
 from neat_k2.plugin.evaluation.chunk import (
     Chunk,
+    Finished,
     FitnessFunction,
     Outcome,
     generators_restored,
-    portable,
     seeds_for,
 )
-from neat_k2.plugin.evaluation.dask import give_dask_its_own_generator
-from neat_k2.plugin.evaluation.pool import LocalPool
+from neat_k2.plugin.evaluation.pool import LocalPool, usable_cores
 from neat_k2.plugin.evaluation.results import Results
 
 # A Dask task costs about 10 ms, which a chunk of this length hides.
 CHUNK_SECONDS = 0.1
 FIRST_CHUNKS = 64
 RESTARTS = 2
+# A wait is made of short ones, because Ctrl-C does not interrupt one on Windows.
+WAIT_SECONDS = 0.5
+WAITS_BETWEEN_WORKER_COUNTS = 4
 
 
 class Evaluator:
@@ -40,8 +46,9 @@ class Evaluator:
 
     executor: any `concurrent.futures.Executor`, such as Dask's `client.get_executor(pure=False)`.
         It stays the caller's to shut down. By default, local processes.
-    workers: the number of local processes, by default one for each core; with 1, evaluation stays
-        in this process. With an executor, the number of its workers, as a hint for chunk sizes.
+    workers: the number of local processes, by default one for each core that this process may
+        use; with 1, evaluation stays in this process. With an executor, the number of its workers,
+        as a hint for chunk sizes.
     chunk_size: genomes for each task; by default, about a tenth of a second's work.
     seeding: `random` and `numpy.random` are seeded before each evaluation: for each "genome" on its
         own, alike for the whole "generation" so that all face the same trials, or not at all.
@@ -83,8 +90,9 @@ class Evaluator:
         self._in_process = executor is None and workers == 1
         if timeout is not None and (self._in_process or not timeout > 0):
             raise ConfigError("timeout must be above 0, and needs 2 or more workers.")
-        if executor is not None:
-            give_dask_its_own_generator()
+        self._dask_client = dask.client_of(executor)
+        if self._dask_client and seeding:
+            dask.give_dask_its_own_generator()
         self.function = function
         self._executor = executor
         self._workers = workers
@@ -108,7 +116,7 @@ class Evaluator:
             self._pool.shutdown()
             self._pool = None
 
-    def evaluate(self, genomes: Iterable[tuple[int, Any]], config: Any) -> None:
+    def evaluate(self, genomes: Iterable[tuple[int, Genome]], config: Config) -> None:
         """Set the `fitness` of every genome, and any scores that the function gave it."""
         members = [genome for _, genome in genomes]
         if not members:
@@ -116,15 +124,16 @@ class Evaluator:
         labels = [genome.key if self._seeding == "genome" else "" for genome in members]
         work = Chunk(
             self.function,
-            config if self._in_process else portable(config),
+            config if self._in_process else _for_workers(config),
             members,
             seeds_for(labels) if self._seeding else None,
+            input_log.logs_of(config, members),
             stop_at_failure=self._failed_fitness is None,
         )
         chunks = work.split(self._chunk_size or self._fitting_size(len(members)))
         # An executor that draws from `random` as it sends and fetches must not change the run.
         kept = generators_restored() if self._seeding else contextlib.nullcontext()
-        with kept, Results(len(members), self._failed_fitness, self._progress) as results:
+        with kept, Results(config, len(members), self._failed_fitness, self._progress) as results:
             if self._in_process:
                 for chunk in chunks:
                     results.add(chunk, chunk.run())
@@ -136,9 +145,10 @@ class Evaluator:
                     "Given no executor, Evaluator restarts its own workers."
                 )
         self._seconds_each = results.seconds / len(members)
+        keep_best(holder_on(config), config, members)
 
     def _fitting_size(self, count: int) -> int:
-        workers = self._workers or os.cpu_count() or 1
+        workers = self._workers or usable_cores()
         if self._seconds_each is None:
             return math.ceil(count / max(FIRST_CHUNKS, 4 * workers))
         enough = CHUNK_SECONDS / max(self._seconds_each, 1e-9)
@@ -152,7 +162,7 @@ class Evaluator:
                 return
             warnings.warn("A worker process died; its work is run again.", RuntimeWarning, 3)
         # Workers keep dying. If they can do no work at all, no genome is to blame.
-        if self._run_on_pool([Chunk(self.function, chunks[0].config, [], None)], results):
+        if self._run_on_pool([Chunk(self.function, chunks[0].config, [], None, {})], results):
             raise EvaluationError(
                 "The worker processes die as they start. Put the script's run under "
                 '`if __name__ == "__main__":`, and define the fitness function at the top level of '
@@ -160,7 +170,8 @@ class Evaluator:
             )
         for single in (single for chunk in chunks for single in chunk.split(1)):
             if self._run_on_pool([single], results):
-                results.add(single, [Outcome(math.nan, None, 0.0, "crashed its worker process")])
+                crash = Outcome(math.nan, None, 0.0, "crashed its worker process")
+                results.add(single, Finished([crash], {}))
 
     def _run_on_pool(self, chunks: list[Chunk], results: Results) -> list[Chunk]:
         pool = self._pool or LocalPool(self._workers)
@@ -175,13 +186,14 @@ class Evaluator:
 
     def _run_on(self, executor: Executor, chunks: list[Chunk], results: Results) -> list[Chunk]:
         """Run the chunks, and return those that were lost because the executor broke."""
-        pending: dict[Future[list[Outcome]], Chunk] = {}
-        finished: queue.SimpleQueue[Future[list[Outcome]]] = queue.SimpleQueue()
+        pending: dict[Future[Finished], Chunk] = {}
+        finished: queue.SimpleQueue[Future[Finished]] = queue.SimpleQueue()
+        run = dask.run_on_dask if self._dask_client else Chunk.run
         lost = []
         try:
             for chunk in chunks:
                 try:
-                    future = executor.submit(Chunk.run, chunk)
+                    future = executor.submit(run, chunk)
                 except BrokenExecutor:
                     lost.append(chunk)
                 else:
@@ -191,7 +203,7 @@ class Evaluator:
                 future = self._next(finished, pending.values())
                 chunk = pending.pop(future)
                 try:
-                    outcomes = future.result()
+                    result = future.result()
                 except BrokenExecutor:
                     lost.append(chunk)
                 except Exception as error:
@@ -200,7 +212,7 @@ class Evaluator:
                         f"{type(error).__name__}: {error}"
                     ) from error
                 else:
-                    results.add(chunk, outcomes)
+                    results.add(chunk, result)
         finally:
             if executor is self._executor:  # our own pool is killed instead
                 for future in pending:
@@ -208,17 +220,32 @@ class Evaluator:
         return lost
 
     def _next(self, finished: queue.SimpleQueue[Any], waiting: Iterable[Chunk]) -> Any:
-        # Short waits, because Ctrl-C does not interrupt one on Windows.
-        left = self._timeout or math.inf
-        while left > 0:
-            try:
-                return finished.get(timeout=min(left, 0.5))
-            except queue.Empty:
-                left -= 0.5
+        timeout, waits, warned = self._timeout or math.inf, 0, False
+        while (left := timeout - waits * WAIT_SECONDS) > 0:
+            with contextlib.suppress(queue.Empty):
+                return finished.get(timeout=min(left, WAIT_SECONDS))
+            waits += 1
+            due = self._dask_client and waits % WAITS_BETWEEN_WORKER_COUNTS == 0
+            if due and not warned and not self._dask_client.nthreads():
+                # Not an error: a cluster's queue may take hours to start the first worker.
+                warned = True
+                warnings.warn(
+                    "The Dask cluster has no workers, so evaluation waits for one. "
+                    "Start some with `dask worker` or cluster.scale(n).",
+                    RuntimeWarning,
+                    stacklevel=4,
+                )
         raise EvaluationError(
             f"No evaluation finished in {self._timeout:g} s, with {_named(waiting)} unfinished. "
             "Either the fitness function is stuck, no worker is left, or the timeout is too short."
         )
+
+
+def _for_workers(config: Config) -> Config:
+    portable: Config = host.without_counters(config)
+    vars(portable).pop(CONFIG_ATTRIBUTE, None)
+    input_log.listen(portable, [])  # each chunk brings its own genomes' logs
+    return portable
 
 
 def _check_picklable(chunk: Chunk) -> None:

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import warnings
 
+from neat_k2.encoding.kinds import Config
 from neat_k2.errors import EvaluationError
-from neat_k2.plugin.evaluation.chunk import Chunk, Outcome
+from neat_k2.network import input_log
+from neat_k2.plugin.evaluation.chunk import Chunk, Finished
 
 
 class Results:
     """Gives one generation's outcomes to their genomes, as they arrive."""
 
-    def __init__(self, count: int, failed_fitness: float | None, progress: bool | None) -> None:
+    def __init__(
+        self, config: Config, count: int, failed_fitness: float | None, progress: bool | None
+    ) -> None:
         from tqdm import tqdm
 
         hidden = None if progress is None else not progress
         self._bar = tqdm(
             total=count, desc="Evaluating", unit="genome", delay=1, leave=False, disable=hidden
         )
+        self._config = config
         self._failed_fitness = failed_fitness
         self._failures: list[str] = []
         self.seconds = 0.0
@@ -34,7 +39,9 @@ class Results:
             outcome = f"It gets the fitness {self._failed_fitness:g}."
             warnings.warn(f"{self._failures[0]} {outcome}{others}", RuntimeWarning, 3)
 
-    def add(self, chunk: Chunk, outcomes: list[Outcome]) -> None:
+    def add(self, chunk: Chunk, finished: Finished) -> None:
+        outcomes = finished.outcomes
+        input_log.attach(self._config, finished.input_logs)
         for genome, outcome in zip(chunk.genomes, outcomes, strict=False):
             fitness = outcome.fitness
             if outcome.problem:
@@ -47,7 +54,7 @@ class Results:
                 self._failures.append(failure)
             genome.fitness = fitness
             if outcome.scores is not None:
-                genome.scores = outcome.scores
+                vars(genome)["scores"] = outcome.scores
             self.seconds += outcome.seconds
         self._bar.update(len(outcomes))
 
