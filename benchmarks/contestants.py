@@ -15,6 +15,7 @@ import neat
 import neat_k2
 from benchmarks.ablations import ABLATIONS, config_keys, retune
 from benchmarks.old_neat import old_neat
+from neat_k2.plugin.population import Population
 
 Settings = Mapping[str, object]
 
@@ -26,11 +27,10 @@ PEER_HIDDEN, OLD_PEER_HIDDEN = 6, 4
 
 @dataclass(frozen=True)
 class Contestant:
-    """A genome class and a reproduction, on the installed neat-python or on 0.92."""
+    """A genome class and its settings, on the installed neat-python or on 0.92."""
 
     title: str
     genome: str = "K2Genome"
-    reproduction: str = "DefaultReproduction"
     old: bool = False
     #: Whether neat_k2.Population runs K2 genomes, in place of neat.Population.
     retests: bool = True
@@ -44,8 +44,7 @@ class Contestant:
     def config(self, settings: Settings) -> Any:
         """The base config with these keys changed; `Section.key` names a new key's section."""
         parser = ConfigParser()
-        text = BASE_CONFIG.read_text(encoding="utf-8")
-        parser.read_string(text.replace("DefaultReproduction", self.reproduction))
+        parser.read(BASE_CONFIG, encoding="utf-8")
         homes = {key: section for section in parser.sections() for key in parser[section]}
         changes = {**settings, **self.settings}
         for name, value in config_keys(changes).items():
@@ -67,16 +66,18 @@ class Contestant:
         """A new population, with `random` seeded for its whole run."""
         config = self.config(settings)
         random.seed(seed)
-        ours = self.retests and self.genome == "K2Genome" and hasattr(neat_k2, "Population")
-        return (neat_k2 if ours else self.host).Population(config)
+        ours = self.retests and self.genome == "K2Genome"
+        return (Population if ours else self.host.Population)(config)
 
 
 _HIDDEN = {"num_hidden": OLD_PEER_HIDDEN}
 # Founders share no hidden node, so at 3.0 each is a species, and 2.0.0 refuses to breed so many.
 _HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 4.0}
+_CROSSOVER = {"DefaultReproduction.recombination": "crossover"}
 CONTESTANTS = {
     "k2": Contestant("K2"),
-    "k2-reproduction": Contestant("K2 with K2Reproduction", reproduction="K2Reproduction"),
+    "k2-reproduction": Contestant("K2"),
+    "k2-crossover": Contestant("K2, `recombination = crossover`", settings=_CROSSOVER),
     "k2-neat-population": Contestant("K2 in `neat.Population`", retests=False),
     "adaptive": Contestant("AdaptiveGenome", "AdaptiveGenome"),
     "neat": Contestant("neat-python 2.0.0", "DefaultGenome"),
@@ -93,4 +94,4 @@ CONTESTANTS = {
         for name, changes in ABLATIONS.items()
     },
 }
-OURS = ("k2", "k2-reproduction")
+OURS = ("k2",)

@@ -16,7 +16,7 @@ def measure(quick: bool) -> list[Line]:
 def _line(size: Size, target: float, rounds: int) -> Line:
     # At the largest size, one generation of 2.0.0 takes over half a minute.
     peers = ["neat-0.92"] if size == LARGEST else ["neat", "neat-0.92"]
-    names = ["k2", "k2-reproduction", *peers]
+    names = ["k2", *peers]
     runs = {
         name: Evolution(name, size.timed_for(name), usual_fitness(name, size)).warm_up()
         for name in names

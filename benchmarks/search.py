@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from typing import Any
 
 from benchmarks.contestants import CONTESTANTS, Contestant, Settings
@@ -32,10 +33,10 @@ def _evolve(
     population = contestant.population(settings, seed)
     # Network runs 0.92's genomes too, given the installed version's form of the same config.
     config = CONTESTANTS["neat"].config(settings) if contestant.old else population.config
-    sizes: list[int] = []
+    sizes: Counter[int] = Counter()  # by generation
 
     def evaluate(genomes: Genomes, _: Any) -> None:
-        sizes.append(len(genomes))
+        sizes[population.generation] += len(genomes)
         task.evaluate(genomes, config)
 
     winner = None
@@ -57,7 +58,7 @@ def _evolve(
     return {
         "solved": bool(best.fitness >= config.fitness_threshold),
         "generations": len(sizes),
-        "evaluations": sum(sizes),
+        "evaluations": sizes.total(),
         "fitness": best.fitness,
         "scores": scores,
         "weights": best.size()[1],

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
-from benchmarks.contestants import CONTESTANTS, OURS
+from benchmarks.contestants import CONTESTANTS
 from benchmarks.markdown import NOT_RUN, VERDICTS, number, table
 from benchmarks.measured_rows import MEASURED_ROWS
 from benchmarks.results import Results
@@ -86,7 +86,7 @@ def _search_section(name: str, standings: Mapping[str, Standing]) -> str:
             f"{standing.text()} ({standing.text(0.25)} to {standing.text(0.75)})",
             str(standing.solved) if standing.solved or row.figure in TO_SOLUTION else "",
             _budget(standing),
-            k2.advantage(standing) if k2 and who not in OURS else "",
+            k2.advantage(standing) if k2 and not who.startswith("k2") else "",
             standing.others(),
         ]
         for who, standing in standings.items()

@@ -139,6 +139,7 @@ OURS = {
     "k2": Neat("K2", "k2"),
     "k2-fitness-alone": Neat("K2, from fitness alone", "k2", show_inputs=False),
     "k2-neat-population": Neat("K2 in `neat.Population`", "k2-neat-population"),
+    "k2-crossover": Neat("K2, `recombination = crossover`", "k2-crossover"),
 }
 PEERS = {
     "neat": Neat("neat-python 2.0", "neat"),
