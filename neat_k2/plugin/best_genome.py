@@ -31,7 +31,7 @@ def kept_best(holder: Any) -> Genome | None:
 
 
 def holder_on(config: Config) -> Any:
-    """A holder for code that sees only the config. A new run with the same config gets a new one."""
+    """A holder for code that sees only the config. Each run of that config gets a new one."""
     tracker = host.innovation_tracker(config)
     holder = getattr(config, CONFIG_ATTRIBUTE, None)
     if holder is None or holder.tracker is not tracker:
