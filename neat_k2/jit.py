@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import functools
+import sys
 import warnings
 import zlib
 from collections.abc import Callable
@@ -24,9 +26,13 @@ def kernel(function: Function, **options: Any) -> Function:
 
     # numba notices changes only to a kernel's own file, but the code also holds helpers and
     # constants from other files. The cache is named after the function, so the name covers them.
-    function.__qualname__ += f"_{_source_digest()}"
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
+    options["no_cfunc_wrapper"] = True
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+        return cast(
+            Function,
+            numba.njit(cache=True, error_model="numpy", **options)(function),
+        )
     except RuntimeError:
         _warn_of_no_cache()
         return cast(Function, numba.njit(error_model="numpy", **options)(function))
@@ -38,11 +44,24 @@ def summing_kernel(function: Function) -> Function:
 
 
 @functools.cache
-def _source_digest() -> str:
-    """A digest of the source of every subpackage that has kernels."""
-    folders = {path.parent for path in Path(__file__).parent.glob("*/*_kernel.py")}
-    sources = sorted(path for folder in folders for path in folder.glob("*.py"))
-    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
+def _source_digest(module: str) -> str:
+    """A digest of a module's source, and of all that it imports from this package."""
+    modules, digest = [module], 0
+    for name in modules:
+        source = Path(str(sys.modules[name].__file__)).read_bytes()
+        digest = zlib.crc32(source, digest)
+        modules += sorted(_own_imports(source).difference(modules))
+    return f"{digest:08x}"
+
+
+def _own_imports(source: bytes) -> set[str]:
+    imported = set()
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.ImportFrom):
+            for alias in statement.names:
+                whole = f"{statement.module}.{alias.name}"
+                imported.add(whole if whole in sys.modules else str(statement.module))
+    return {name for name in imported if name.partition(".")[0] == __package__}
 
 
 @functools.cache
@@ -54,12 +73,17 @@ def _warn_of_no_cache() -> None:
     )
 
 
-def helper(function: Function) -> Function:
+def helper(function: Function, **options: Any) -> Function:
     """Compile a function that only kernels call; without a Python wrapper it compiles sooner."""
     import numba
 
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper whose code is copied into each caller, for the innermost loops."""
+    return helper(function, forceinline=True)
 
 
 class _LazyModule:
@@ -74,8 +98,25 @@ class _LazyModule:
 
     def __getattr__(self, attribute: str) -> Any:
         value = getattr(self._module, attribute)
+        if hasattr(value, "py_func") and value.py_func.__annotations__.get("return") != "None":
+            value = _interruptible(value)
         setattr(self, attribute, value)  # later look-ups cost no more than a module's
         return value
+
+
+def _interruptible(compiled: Callable[..., Any]) -> Callable[..., Any]:
+    """numba runs Python code to return an array, and reports a Ctrl-C there as a SystemError."""
+
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except SystemError as error:
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            raise (cause or error) from None
+
+    return call
 
 
 def lazy_module(name: str) -> Any:

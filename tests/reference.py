@@ -73,10 +73,17 @@ def expressed(genes, substrate, depth):
     return matrix
 
 
+def least_depth(genes, substrate):
+    return max([substrate.depth_for(genes.depth), *(level for level, _, _ in genes.activations)])
+
+
 def run(genes, substrate, activation, rows, depth=None):
     """The outputs for each row in turn, without a reset."""
-    depth = depth or substrate.depth_for(genes.depth)
-    f = ActivationFunctionSet().get(activation)
+    depth = depth or least_depth(genes, substrate)
+    names = np.full(genes.k**depth, activation, object)
+    for level, cell, name in sorted(genes.activations):
+        names.reshape(genes.k**level, -1)[cell] = name
+    functions = ActivationFunctionSet()
     matrix, driver = expressed(genes, substrate, depth), drivers(substrate, depth)
     readers = [neuron_at(point, genes.k, depth) for point in substrate.output_locations]
     values, outputs = np.zeros(len(driver)), []
@@ -84,7 +91,7 @@ def run(genes, substrate, activation, rows, depth=None):
         values[driver >= 0] = np.array([*row, 1.0])[driver[driver >= 0]]
         seen = values if substrate.feed_forward else values.copy()
         for neuron in np.flatnonzero(driver < 0):
-            values[neuron] = f(float(seen @ matrix[:, neuron]))
+            values[neuron] = functions.get(names[neuron])(float(seen @ matrix[:, neuron]))
         outputs.append(values[readers].copy())
     return np.array(outputs)
 
@@ -130,8 +137,14 @@ def random_substrate(rng, k, depth, feed_forward=None):
             return substrate
 
 
-def random_genome(rng, feed_forward=None):
+def random_genome(rng, feed_forward=None, activations=False):
     """Random genes and a substrate for them, small enough to expand one level deeper."""
     k, depth = [(2, 3), (2, 5), (4, 2), (4, 3), (8, 2)][rng.integers(5)]
     genes = random_genes(rng, k, int(rng.integers(1, depth + 1)))
+    if activations:
+        levels = rng.integers(1, depth + 1, rng.integers(12))
+        names = ["sigmoid", "tanh", "clamped", "sin", "gauss", "hat"]
+        genes = genes.with_activations(
+            (n, rng.integers(k**n), str(rng.choice(names))) for n in levels
+        )
     return genes, random_substrate(rng, k, depth, feed_forward)

@@ -6,15 +6,18 @@ import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from neat_k2.errors import GenomeError, LimitError
+from neat_k2.errors import GenomeError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Activations = tuple[tuple[int, int, str], ...]
+
+CODE_BITS = 60  # the digits of a place on the substrate, in bits
 
 # The table's columns. WEIGHT is a link's weight, or else the cell's constant; STEP is its mutation
 # step size; DORMANT is the constant that lies under a link.
@@ -24,7 +27,6 @@ NO_CHILD = -1
 FIRST_ROOT = 1
 ID_SPAN = 10**9 + 8  # one more than a prime; new ids lie within this of the root's
 MAX_NODE_ID = 2**31 - 1
-MAX_ADJACENCY_SIDE = 8192
 
 
 class LinkGene(NamedTuple):
@@ -41,20 +43,68 @@ class LinkGene(NamedTuple):
 class Genes:
     """Node and link genes: a table row for each cell that is in use. The others are 0.
 
-    Rows are sorted by node id, then element. Genomes share tables, so nothing writes to one.
+    Rows are sorted by node id, then element. Genomes use one another's tables, so a table is
+    read-only: make changed genes with `with_table`.
+
+    `activations` gives some cells of the substrate a function of their own, as sorted triples
+    `(level, cell, name)`. Level 1 has the root's k cells, level 2 has k * k, and so on. A neuron
+    uses the name of the smallest listed cell that holds it, or else the genome's `activation`.
+
+    `design` is a note by which mutation knows what the table stands for. It changes no output.
     """
 
-    __slots__ = ("connected_on", "k", "root", "table")
+    __slots__ = ("activations", "connected_on", "design", "k", "root", "table")
 
-    def __init__(self, k: int, table: Floats, root: int = FIRST_ROOT) -> None:
+    def __init__(
+        self,
+        k: int,
+        table: Floats,
+        root: int = FIRST_ROOT,
+        activations: Activations = (),
+        design: str = "",
+    ) -> None:
         self.k = k
         self.table = table
         self.root = root
+        self.activations = activations
+        self.design = design
         # The last substrate that these genes ran on, and whether an input reached an output there.
         self.connected_on: tuple[object, bool] = (None, False)
 
-    def __reduce__(self) -> tuple[type[Genes], tuple[int, Floats, int]]:
-        return Genes, (self.k, self.table, self.root)
+    def __reduce__(self) -> tuple[type[Genes], tuple[object, ...]]:
+        return Genes, (self.k, self.table, self.root, self.activations, self.design)
+
+    def with_table(self, table: Floats) -> Genes:
+        """These genes with another table."""
+        return Genes(self.k, table, self.root, self.activations, self.design)
+
+    def with_activations(self, activations: Iterable[Sequence[Any]]) -> Genes:
+        """These genes with other `(level, cell, name)`, in any order. A cell's last name counts."""
+        try:
+            names = {
+                (operator.index(level), operator.index(cell)): name
+                for level, cell, name in activations
+            }
+        except (TypeError, ValueError):
+            raise GenomeError(
+                "List activations as (level, cell, name), such as [(1, 5, 'relu')]."
+            ) from None
+        for (level, cell), name in names.items():
+            fits = 1 <= level <= CODE_BITS // (self.k.bit_length() - 1)
+            if not (fits and 0 <= cell < self.k**level and isinstance(name, str)):
+                raise GenomeError(
+                    f"The activation {level, cell, name} needs a level from 1, one of that level's "
+                    f"{self.k}^level cells from 0, and a function's name."
+                )
+        listed = tuple((*place, names[place]) for place in sorted(names))
+        return Genes(self.k, self.table, self.root, listed, self.design)
+
+    def activation_of(self, level: int, cell: int, default: str) -> str:
+        """The function of this cell's neurons, unless a smaller cell within it has its own."""
+        for own_level, own_cell, name in reversed(self.activations):
+            if own_level <= level and cell // self.k ** (level - own_level) == own_cell:
+                return name
+        return default
 
     @classmethod
     def from_matrices(
@@ -156,33 +206,9 @@ class Genes:
         return self.heights()[self.root]
 
     def adjacency(self, depth: int | None = None) -> Floats:
-        """The dense k^depth × k^depth matrix; row is source, column is target."""
-        least = self.depth
-        depth = least if depth is None else depth
-        if depth < least:
-            raise GenomeError(f"These genes are {least} deep: pass a depth of {least} or more.")
-        if depth * math.log2(self.k) > math.log2(MAX_ADJACENCY_SIDE):
-            raise LimitError(
-                f"The adjacency matrix would have {self.k}^{depth} rows; the limit is "
-                f"{MAX_ADJACENCY_SIDE:,}. Network.create runs a genome without it."
-            )
-        # Level by level from the leaves, so that a shared node is expanded once.
-        levels = [{self.root}]
-        for _ in range(depth - 1):
-            rows = self.table[np.isin(self.table[:, NODE], list(levels[-1]))]
-            levels.append(set(rows[:, CHILD].astype(int).tolist()) - {NO_CHILD})
-        expanded: dict[int, Floats] = {}
-        for height, nodes in enumerate(reversed(levels)):
-            expanded = {node: self._expand(node, self.k**height, expanded) for node in nodes}
-        return expanded[self.root]
+        from neat_k2.encoding.expansion import adjacency
 
-    def _expand(self, node: int, side: int, children: dict[int, Floats]) -> Floats:
-        blocks = np.zeros((self.k, side, self.k, side))
-        first, last = np.searchsorted(self.table[:, NODE], (node, node + 1))
-        for _, element, child, weight, *_ in self.table[first:last].tolist():
-            row, column = divmod(int(element), self.k)
-            blocks[row, :, column] += weight * (1 / side if child == NO_CHILD else children[child])
-        return blocks.reshape(self.k * side, -1)
+        return adjacency(self, depth)
 
     def _spread(self, values: Floats) -> dict[int, Floats]:
         ids = self.node_ids

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.encoding.genes import CODE_BITS, Floats, Ints
 
-CODE_BITS = 60
+__all__ = ["CODE_BITS", "axis_bits", "centres", "encode", "interleave"]
 
 
 def axis_bits(dimensions: int, start: int, stop: int) -> list[int]:

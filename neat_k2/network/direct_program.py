@@ -37,8 +37,8 @@ def feeding_outputs(genome: Any, genome_config: Any) -> Incoming:
     return needed
 
 
-def compile_direct(genome: Any, genome_config: Any) -> Program | None:
-    """The genome's program, or None if it uses one of the user's own functions."""
+def compile_direct(genome: Any, genome_config: Any) -> tuple[Program, dict[int, int]] | None:
+    """The genome's program and each node's slot, or None if it uses a function of the user's."""
     incoming = feeding_outputs(genome, genome_config)
     bias_slot = len(genome_config.input_keys)
     slots = dict(zip(genome_config.input_keys, range(bias_slot), strict=True))
@@ -96,11 +96,12 @@ def compile_direct(genome: Any, genome_config: Any) -> Program | None:
             sources.append(results[key])
             weights.append(1.0)
         close(IDENTITY)
-    return Program(
+    program = Program(
         np.array(operations, np.uint32).reshape(-1, 2),
         np.array(sources, np.uint32),
         np.array(weights, float),
     )
+    return program, results
 
 
 def _in_order(incoming: Incoming) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.jit import kernel, signed
-from neat_k2.network.program import END, Indices
+from neat_k2.network.program import END, FUNCTION, Indices
 
 UNNAMED = -(2**62)
 
@@ -20,11 +20,11 @@ def flatten(
     inputs: int,
     outputs: int,
     capacity: int,
-) -> tuple[int, Ints, Floats, Ints, Ints, Floats]:
-    """Multiply out the shared sums, under neat-python's node keys.
+) -> tuple[int, Ints, Ints, Floats, Ints, Ints, Floats]:
+    """Multiply out the reused sums, under neat-python's node keys.
 
-    Returns the number of connections (-1 if over `capacity`), the node keys and their biases, and
-    the connections' sources, targets and weights.
+    Returns the number of connections (-1 if over `capacity`), the nodes' keys, functions and
+    biases, and the connections' sources, targets and weights.
     """
     first_slot, body = inputs + 1, len(operations) - outputs
     keys = np.empty(first_slot + body, np.int64)
@@ -42,7 +42,23 @@ def flatten(
             node_slots[node_count] = slot
             node_count += 1
 
-    biases = np.zeros(node_count)
+    # A sum that reads only one slot is that slot times a scale, however many paths lead there.
+    only, scales = np.empty(len(keys), np.int64), np.empty(len(keys))
+    edge = 0
+    for slot in range(len(keys)):
+        only[slot], scales[slot] = slot, 1.0
+    for slot in range(first_slot, len(keys)):
+        end = signed(operations[slot - first_slot, END])
+        if keys[slot] == UNNAMED:
+            first, scale = only[sources[edge]], 0.0
+            while edge < end and only[sources[edge]] == first:
+                scale += weights[edge] * scales[sources[edge]]
+                edge += 1
+            if edge == end:
+                only[slot], scales[slot] = first, scale
+        edge = end
+
+    biases, functions = np.empty(node_count), np.empty(node_count, np.int64)
     from_keys = np.empty(capacity, np.int64)
     to_keys = np.empty(capacity, np.int64)
     products = np.empty(capacity)
@@ -51,14 +67,15 @@ def flatten(
     factors = np.empty(len(sources))
     count = 0
     for node in range(node_count):
-        first, height = count, 1
+        first, height, biases[node] = count, 1, 0.0
+        functions[node] = operations[node_slots[node] - first_slot, FUNCTION]
         stack[0], factors[0] = node_slots[node], 1.0
         while height > 0 and count >= 0:
             height -= 1
             operation, factor = stack[height] - first_slot, factors[height]
             start = signed(operations[operation - 1, END]) if operation > 0 else 0
             for edge in range(start, signed(operations[operation, END])):
-                slot, product = signed(sources[edge]), factor * weights[edge]
+                slot, product = only[sources[edge]], factor * weights[edge] * scales[sources[edge]]
                 if slot == inputs:
                     biases[node] += product
                 elif keys[slot] == UNNAMED:
@@ -74,5 +91,5 @@ def flatten(
                     products[count] = product
                     count += 1
                     latest[slot] = count
-    size = max(count, 0)
-    return count, nodes[:node_count], biases, from_keys[:size], to_keys[:size], products[:size]
+    edges = from_keys[:count], to_keys[:count], products[:count]
+    return (count, nodes[:node_count], functions, biases, *edges)

@@ -71,7 +71,7 @@ class NetworkGroup:
             if self._logs:
                 for row in self._is_logged[chosen].nonzero()[0].tolist():
                     self._logs[chosen.item(row)].add(inputs[row])
-            _run.step_group(*self._program, self._values, self._starts, chosen, inputs, outputs)
+            _run.tick_group(*self._program, self._values, self._starts, chosen, inputs, outputs)
         return outputs
 
     def reset(self, members: ArrayLike | None = None) -> None:

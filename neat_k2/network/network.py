@@ -15,10 +15,12 @@ from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.substrate import Shape
 from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
-from neat_k2.network.direct_program import ACTIVATION_CODES, compile_direct, feeding_outputs
+from neat_k2.network.batch import run_rows
+from neat_k2.network.compiling import program_of
+from neat_k2.network.direct_program import feeding_outputs
 from neat_k2.network.input_log import log_of
 from neat_k2.network.inputs import as_row, as_rows
-from neat_k2.network.k2_program import compile_genes, genes_connect, substrate_for
+from neat_k2.network.k2_program import genes_connect, substrate_for
 from neat_k2.network.program import Program
 from neat_k2.network.row_sample import RowSample
 from neat_k2.network.view import NeatView
@@ -52,8 +54,7 @@ class Network:
         self.num_inputs = num_inputs
         self.num_outputs = num_outputs
         self.feed_forward = feed_forward
-        self._values = values = np.zeros(num_inputs + 1 + len(program.operations))
-        values[num_inputs] = 1.0
+        self._values = values = program.new_values(num_inputs)
         self._arguments = (*program, values)
         self._outputs = values[-num_outputs:]
         self._pack = _packer(num_inputs)
@@ -78,17 +79,14 @@ class Network:
                 values[: self.num_inputs] = self._row(inputs)
         if self.input_log is not None:
             self.input_log.add(values)
-        _run.step(*self._arguments)
+        _run.tick(*self._arguments)
         outputs: list[float] = self._outputs.tolist()
         return outputs
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
         """The outputs for many rows, as if each were passed to `activate` in turn."""
         inputs = self._logged_rows(rows)
-        outputs = np.empty((len(inputs), self.num_outputs))
-        if not (self.feed_forward and _run.run_in_lanes(*self.program, inputs, outputs)):
-            _run.step_rows(*self._arguments, inputs, outputs)
-        return outputs
+        return run_rows(self.program, self._values, inputs, self.num_outputs, self.feed_forward)
 
     def reset(self) -> None:
         """Forget a recurrent network's state."""
@@ -151,26 +149,18 @@ class _PythonNetwork(Network):
 def compile_network(genome: Any, config: Any) -> Network:
     """`Network.create` for measuring and drawing, whose inputs are never logged."""
     try:
-        settings = config.genome_config
-        genes = genome.genes if is_k2(genome) else None
-        if genes is None:
-            program, shape = compile_direct(genome, settings), None
-            pins = len(settings.input_keys), len(settings.output_keys)
-        else:
-            substrate = substrate_for(genome, config)
-            code = ACTIVATION_CODES.get(settings.activation_defs.get(genome.activation))
-            pins, shape = (substrate.num_inputs, substrate.num_outputs), substrate.input_shape
-            if code is None:
-                genome, program = NeatView(genes, substrate, genome.activation), None
-            else:
-                program = compile_genes(genes, substrate, code)[0]
+        program, settings = program_of(genome, config), config.genome_config
     except AttributeError as error:
         raise GenomeError(
             f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
         ) from error
-    if program is None:
-        return _PythonNetwork(genome, config, shape)
-    return Network(program, *pins, settings.feed_forward, shape)
+    shape = settings.substrate.input_shape if is_k2(genome) else None
+    if program is not None:
+        pins = len(settings.input_keys), len(settings.output_keys)
+        return Network(program, *pins, settings.feed_forward, shape)
+    if is_k2(genome):
+        genome = NeatView(genome.genes, settings.substrate, genome.activation)
+    return _PythonNetwork(genome, config, shape)
 
 
 def is_connected(genome: Any, config: Any) -> bool:

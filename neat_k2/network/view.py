@@ -10,7 +10,6 @@ from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
-from neat_k2.network.functions import IDENTITY
 from neat_k2.network.k2_program import compile_genes
 from neat_k2.network.taps import SumName, Tappable
 
@@ -69,16 +68,29 @@ class _ReadOnly(dict[Any, Any]):
         return dict, (self.copy(),)
 
 
-def flatten(genes: Genes, substrate: Substrate) -> tuple[Ints, Floats, Ints, Ints, Floats]:
-    """The keys and biases of the neurons that reach an output, then their connections."""
-    program, names = compile_genes(genes, substrate, IDENTITY)
+class Flattened(NamedTuple):
+    """The neurons that reach an output, and then their connections."""
+
+    keys: Ints
+    biases: Floats
+    activations: list[str]
+    sources: Ints
+    targets: Ints
+    weights: Floats
+
+
+def flatten(genes: Genes, substrate: Substrate, activation: str = "") -> Flattened:
+    """The network of these genes, without the sums that its program reuses."""
+    palette = list(dict.fromkeys([activation, *[name for _, _, name in genes.activations]]))
+    program, template = compile_genes(genes, substrate, activation, palette.index)
     capacity = len(program.sources)
     while True:
-        count, keys, biases, sources, targets, weights = _kernel.flatten(
-            *program, names, substrate.num_inputs, substrate.num_outputs, capacity
+        count, keys, functions, biases, *edges = _kernel.flatten(
+            *program, template.names, substrate.num_inputs, substrate.num_outputs, capacity
         )
         if 0 <= count <= MAX_CONNECTIONS:
-            return keys, biases, sources, targets, weights
+            activations = [palette[function] for function in functions.tolist()]
+            return Flattened(keys, biases, activations, *edges)
         if capacity >= MAX_CONNECTIONS:
             raise LimitError(
                 f"This network has over {MAX_CONNECTIONS:,} connections, too many to list one by "
@@ -93,7 +105,9 @@ class NeatView:
     def __init__(
         self, genes: Genes, substrate: Substrate, activation: str, owner: Any = None
     ) -> None:
-        keys, biases, sources, targets, weights = (a.tolist() for a in flatten(genes, substrate))
+        flat = flatten(genes, substrate, activation)
+        keys, biases = flat.keys.tolist(), flat.biases.tolist()
+        sources, targets, weights = (array.tolist() for array in flat[3:])
         if not substrate.feed_forward:
             # RecurrentNetwork never updates a node with no incoming connection; K2 does.
             idle = sorted(set(keys).difference(targets))
@@ -103,7 +117,7 @@ class NeatView:
         tappable, sums = Tappable(owner, sources, targets, weights), [SumName("sum") for _ in keys]
         for name, key in zip(sums, keys, strict=True):
             name.genome, name.neuron = tappable, key
-        neurons = zip(keys, biases, repeat(1.0), repeat(activation), sums)
+        neurons = zip(keys, biases, repeat(1.0), flat.activations, sums)
         pairs = list(zip(sources, targets, strict=True))
         edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
         self.nodes: Mapping[int, Neuron] = _ReadOnly(

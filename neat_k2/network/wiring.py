@@ -43,6 +43,7 @@ class Wiring:
         if is_k2(genome):
             genome = NeatView(genome.genes, settings.substrate, genome.activation)
         every_node_an_output = SimpleNamespace(
+            num_inputs=len(self.input_keys),
             input_keys=self.input_keys,
             output_keys=list(self.nodes),
             feed_forward=self.feed_forward,
@@ -62,10 +63,11 @@ def wiring(genome: Any, config: Any) -> Wiring:
     settings = getattr(config, "genome_config", config)
     if is_k2(genome):
         substrate = substrate_for(genome, config)
-        keys, biases, sources, targets, weights = flatten(genome.genes, substrate)
+        flat = flatten(genome.genes, substrate, genome.activation)
+        keys, biases, activations, sources, targets, weights = flat
         nodes = {
-            key: Neuron(key, bias, 1.0, genome.activation, "sum")
-            for key, bias in zip(keys.tolist(), biases.tolist(), strict=True)
+            key: Neuron(key, bias, 1.0, name, "sum")
+            for key, bias, name in zip(keys.tolist(), biases.tolist(), activations, strict=True)
         }
         steps = flatten(steps_as_weights(genome.genes), substrate)[-1]
     else:
@@ -94,4 +96,4 @@ def steps_as_weights(genes: Genes) -> Genes:
     table = genes.table.copy()
     constant = table[:, CHILD] == NO_CHILD
     table[:, WEIGHT] = np.where(constant, table[:, STEP], np.abs(table[:, WEIGHT]))
-    return Genes(genes.k, table, genes.root)
+    return genes.with_table(table)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.describe import describe
+from neat_k2.encoding.expansion import adjacency
 from neat_k2.encoding.genes import COLUMNS, Floats, Genes, LinkGene
 from neat_k2.encoding.kinds import K2Base
 from neat_k2.encoding.substrate import Substrate
@@ -19,7 +20,7 @@ from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.view import Connection, NeatView, Neuron
 from neat_k2.plugin.config.k2 import K2GenomeConfig
 
-PICKLE_FORMAT = 1
+PICKLE_FORMAT = 2
 # neat.nn reads one genome at a time, and a view can be a hundred times the size of its genes.
 _view = functools.lru_cache(maxsize=4)(NeatView)
 
@@ -62,10 +63,15 @@ class K2Genome(K2Base):
         links: Iterable[Sequence[float]],
         config: Any,
         key: Any = 0,
+        activations: Iterable[Sequence[Any]] = (),
     ) -> K2Genome:
-        """A genome from `{id: k×k matrix}` and `[(parent, child, element, weight)]`."""
+        """A genome from `{id: k×k matrix}` and `[(parent, child, element, weight)]`.
+
+        `activations` lists `(level, cell, name)` for cells whose neurons have their own function.
+        """
         substrate, settings = substrate_of(config), getattr(config, "genome_config", config)
         genes = Genes.from_matrices(substrate.k, nodes, links, settings.weight_mutate_power)
+        genes = genes.with_activations(activations)
         if genes.depth > substrate.deepest_level:
             raise LimitError(
                 f"These genes are {genes.depth} deep; with k = {substrate.k} the limit is "
@@ -104,10 +110,8 @@ class K2Genome(K2Base):
 
     def distance(self, other: K2Genome, config: K2GenomeConfig) -> float:
         """The distance that speciation compares with `compatibility_threshold`."""
-        distance = config.variation.distance(self.genes, other.genes)
-        if self.activation != other.activation:
-            distance += config.compatibility_weight_coefficient
-        return distance
+        differ = self.activation != other.activation
+        return config.variation.distance(self.genes, other.genes, differ)
 
     def size(self) -> tuple[int, int]:
         """The numbers of node genes and of mutable weights (constants and links)."""
@@ -130,7 +134,7 @@ class K2Genome(K2Base):
 
     def adjacency(self, depth: int | None = None) -> Floats:
         """The dense matrix at the genome's depth, or a greater one; row is source."""
-        return self.genes.adjacency(depth)
+        return adjacency(self.genes, depth)
 
     @property
     def nodes(self) -> Mapping[int, Neuron]:
@@ -161,8 +165,9 @@ class K2Genome(K2Base):
         state = dict(vars(self))
         if "genes" in state:
             # Plain bytes open under any version of numpy.
-            cells = self.genes.table.astype("<f8", copy=False).tobytes()
-            state["genes"] = (self.genes.k, cells, self.genes.root)
+            genes = self.genes
+            cells = genes.table.astype("<f8", copy=False).tobytes()
+            state["genes"] = (genes.k, cells, genes.root, genes.activations, genes.design)
         return {"format": PICKLE_FORMAT, "attributes": state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -173,7 +178,6 @@ class K2Genome(K2Base):
             )
         vars(self).update(state["attributes"])
         if "genes" in state["attributes"]:
-            k, cells, root = state["attributes"]["genes"]
-            self.genes = Genes(
-                k, np.frombuffer(cells, "<f8").astype(float).reshape(-1, COLUMNS), root
-            )
+            k, cells, *rest = state["attributes"]["genes"]  # in format 1, the rest is the root
+            table = np.frombuffer(cells, "<f8").astype(float).reshape(-1, COLUMNS)
+            self.genes = Genes(k, table, *rest)

@@ -7,7 +7,7 @@ from neat_k2 import K2Genome, center, draw
 from neat_k2.draw.networks.diagram import diagram_of
 from neat_k2.draw.networks.images import shrink
 from neat_k2.draw.networks.layers import layers_of, receptive_field
-from neat_k2.draw.networks.pooling import forward_only, pooled
+from neat_k2.encoding.expansion import expand, forward_only
 from tests.draw.picture_support import chain
 from tests.support import make_config
 
@@ -57,9 +57,9 @@ def test_pooling_matches_the_dense_matrix(seed, config):
     ]:
         for level in range(1, 5):
             blocks = dense.reshape(4**level, -1, 4**level, 4 ** (4 - level))
-            assert np.allclose(pooled(genes, level), blocks.sum(axis=1).mean(axis=2))
+            assert np.allclose(expand(genes, level), blocks.sum(axis=1).mean(axis=2))
             column = dense[:, 0b11_01_10_00].reshape(4**level, -1).sum(axis=1)
-            assert np.allclose(pooled(genes, level, [3, 1, 2, 0])[:, 0], column)
+            assert np.allclose(expand(genes, level, [3, 1, 2, 0])[:, 0], column)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -88,7 +88,7 @@ def test_shrinking_keeps_the_strongest_of_uneven_blocks():
 def test_the_strongest_weights_from_genes_match_the_dense_matrix(seed, config):
     genome = random_genome(seed, config)
     for level in range(1, 5):
-        strongest = pooled(genome.genes, level, strongest=True) / 4 ** (4 - level)
+        strongest = expand(genome.genes, level, strongest=True) / 4 ** (4 - level)
         assert np.allclose(strongest, shrink(genome.adjacency(4), 4**level, 4**level))
 
 

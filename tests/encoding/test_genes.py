@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from neat_k2 import K2Genome
+from neat_k2.encoding.expansion import adjacency
 from neat_k2.errors import GenomeError, LimitError
 from tests import reference
 from tests.support import make_config
@@ -13,7 +14,7 @@ ONES = np.ones((2, 2))
 def test_adjacency_matches_the_naive_expansion(seed):
     genes, _ = reference.random_genome(np.random.default_rng(seed))
     for depth in (genes.depth, genes.depth + 1):
-        np.testing.assert_allclose(genes.adjacency(depth), reference.expand(genes, depth)[0])
+        np.testing.assert_allclose(adjacency(genes, depth), reference.expand(genes, depth)[0])
 
 
 def test_genes_come_back_as_given_with_their_dormant_constants():

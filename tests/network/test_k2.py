@@ -1,15 +1,18 @@
 """K2 networks against the dense reference, and the encoding's invariants."""
 
 import copy
+import pickle
 
 import neat
 import numpy as np
 import pytest
 
 from neat_k2 import K2Genome, Network, NetworkGroup
-from neat_k2.encoding.genes import Genes
+from neat_k2.encoding.genes import CHILD, WEIGHT, Genes
 from neat_k2.errors import GenomeError, LimitError
-from neat_k2.network import is_connected
+from neat_k2.network.batch import run_variants
+from neat_k2.network.compiling import compile_genome
+from neat_k2.network.k2_program import flat_program, genes_connect
 from neat_k2.network.wiring import wiring
 from tests import reference
 from tests.support import make_config
@@ -17,7 +20,7 @@ from tests.support import make_config
 
 def random_case(seed, feed_forward=None):
     rng = np.random.default_rng(seed)
-    genes, substrate = reference.random_genome(rng, feed_forward)
+    genes, substrate = reference.random_genome(rng, feed_forward, activations=seed % 3)
     config = make_config(**substrate.recipe)
     rows = rng.normal(size=(9, substrate.num_inputs))
     return K2Genome.assemble(1, genes, "tanh", substrate), config, rows
@@ -41,13 +44,15 @@ def test_every_way_to_run_a_genome_matches_the_dense_reference(seed):
         [[values[key] for key in graph.output_keys] for values in graph.trace(rows)],
     ):
         np.testing.assert_allclose(outputs, expected, atol=1e-9)
-    assert is_connected(genome, config) == (graph.sources < 0).any()
+    assert genes_connect(genome.genes, genome.substrate) == (graph.sources < 0).any()
+    keys = compile_genome(genome, config)[1]
+    assert set(genome.nodes) == set(keys[keys >= 0].tolist()) | set(graph.output_keys)
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_outputs_are_the_same_at_every_depth(seed):
     genome, config, rows = random_case(seed)
-    depth = genome.substrate.depth_for(genome.depth)
+    depth = reference.least_depth(genome.genes, genome.substrate)
     deeper = reference.run(genome.genes, genome.substrate, "tanh", rows[:3], depth + 1)
     np.testing.assert_allclose(
         Network.create(genome, config).activate_batch(rows[:3]), deeper, atol=1e-9
@@ -65,11 +70,61 @@ def test_splitting_a_cell_changes_no_output(seed):
             if (node, element) not in linked and not on_diagonal and np.random.random() < 0.5:
                 links.append((node, max(nodes) + 1, element, 1.0))
                 nodes[max(nodes) + 1] = np.full((k, k), constant / k)
-    split = K2Genome.assemble(
-        2, Genes.from_matrices(k, nodes, links, 0.5), "tanh", genome.substrate
-    )
+    genes = Genes.from_matrices(k, nodes, links, 0.5).with_activations(genome.genes.activations)
+    split = K2Genome.assemble(2, genes, "tanh", genome.substrate)
     before, after = (Network.create(g, config).activate_batch(rows) for g in (genome, split))
     np.testing.assert_allclose(after, before, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_relative_that_differs_in_any_way_gets_its_own_network(seed):
+    genome, config, rows = random_case(seed)
+    genes = genome.genes
+    relatives = [genes, genes.with_activations([(1, genes.k - 1, "hat")])]
+    for changed in (genes.table[:, CHILD] < 0, genes.table[:, CHILD] >= 0):
+        table = genes.table.copy()
+        table[changed, WEIGHT] *= -0.7
+        relatives.append(genes.with_table(table))
+    for relative in relatives:
+        for name in ("tanh", "sigmoid"):
+            genome = pickle.loads(
+                pickle.dumps(K2Genome.assemble(1, relative, name, genome.substrate))
+            )
+            expected = reference.run(relative, genome.substrate, name, rows[:2])
+            outputs = Network.create(genome, config).activate_batch(rows[:2])
+            np.testing.assert_allclose(outputs, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+@pytest.mark.parametrize("count", [1, 70])
+def test_variants_of_flat_genes_run_as_their_own_genomes_would(feed_forward, count):
+    rng = np.random.default_rng(count)
+    config = make_config(num_outputs=2, k=16, feed_forward=feed_forward)
+    root, own = rng.normal(size=(16, 16)) * (rng.random((16, 16)) < 0.3), [(1, 15, "relu")]
+    root[:, 4:7] = 0  # neurons that nothing feeds
+    genome = K2Genome.from_genes({1: root}, [], config, activations=own)
+    program, table_rows = flat_program(genome.genes, genome.substrate, genome.activation)
+    constants, rows = rng.normal(size=(count, len(genome.genes.table))), rng.normal(size=(6, 2))
+    weights = np.where(table_rows < 0, program.weights, constants[:, table_rows])
+    for outputs, variant in zip(run_variants(program, weights, rows, 2), constants, strict=True):
+        table = genome.genes.table.copy()
+        table[:, WEIGHT] = variant
+        genome.genes = genome.genes.with_table(table)
+        assert Network.create(genome, config).activate_batch(rows).tolist() == outputs.tolist()
+
+
+@pytest.mark.parametrize("name", ["sigmoid", "tanh"])
+def test_our_own_exponential_is_as_exact_as_pythons(name):
+    config = make_config(num_inputs=1, activation_default=name, activation_options=name)
+    root = np.zeros((16, 16))
+    root[0, -1] = 1.0
+    sizes = np.concatenate([np.geomspace(1e-300, 1e300, 500), np.linspace(0, 30, 5000), [np.inf]])
+    values = np.concatenate([sizes, -sizes, [np.nan]])
+    outputs = Network.create(K2Genome.from_genes({1: root}, [], config), config).activate_batch(
+        values
+    )
+    expected = [config.genome_config.activation_defs.get(name)(z) for z in values.tolist()]
+    np.testing.assert_allclose(outputs[:, 0], expected, rtol=1e-15)
 
 
 def test_cost_follows_the_genes_and_not_the_depth():
@@ -82,6 +137,19 @@ def test_cost_follows_the_genes_and_not_the_depth():
     network = Network.create(K2Genome.from_genes(nodes, links, config), config)
     assert network.activate([2, 5]) == [6.0]
     assert len(network.program.operations) < 5
+
+
+def test_countless_paths_from_one_input_are_listed_as_one_connection():
+    config = make_config(k=4)
+    substrate = config.genome_config.substrate
+    (source, _), (target,) = substrate.input_codes, substrate.output_codes
+    nodes, links = {level: np.zeros((4, 4)) for level in range(26)}, []
+    for level in range(25):
+        row, column = (int(code) >> 58 - 2 * level & 3 for code in (source, target))
+        rows = [row] if level < substrate.input_level else range(4)
+        links += [(level, level + 1, 4 * row + column, 1 / len(rows)) for row in rows]
+    nodes[25][0, :] = 3.0
+    assert K2Genome.from_genes(nodes, links, config).connections[-1, 0].weight == 3.0
 
 
 def test_a_tiny_genome_with_an_astronomical_network_is_refused():

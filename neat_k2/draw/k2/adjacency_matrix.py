@@ -19,7 +19,7 @@ from neat_k2.draw.networks.images import (
     colour_limit,
     show_signed,
 )
-from neat_k2.draw.networks.pooling import finest_level, pooled
+from neat_k2.encoding.expansion import expand, finest_level
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
 from neat_k2.errors import DrawError
 
@@ -49,7 +49,7 @@ def adjacency(
         genes, depth = _inside(genes, block), max(depth - 1, 1)
     level = min(depth, finest_level(k, MAX_SIDE))
     pool = k ** (depth - level)
-    matrix = pooled(genes, level, strongest=True) / pool
+    matrix = expand(genes, level, strongest=True) / pool
     ax = axes_or_new(ax, 6.4, 5.8)
     image = show_signed(ax, matrix, colour_limit(matrix))
     sizes = np.abs(matrix[np.isfinite(matrix) & (matrix != 0)])

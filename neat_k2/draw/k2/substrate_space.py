@@ -18,7 +18,7 @@ from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate
 from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, title_of
 from neat_k2.draw.networks.layers import cells_at, expressed
 from neat_k2.draw.networks.network_layout import MARKERS, paint
-from neat_k2.draw.networks.pooling import finest_level
+from neat_k2.encoding.expansion import finest_level
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.substrate import Substrate
 from neat_k2.errors import DrawError

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import largest
-from neat_k2.draw.networks.pooling import strongest_in
+from neat_k2.encoding.expansion import strongest_in
 from neat_k2.encoding.genes import Floats
 from neat_k2.errors import DrawError
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, hidden_layers
-from neat_k2.draw.networks.pooling import finest_level, forward_only, pooled
+from neat_k2.encoding.expansion import expand, finest_level, forward_only
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.kinds import is_k2
 from neat_k2.encoding.substrate import CODE_BITS
@@ -96,7 +96,7 @@ def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int)
         code >> shift & k - 1 for shift in range(CODE_BITS - substrate.bits, -1, -substrate.bits)
     ]
     level = min(substrate.input_level, finest_level(k, _FIELD_CELLS))
-    column = pooled(genome.genes, level, path)[:, 0] / k ** (substrate.input_level - level)
+    column = expand(genome.genes, level, path)[:, 0] / k ** (substrate.input_level - level)
     field: Floats = column[cells_at(substrate.input_codes, level, substrate)]
     return field
 
@@ -131,10 +131,10 @@ def expressed(
     bias = cells_at(substrate.bias_code, level, substrate) // span * span + np.arange(span)
     span = genes.k ** max(level - substrate.input_level, 0)
     driven = np.union1d(inputs[:, None] // span * span + np.arange(span), bias)
-    matrix = pooled(genes, level, strongest=strongest)
+    matrix = expand(genes, level, strongest=strongest)
     free = np.setdiff1d(np.arange(len(matrix)), driven)
     if substrate.feed_forward:
-        matrix[free] = pooled(forward_only(genes), level, strongest=strongest)[free]
+        matrix[free] = expand(forward_only(genes), level, strongest=strongest)[free]
     live = outputs
     while len(grown := np.union1d(live, free[matrix[free][:, live].any(axis=1)])) > len(live):
         live = grown

@@ -1,0 +1,120 @@
+"""Compiling K2 genes, part two: put the items of `sums_kernel` in order, as operations.
+
+A sum becomes an operation only if enough others reuse it. Any other is written out where it is
+used, so that a neuron of a feature map is one operation with an edge for each weight of its filter.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.jit import helper
+from neat_k2.network import program as p
+from neat_k2.network.blocks_kernel import UNMARKED
+from neat_k2.network.functions import IDENTITY
+from neat_k2.network.sums_kernel import END, FUNCTION, GENE, KIND, NAME, NEURON, SOURCE, USES
+
+# The plan for an item: the edges that it gives when written out, and the operation that others read
+# it from (or NONE). NEXT and PARENT are the walk's: the edge to take next, and where to go back to.
+SIZE, OPERATION, NEXT, PARENT = range(4)
+NONE = -1
+OPERATION_COST = 2  # in edges
+
+
+@helper
+def _plan(
+    items: Ints, edges: Ints, count: int, outputs: int, feed_forward: bool
+) -> tuple[Ints, Ints, int, int]:
+    """Returns the plans, each operation's item, and the numbers of operations and of edges."""
+    plans = np.empty((count, PARENT + 1), np.int64)
+    order = np.empty(2 * count, np.int64)
+    operations = 0
+    for item in range(count):
+        plans[item, SIZE], plans[item, OPERATION], plans[item, PARENT] = 0, NONE, NONE
+        plans[item, NEXT] = items[item - 1, END] if item > 0 else 0
+        if items[item, KIND] == NEURON and not feed_forward:
+            # Others read its value of the last tick, from a copy that is made first.
+            plans[item, OPERATION], order[operations] = operations, item
+            operations += 1
+    total = operations
+    for root in range(outputs, count):
+        if items[root, KIND] != NEURON or plans[root, PARENT] != NONE:
+            continue
+        item, plans[root, PARENT] = root, count
+        while item != count:
+            if plans[item, NEXT] < items[item, END]:
+                source = edges[plans[item, NEXT], SOURCE]
+                if source < 0 or plans[source, OPERATION] != NONE:
+                    plans[item, SIZE] += 1
+                elif plans[source, PARENT] != NONE:
+                    plans[item, SIZE] += plans[source, SIZE]
+                else:
+                    plans[source, PARENT], item = item, source
+                    continue
+                plans[item, NEXT] += 1
+                continue
+            saving = (items[item, USES] - 1) * (plans[item, SIZE] - 1)
+            if items[item, KIND] == NEURON or saving > OPERATION_COST:
+                if plans[item, OPERATION] == NONE:
+                    plans[item, OPERATION] = operations
+                order[operations], total = item, total + plans[item, SIZE]
+                operations += 1
+            item = plans[item, PARENT]
+    for output in range(outputs):
+        order[operations + output] = output
+    return plans, order, operations + outputs, total + outputs
+
+
+@helper
+def schedule(
+    count: int,
+    items: Ints,
+    edges: Ints,
+    factors: Floats,
+    first_slot: int,
+    outputs: int,
+    feed_forward: bool,
+    activation: int,
+) -> tuple[p.Indices, p.Indices, Floats, Ints, Ints]:
+    """Returns the operations, each edge's source, factor and gene, and each operation's name."""
+    plans, order, length, total = _plan(items, edges, count, outputs, feed_forward)
+    operations, names = np.empty((length, 2), np.uint32), np.empty(length, np.int64)
+    sources, genes = np.empty(total, np.uint32), np.empty(total, np.int64)
+    products = np.empty(total)
+    # For each item being written out: the item, its next edge, and the gene and factor so far.
+    stack, scales = np.empty((128, 3), np.int64), np.empty(128)
+    for operation in range(length - outputs):  # the later of a neuron's two operations wins
+        plans[order[operation], NEXT] = operation
+    out = 0
+    for operation in range(length):
+        item = order[operation]
+        operations[operation, p.FUNCTION], names[operation], depth = IDENTITY, 0, NONE
+        if item < outputs or plans[item, NEXT] != operation:  # it copies a neuron
+            neuron = edges[item, SOURCE] if item < outputs else item
+            sources[out], genes[out], products[out] = first_slot + plans[neuron, NEXT], 0, 1.0
+            out += 1
+        else:
+            depth, stack[0, 0], stack[0, 1], stack[0, 2] = 0, item, items[item - 1, END], 0
+            scales[0], names[operation] = 1.0, items[item, NAME]
+            if items[item, KIND] == NEURON:
+                own = items[item, FUNCTION]
+                operations[operation, p.FUNCTION] = activation if own == UNMARKED else own
+        while depth >= 0:
+            edge = stack[depth, 1]
+            if edge == items[stack[depth, 0], END]:
+                depth -= 1
+                continue
+            stack[depth, 1] += 1
+            source, gene = edges[edge, SOURCE], stack[depth, 2] + edges[edge, GENE]
+            scale = scales[depth] * factors[edge]
+            if source < 0 or plans[source, OPERATION] != NONE:
+                sources[out] = -1 - source if source < 0 else first_slot + plans[source, OPERATION]
+                genes[out], products[out] = gene, scale
+                out += 1
+            elif plans[source, SIZE] > 0:
+                depth += 1
+                stack[depth, 0], stack[depth, 1] = source, items[source - 1, END]
+                stack[depth, 2], scales[depth] = gene, scale
+        operations[operation, p.END] = out
+    return operations, sources, products, genes, names
