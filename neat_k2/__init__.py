@@ -1,6 +1,7 @@
 """K2 Graph genomes, measures and pictures for neat-python."""
 
 from neat_k2 import draw as draw
+from neat_k2.deploy import export_network as export_network
 from neat_k2.measures import GenerationRecord as GenerationRecord
 from neat_k2.measures import center as center
 from neat_k2.measures import cluster_centers as cluster_centers
@@ -17,6 +18,7 @@ from neat_k2.plugin.checkpoint import restore_checkpoint as restore_checkpoint
 from neat_k2.plugin.config.loading import load_config as load_config
 from neat_k2.plugin.evaluation.evaluator import Evaluator as Evaluator
 from neat_k2.plugin.k2_genome import K2Genome as K2Genome
+from neat_k2.plugin.population import Population as Population
 from neat_k2.plugin.recording.recorder import record as record
 from neat_k2.plugin.reporter import EvolutionReporter as EvolutionReporter
 from neat_k2.plugin.reproduction import K2Reproduction as K2Reproduction

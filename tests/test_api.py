@@ -27,7 +27,7 @@ def public_names(module):
     return {name for name in names if name[0] != "_" and callable(getattr(module, name))}
 
 
-@pytest.mark.parametrize("suffix", ["", ".measures", ".draw", ".viewer", ".errors"])
+@pytest.mark.parametrize("suffix", ["", ".measures", ".draw", ".deploy", ".viewer", ".errors"])
 def test_a_module_has_exactly_the_listed_names(suffix):
     names = public_names(pkgutil.resolve_name(f"neat_k2{suffix}"))
     listed_above = public_names(neat_k2) if suffix else set()

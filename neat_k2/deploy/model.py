@@ -1,0 +1,79 @@
+"""What an exported file is made from: a genome's plan, and the names that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from neat_k2.deploy.plan import Plan, plan_of
+from neat_k2.encoding.genes import Ints
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.errors import GenomeError
+from neat_k2.network.network import compile_network
+
+NodeNames = Mapping[int, object] | None
+
+
+@dataclass(frozen=True)
+class Model:
+    """A network to export."""
+
+    name: str
+    plan: Plan
+    keys: Ints  # for each operation of the program, the key of its neuron, or -1 for a plain sum
+    node_names: dict[int, str]
+
+    @property
+    def recurrent(self) -> bool:
+        return len(self.plan.kept) > 0
+
+    @property
+    def input_names(self) -> list[str]:
+        """A name for each input, or none if the user named no input."""
+        return self._names("in", range(-1, -1 - self.plan.num_inputs, -1))
+
+    @property
+    def output_names(self) -> list[str]:
+        """A name for each output, or none if the user named no output."""
+        return self._names("out", range(len(self.plan.outputs)))
+
+    def _names(self, side: str, keys: range) -> list[str]:
+        if not any(key in keys for key in self.node_names):
+            return []
+        return [self.node_names.get(key, f"{side} {place}") for place, key in enumerate(keys)]
+
+
+def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -> Model:
+    """Compile a genome for export."""
+    network = compile_network(genome, config)
+    if not hasattr(network, "program"):
+        raise GenomeError(
+            f"This genome uses {_own_functions(genome, config)}, which you wrote in Python, so it "
+            "cannot be exported. Evolve with neat-python's built-in functions, or keep the genome "
+            "with save_genome and run it with Network."
+        )
+    if not np.isfinite(network.program.weights).all():
+        raise GenomeError(
+            "This genome has a weight that is NaN or infinite, so it cannot be exported. "
+            "Export another, or narrow weight_min_value and weight_max_value and evolve again."
+        )
+    plan = plan_of(network.program, network.num_inputs, network.num_outputs, network.feed_forward)
+    keys = np.full(len(network.program.operations), -1)
+    for key, slot in enumerate(plan.outputs - plan.first_result):
+        keys[np.concatenate([layer.origins for layer in plan.layers])[slot]] = key
+    names = {int(key): str(text) for key, text in (node_names or {}).items()}
+    return Model(name, plan, keys, names)
+
+
+def _own_functions(genome: Genome, config: Config) -> str:
+    settings, own = config.genome_config, set()
+    for node in genome.nodes.values():  # type: ignore[union-attr]
+        for kind, name, functions in (
+            ("activation", node.activation, settings.activation_defs),
+            ("aggregation", node.aggregation, settings.aggregation_function_defs),
+        ):
+            if functions.get(name) is not type(functions)().functions.get(name):
+                own.add(f"the {kind} {name!r}")
+    return " and ".join(sorted(own))

@@ -1,0 +1,10 @@
+"""Export to a Python module that needs only the standard library."""
+
+from __future__ import annotations
+
+from neat_k2.deploy.model import Model
+from neat_k2.deploy.source_code import fill
+
+
+def write(model: Model) -> bytes:
+    return fill("network.py.jinja", model, quoted=ascii)
