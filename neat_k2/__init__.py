@@ -16,6 +16,7 @@ from neat_k2.network import NetworkGroup as NetworkGroup
 from neat_k2.plugin.adaptive_genome import AdaptiveGenome as AdaptiveGenome
 from neat_k2.plugin.checkpoint import restore_checkpoint as restore_checkpoint
 from neat_k2.plugin.config.loading import load_config as load_config
+from neat_k2.plugin.conversion import convert as convert
 from neat_k2.plugin.evaluation.evaluator import Evaluator as Evaluator
 from neat_k2.plugin.k2_genome import K2Genome as K2Genome
 from neat_k2.plugin.population import Population as Population

@@ -11,7 +11,7 @@ from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import GenomeError
-from neat_k2.network.network import compile_network
+from neat_k2.network.compiling import compile_genome
 
 NodeNames = Mapping[int, object] | None
 
@@ -47,22 +47,25 @@ class Model:
 
 def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -> Model:
     """Compile a genome for export."""
-    network = compile_network(genome, config)
-    if not hasattr(network, "program"):
+    try:
+        compiled, settings = compile_genome(genome, config), config.genome_config
+    except AttributeError as error:
+        raise GenomeError(
+            f"Exporting takes a K2 or stock genome and then its neat.Config: {error}."
+        ) from None
+    if compiled is None:
         raise GenomeError(
             f"This genome uses {_own_functions(genome, config)}, which you wrote in Python, so it "
             "cannot be exported. Evolve with neat-python's built-in functions, or keep the genome "
             "with save_genome and run it with Network."
         )
-    if not np.isfinite(network.program.weights).all():
+    program, keys = compiled
+    if not np.isfinite(program.weights).all():
         raise GenomeError(
             "This genome has a weight that is NaN or infinite, so it cannot be exported. "
             "Export another, or narrow weight_min_value and weight_max_value and evolve again."
         )
-    plan = plan_of(network.program, network.num_inputs, network.num_outputs, network.feed_forward)
-    keys = np.full(len(network.program.operations), -1)
-    for key, slot in enumerate(plan.outputs - plan.first_result):
-        keys[np.concatenate([layer.origins for layer in plan.layers])[slot]] = key
+    plan = plan_of(program, settings.num_inputs, settings.num_outputs, settings.feed_forward)
     names = {int(key): str(text) for key, text in (node_names or {}).items()}
     return Model(name, plan, keys, names)
 

@@ -1,0 +1,75 @@
+"""The form that every conversion passes through: plain genes, as neat-python would hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.errors import GenomeError
+from neat_k2.host import gene_attributes
+from neat_k2.network.compiling import program_of
+from neat_k2.network.wiring import wiring
+
+Gene = dict[str, Any]  # by the names of neat-python's attributes, such as "bias"
+
+
+class Graph(NamedTuple):
+    """Node genes by key, and connection genes by (source, target)."""
+
+    nodes: dict[int, Gene]
+    connections: dict[tuple[int, int], Gene]
+
+
+def graph_of(genome: Genome, config: Config) -> Graph:
+    """The genes with which neat-python's own networks would give this genome's outputs."""
+    if not is_k2(genome):
+        try:
+            program_of(genome, config)  # which refuses a genome that does not suit the config
+        except AttributeError as error:
+            raise GenomeError(
+                f"Only genomes that neat.nn runs can be converted: {error}."
+            ) from None
+        return Graph(_attributes(genome.nodes), _attributes(genome.connections))
+    wired = wiring(genome, config)
+    nodes = {key: neuron._asdict() for key, neuron in wired.nodes.items()}
+    pairs = zip(wired.sources.tolist(), wired.targets.tolist(), strict=True)
+    connections = {
+        pair: {"weight": weight, "enabled": True, "step": step}
+        for pair, weight, step in zip(
+            pairs, wired.weights.tolist(), wired.steps.tolist(), strict=True
+        )
+    }
+    if not wired.feed_forward:
+        # neat-python never updates a recurrent node with no incoming connection; K2 does.
+        for key in sorted(nodes.keys() - set(wired.targets.tolist())):
+            connections[key, key] = {"weight": 0.0, "enabled": True}
+    return Graph(nodes, connections)
+
+
+def default_function(settings: Any, kind: str) -> str:
+    """The "activation" or "aggregation" that a config gives a new node, without drawing lots."""
+    name: str = getattr(settings, f"{kind}_default")
+    return getattr(settings, f"{kind}_options")[0] if name.lower() in ("none", "random") else name
+
+
+def is_built_in(name: str, functions: Any) -> bool:
+    """Whether this name means neat-python's own function in a config's set of functions."""
+    return functions.functions.get(name, False) is type(functions)().functions.get(name)
+
+
+def check_functions(names: Iterable[str], kind: str, old: Any, new: Any) -> None:
+    """Refuse functions of the user's own that one config has and the other lacks."""
+    for name in sorted(set(names)):
+        if not new.is_valid(name) or is_built_in(name, old) != is_built_in(name, new):
+            raise GenomeError(
+                f"The genome uses the {kind} {name!r}, which the two configs do not both define "
+                f"in the same way. Call genome_config.add_{kind}({name!r}, function) on each."
+            )
+
+
+def _attributes(genes: dict[Any, Any]) -> dict[Any, Gene]:
+    return {
+        key: {each.name: getattr(gene, each.name) for each in gene_attributes(gene)}
+        for key, gene in genes.items()
+    }

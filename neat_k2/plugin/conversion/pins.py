@@ -1,0 +1,81 @@
+"""Give a network more inputs or outputs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_k2.encoding.kinds import GenomeConfig
+from neat_k2.errors import GenomeError
+from neat_k2.plugin.conversion.graph import Graph, default_function, is_built_in
+
+MOST_NEW_CONNECTIONS = 2048  # beyond this, mutation is left to add those that it needs
+
+
+class Places(NamedTuple):
+    """Where each old input, and each old output, lies among the new ones."""
+
+    inputs: list[int]
+    outputs: list[int]
+
+
+def new_places(old: GenomeConfig, new: GenomeConfig) -> Places:
+    """The old values come first. In an image, each keeps its row, column and channel."""
+    return Places(_places("input", old, new), _places("output", old, new))
+
+
+def moved(graph: Graph, places: Places, new: GenomeConfig) -> Graph:
+    """The graph under the new config's keys, with nodes for the new outputs."""
+    added = new.num_outputs - len(places.outputs)
+    keys = {key: key + added for key in graph.nodes}
+    keys |= dict(enumerate(places.outputs))
+    keys |= {-1 - old: -1 - place for old, place in enumerate(places.inputs)}
+    nodes = {keys[key]: gene for key, gene in graph.nodes.items()}
+    connections = {
+        (keys[source], keys[target]): gene
+        for (source, target), gene in graph.connections.items()
+        if source in keys and target in keys  # stock genomes may hold connections that lead nowhere
+    }
+    new_inputs = set(new.input_keys) - set(keys.values())
+    new_outputs = [key for key in new.output_keys if key not in nodes]
+    for key in new_outputs:
+        activation = default_function(new, "activation")
+        nodes[key] = {"bias": 0.0, "response": 1.0, "activation": activation, "aggregation": "sum"}
+
+    # Connections of weight 0 change no sum, and evolution can tune them at once. One into a
+    # recurrent node that has no other would start it, though, and change its output.
+    fed = {target for (_, target), gene in connections.items() if gene["enabled"]}
+    summing = [
+        key
+        for key in places.outputs
+        if nodes[key]["aggregation"] == "sum"
+        and is_built_in("sum", new.aggregation_function_defs)
+        and (new.feed_forward or key in fed)
+    ]
+    for sources, targets in ((sorted(new_inputs), summing), (new.input_keys, new_outputs)):
+        if len(sources) * len(targets) <= MOST_NEW_CONNECTIONS:
+            for target in targets:
+                for source in sources:
+                    connections[source, target] = {"weight": 0.0, "enabled": True}
+    return Graph(nodes, connections)
+
+
+def _places(side: str, old: GenomeConfig, new: GenomeConfig) -> list[int]:
+    count, new_count = (getattr(each, f"num_{side}s") for each in (old, new))
+    shape, new_shape = (getattr(each, f"{side}_shape", None) for each in (old, new))
+    if new_count < count:
+        raise GenomeError(
+            f"The genome has {count:,} {side}s and the new config only {new_count:,}. A genome can "
+            f"gain {side}s, but not lose them: set num_{side}s to {count:,} or more."
+        )
+    if not shape or not new_shape:
+        return list(range(count))
+    padded = (*shape, *[1] * (len(new_shape) - len(shape)))  # a grey image gains channels
+    if len(padded) != len(new_shape) or any(np.greater(padded, new_shape)):
+        raise GenomeError(
+            f"The genome's {side}_shape is {shape}, which does not fit within the new config's "
+            f"{new_shape}. Make each axis at least as long as it was."
+        )
+    places: list[int] = np.ravel_multi_index(tuple(np.indices(padded)), new_shape).ravel().tolist()
+    return places
