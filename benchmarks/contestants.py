@@ -15,7 +15,6 @@ import neat
 import neat_k2
 from benchmarks.ablations import ABLATIONS, config_keys, retune
 from benchmarks.old_neat import old_neat
-from neat_k2.plugin.population import Population
 
 Settings = Mapping[str, object]
 
@@ -67,7 +66,7 @@ class Contestant:
         config = self.config(settings)
         random.seed(seed)
         ours = self.retests and self.genome == "K2Genome"
-        return (Population if ours else self.host.Population)(config)
+        return (neat_k2 if ours else self.host).Population(config)
 
 
 _HIDDEN = {"num_hidden": OLD_PEER_HIDDEN}

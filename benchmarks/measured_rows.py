@@ -15,6 +15,7 @@ MEASURED_ROWS = {
     "activate": MeasuredRow("Activating a stock genome", "benchmarks.activation:measure"),
     "substrate": MeasuredRow("Large substrates", "benchmarks.large_substrates:measure"),
     "paths": MeasuredRow("Each way to evaluate a population", "benchmarks.user_paths:measure"),
+    "export": MeasuredRow("Exported networks", "benchmarks.exports:measure"),
     "overhead": MeasuredRow("The reporter and the record", "benchmarks.overhead:measure"),
     "footprint": MeasuredRow("Start-up and memory", "benchmarks.footprint:measure"),
     "bloat": MeasuredRow("Size over 1,000 generations", "benchmarks.bloat:measure"),

@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import mean
 
 import gymnasium
-import neat
 
 import neat_k2
 
@@ -29,7 +28,7 @@ def mean_return(genome, config, episodes=5):
 
 def main(generations=50):
     config = neat_k2.load_config(Path(__file__).with_suffix(".ini"))
-    population = neat.Population(config)
+    population = neat_k2.Population(config)
     population.add_reporter(neat_k2.EvolutionReporter())
     with neat_k2.Evaluator(mean_return) as evaluator:
         winner = population.run(evaluator.evaluate, generations)

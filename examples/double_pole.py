@@ -6,7 +6,6 @@ The task steps all 150 networks in one call, with `neat_k2.NetworkGroup`.
 import sys
 from pathlib import Path
 
-import neat
 from tasks.double_pole import DoublePole
 
 import neat_k2
@@ -16,7 +15,7 @@ INPUTS = ["cart", "long pole", "short pole", "cart speed", "long pole speed", "s
 
 def main(generations=200):
     config = neat_k2.load_config(Path(__file__).with_suffix(".ini"))
-    population = neat.Population(config)
+    population = neat_k2.Population(config)
     population.add_reporter(neat_k2.EvolutionReporter())
     names = dict(zip(config.genome_config.input_keys, INPUTS, strict=True)) | {0: "force"}
     neat_k2.record(population, "double_pole.k2run", node_names=names)

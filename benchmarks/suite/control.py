@@ -72,9 +72,10 @@ class Crawler(Game):
 
 
 class BlindPole(Game):
-    """Balance a pole in gusts that grow, seeing centimetres and degrees but no speeds.
+    """Balance a pole on a short track, in gusts, with no sense of speed.
 
-    The score is the seconds for which it stands.
+    It sees centimetres and degrees. The score is the seconds for which it stands, which
+    count for less when the motor works hard or the cart is far from the middle.
     """
 
     title = "Pole without speeds"
@@ -85,14 +86,17 @@ class BlindPole(Game):
     def play(player, world, seed):
         np.random.seed(seed)
         x, speed, angle, spin = between(-0.5, 0.5), 0.0, between(-0.08, 0.08), 0.0
-        for tick in range(400):
+        score = 0.0
+        for tick in range(250):
             think(player, tick, (100.0 * x, math.degrees(angle)))
-            force = 10.0 * output(player, 0, 1) + between(-1.0, 1.0) * tick / 40.0
+            effort = output(player, 0, 1)
+            force = 10.0 * effort + between(-1.0, 1.0)
             sine, cosine = math.sin(angle), math.cos(angle)
             push = (force + 0.05 * spin**2 * sine) / 1.1
             turn = (9.8 * sine - cosine * push) / (2.0 / 3.0 - cosine**2 / 22.0)
-            speed, spin = speed + 0.025 * (push - turn * cosine / 22.0), spin + 0.025 * turn
-            x, angle = x + 0.025 * speed, angle + 0.025 * spin
-            if abs(x) > 2.4 or abs(angle) > 0.5:
+            speed, spin = speed + 0.04 * (push - turn * cosine / 22.0), spin + 0.04 * turn
+            x, angle = x + 0.04 * speed, angle + 0.04 * spin
+            if abs(x) > 1.2 or abs(angle) > 0.5:
                 break
-        return 0.025 * (tick + 1), tick + 1
+            score += 0.04 * (1.0 - 0.8 * abs(effort)) * (1.0 - abs(x) / 1.2)
+        return score, tick + 1

@@ -9,13 +9,13 @@ import numba
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.network import functions, run_kernel
+from neat_k2.network import run_kernel
 from neat_k2.network.program import Program
-from neat_k2.network.run_kernel import step
 
 # numba notices changes only to a function's own file, so the cache's name covers these too.
-_SOURCES = (__file__, run_kernel.__file__, functions.__file__)
-_DIGEST = zlib.crc32(b"".join(Path(source).read_bytes() for source in _SOURCES))
+_NETWORK = Path(run_kernel.__file__).parent
+_SOURCES = [__file__, "run_kernel.py", "functions.py", "functions_kernel.py", "lanes.py"]
+_DIGEST = zlib.crc32(b"".join((_NETWORK / source).read_bytes() for source in _SOURCES))
 
 #: A network in play: its program's three arrays, its values, and a table for the inputs it sees.
 Player = tuple
@@ -47,7 +47,7 @@ def think(player, tick, inputs):
     if tick < len(seen):
         for column in range(len(inputs)):
             seen[tick, column] = inputs[column]
-    step(operations, sources, weights, values)
+    run_kernel.tick(operations, sources, weights, values)
 
 
 @helper
