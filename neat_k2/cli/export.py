@@ -21,7 +21,9 @@ _ENDINGS = {"measures": ".csv", "pedigree": ".csv", "genome": ".json"}
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: print]"
 )
 @click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
-@click.option("--genome", type=int, help="The key of the genome to export.  [default: the best]")
+@click.option(
+    "--genome", type=int, help="The key of the genome to export.  [default: the champion]"
+)
 @click.option("--main-parents", is_flag=True, help="One ancestor each, for tools that need trees.")
 def command(
     file: Path,
@@ -44,7 +46,7 @@ def command(
     """
     from tqdm import tqdm
 
-    from neat_k2.draw.fitness_history import best_and_last
+    from neat_k2.draw.fitness_history import genome_to_draw, in_words
     from neat_k2.history.export import write_measures, write_pedigree
     from neat_k2.runs.run import open_run
     from neat_k2.runs.saved_genome import genome_json
@@ -58,11 +60,10 @@ def command(
     ):
         if output and output.exists() and output.samefile(file):
             raise RunFileError(f"{output} is the run file itself. Choose another name.")
-        best = run.best_key  # which refuses an empty run
-        key = best if genome is None else genome
-        fitnesses = best_and_last(run, run.info(key))
+        key = run.champion_key if genome is None else genome  # which refuses an empty run
+        estimate = run.estimate(key)
         if what == "genome":
-            text.write(genome_json(run.best if key == best else run.genome(key), run.setup))
+            text.write(genome_json(genome_to_draw(run, key), run.setup))
         elif what == "measures":
             write_measures(run, text)
         else:
@@ -76,9 +77,8 @@ def command(
         with output.open("w", encoding="utf-8", newline="") as destination:
             shutil.copyfileobj(text, destination)
     click.echo(f"Wrote the {what} to {output}")
-    if what != "measures" and fitnesses.differ():
-        held = "best" if what == "genome" and key == best else "last"
-        click.echo(f"Genome {key}'s fitness varied: {fitnesses.words()}. The file has the {held}.")
+    if what == "genome" and estimate.standard_error:
+        click.echo(f"Genome {key}'s fitness is an estimate: {in_words(estimate)}.")
 
 
 def _implied(output: Path | None, has_genome: bool, main_parents: bool) -> str:

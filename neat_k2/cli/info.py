@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from neat_k2.history.facts import RunInfo
     from neat_k2.runs.run import Run
 
+_WIDTH = 100
+
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
@@ -22,13 +25,18 @@ if TYPE_CHECKING:
 @click.option("--genome", type=int, help="Describe the genome with this key instead.")
 @click.option("--config", is_flag=True, help="Print the run's config file instead.")
 def command(file: Path, run_id: int | None, genome: int | None, config: bool) -> None:
-    """Summarise a run file."""
+    """Say how a run went, and summarise it."""
     from neat_k2.runs.run import open_run
 
     with open_run(file, run_id) as run:
         if config:
             click.echo(run.setup.config, nl=False)
             return
+        run.check()
+        if genome is None and run.generations:
+            for line in str(run.verdict).splitlines():
+                click.echo(textwrap.fill(line, _WIDTH, subsequent_indent="  "))
+            click.echo()
         facts = list(_run_facts(run) if genome is None else _genome_facts(run, genome))
         for name, text in facts:
             click.echo(f"{name:<12} {text}")
@@ -53,11 +61,16 @@ def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
     last = run.generations[-1]
     yield "Genomes", f"{run.genome_count:,}, {last.population_size:,} in the last generation"
     yield "Species", f"{len(run.species):,}, {len(last.species_sizes):,} in the last generation"
-    best = run.info(run.best_key)
-    yield "Best", f"genome {best.key}, born in generation {best.birth}"
-    yield from _qualities(run, best.key)
-    if last.reading:
-        yield "Reading", last.reading
+    if run.setup.started_from:
+        yield "Began from", f"given genomes: {', '.join(map(str, run.setup.started_from))}"
+    if (inputs := run.inputs) is not None:
+        yield "Inputs", f"a sample of {len(inputs):,} rows is kept"
+    champion = run.info(run.champion_key)
+    yield "Champion", f"genome {champion.key}, born in generation {champion.birth}"
+    yield from _qualities(run, champion.key)
+    if run.best_key != champion.key:
+        best = run.best
+        yield "Luckiest", f"genome {best.key}, which once scored {best.fitness:.6g}"
 
 
 def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
@@ -73,10 +86,16 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
 
 
 def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
-    from neat_k2.draw.fitness_history import best_and_last
+    from neat_k2.draw.fitness_history import in_words
 
-    info = run.info(key)
-    yield "Fitness", best_and_last(run, info).words()
+    info, fitness = run.info(key), in_words(run.estimate(key))
+    if run.noise:
+        scored = [each for _, each in run.evaluations(key)]
+        if len(scored) > 1:
+            fitness += f" ({len(scored):,} evaluations, {min(scored):.6g} to {max(scored):.6g})"
+        else:
+            fitness += " (evaluated once)"
+    yield "Fitness", fitness
     yield "Size", f"node genes {info.nodes:,}, weights {info.weights:,}"
     if run.setup.kind == "k2":
         yield "Expands to", _expansion(run, key)

@@ -20,9 +20,9 @@ from neat_k2.cli.picture_options import family_options, output_option, run_optio
 def command(
     file: Path, run_id: int | None, output: Path | None, full: bool, **options: int | str | None
 ) -> None:
-    """Draw a genome's family tree: the best one's, unless KEY names another.
+    """Draw a genome's family tree: the champion's, unless KEY names another.
 
-    With no KEY, the descendants are those of the best genome's founder.
+    With no KEY, the descendants are those of the champion's founder.
 
     \b
     neat-k2 lineage xor.k2run -o lineage.svg

@@ -18,6 +18,16 @@ def run_options(command: Command) -> Command:
     return click.argument("file", type=click.Path(path_type=Path))(choose(command))
 
 
+def config_option(command: Command) -> Command:
+    """--config, as `config_file`."""
+    return click.option(
+        "--config",
+        "config_file",
+        type=click.Path(path_type=Path),
+        help="The neat-python config file, which a pickled genome needs.",
+    )(command)
+
+
 def output_option(formats: str) -> Callable[[Command], Command]:
     """-o, with the endings that it takes as its help."""
     return click.option("-o", "--output", type=click.Path(path_type=Path), help=formats)
@@ -29,7 +39,7 @@ def family_options(command: Command) -> Command:
         "--generations",
         type=click.IntRange(min=0),
         metavar="N",
-        help="Only relatives within N steps of descent.",
+        help="Only relatives within N generations of descent.",
     )(command)
     return click.option(
         "--view",

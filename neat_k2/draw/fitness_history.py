@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from neat_k2.history.facts import GenomeInfo
+from neat_k2.measures.estimate import Estimate
 from neat_k2.measures.fitness import merit
 from neat_k2.runs.run import Run
 
@@ -38,8 +40,18 @@ def fitness_in(run: Run, info: GenomeInfo, generation: int) -> float:
     return run.fitnesses(info.key)[generation] if lived_on else info.fitness
 
 
+def in_words(estimate: Estimate, figure: Callable[[float], str] = "{:.6g}".format) -> str:
+    """'0.93', or '0.93 ± 0.05' where fitness has luck in it."""
+    error = estimate.standard_error
+    if not error or not math.isfinite(estimate.fitness):
+        return figure(estimate.fitness)
+    # Digits past the second of the error say nothing.
+    places = 1 - math.floor(math.log10(error))
+    return f"{figure(round(estimate.fitness, places))} ± {round(error, places):g}"
+
+
 def genome_to_draw(run: Run, key: int) -> Any:
-    """A recorded genome whose pictures are titled with both fitnesses, where they differ."""
+    """A recorded genome with its estimate as its fitness, which its pictures' titles show."""
     genome = run.genome(key)
-    genome.best_and_last = best_and_last(run, run.info(key))
+    genome.fitness = run.estimate(key).fitness
     return genome

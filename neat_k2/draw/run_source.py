@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from neat_k2.encoding.kinds import is_k2
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.plugin.reporter import EvolutionReporter
@@ -16,10 +18,13 @@ HistorySource = RunSource | EvolutionReporter | Sequence[GenerationRecord]
 
 
 @contextlib.contextmanager
-def opened(source: object) -> Iterator[Run]:
-    """An open run with at least one generation. A path is opened for the block and closed again."""
+def opened(source: object, genome: object = None) -> Iterator[Run]:
+    """An open run with at least one generation. A path is opened for the block and closed again.
+
+    Of a file's runs, this is the latest, or the one that holds `genome` if that is a genome.
+    """
     if isinstance(source, str | os.PathLike):
-        with open_run(source) as run, opened(run):
+        with open_run(source, _run_with(source, genome)) as run, opened(run):
             yield run
         return
     if not isinstance(source, Run):
@@ -30,6 +35,23 @@ def opened(source: object) -> Iterator[Run]:
     if not source.genome_count:
         raise DrawError(f"Run {source.id} of {source.path} is empty: no generation has finished.")
     yield source
+
+
+def is_genome(value: object) -> bool:
+    """Whether this is a genome itself, and not its key or its `info`."""
+    return is_k2(value) or hasattr(value, "connections")
+
+
+def _run_with(path: str | os.PathLike[str], genome: Any) -> int | None:
+    if not is_genome(genome):
+        return None
+    with open_run(path) as latest:
+        candidates = [latest.id, *reversed(latest.runs)]
+    for candidate in dict.fromkeys(candidates):
+        with open_run(path, candidate) as run:
+            if run.place_of(genome, genome.key)[1]:
+                return candidate
+    return None
 
 
 def history_of(source: object) -> list[GenerationRecord] | None:

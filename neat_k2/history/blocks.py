@@ -2,31 +2,28 @@
 
 from __future__ import annotations
 
-import gc
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import accumulate, chain
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.genes import CHILD, COLUMNS, DORMANT, NODE, STEP, WEIGHT, Genes
-from neat_k2.encoding.kinds import is_k2
-from neat_k2.history.columns import Column, Runs, Scratch, pack, shortest, unpack
+from neat_k2.encoding.genes import CHILD, COLUMNS, NO_CHILD, WEIGHT, Genes
+from neat_k2.encoding.kinds import Genome, is_k2
+from neat_k2.history.columns import Column, pack, shortest, unpack
 from neat_k2.history.values import is_plain
-from neat_k2.jit import lazy_module
-
-_kernel = lazy_module("neat_k2.history.cells_kernel")
 
 Fields = dict[str, Any]
 
 # Enough to spread numpy's cost per call, and few enough that reading one genome stays quick.
 GENES_PER_BLOCK = 32768
 CELL_COLUMNS = ("node", "element", "child", "weight", "step", "dormant")
+_ACTIVATION_COLUMNS = ("level", "cell", "name")
 GENE_SETS = ("nodes", "connections")
-_STORED_ELSEWHERE = frozenset({"key", "fitness", "genes", "substrate", *GENE_SETS})
+SCORE_KEEPER = "_keep_scores"  # the attribute by which a genome's later scores reach its file
+_STORED_ELSEWHERE = frozenset({"key", "fitness", SCORE_KEEPER})
 
 
 class GenomeData(NamedTuple):
@@ -46,88 +43,71 @@ class Sizes(NamedTuple):
     weights: Sequence[int]
 
 
-def genome_data(genome: Any) -> GenomeData:
+def genome_data(genome: Genome) -> GenomeData:
     """The plain data of one genome, exactly as a run file would give it back."""
-    return Block(bytes(_pack_block([genome], Scratch())[0])).genome(0)
+    return Block(bytes(_pack_block([genome])[0])).genome(0)
 
 
-def gene_counts(genomes: Collection[Any]) -> list[int]:
+def gene_counts(genomes: Collection[Genome]) -> list[int]:
     """Each one's number of cells or connections, which is what its cost to store follows."""
     k2 = is_k2(next(iter(genomes), None))
     return list(map(len, map(attrgetter("genes.table" if k2 else "connections"), genomes)))
 
 
-def pack_blocks(genomes: Sequence[Any], scratch: Scratch) -> Iterator[tuple[memoryview, Sizes]]:
-    """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it.
-
-    Each blob takes the place of the last.
-    """
+def pack_blocks(genomes: Sequence[Genome]) -> Iterator[tuple[bytearray, Sizes]]:
+    """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it."""
     first = genes = 0
     for last, count in enumerate(gene_counts(genomes), 1):
         genes += count
         if genes >= GENES_PER_BLOCK or last == len(genomes):
-            yield _pack_block(genomes[first:last], scratch)
+            yield _pack_block(genomes[first:last])
             first, genes = last, 0
 
 
-def _pack_block(genomes: Sequence[Any], scratch: Scratch) -> tuple[memoryview, Sizes]:
+def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
     attributes = [vars(genome) for genome in genomes]
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)
     without = _STORED_ELSEWHERE | ({"scores"} if named else set())
-    if is_k2(genomes[0]):
-        columns, sizes = _cell_columns([genome.genes for genome in genomes], scratch)
-        columns["mate_share"] = np.array([genome.mate_share for genome in genomes], float)
-        columns |= _columns("genome", attributes, without | {"mate_share"})
-        return pack(columns, scratch), sizes
-    columns = _columns("genome", attributes, without)
-    genes = {}
+    if k2_genomes := [genome for genome in genomes if is_k2(genome)]:
+        columns, sizes = _cell_columns([genome.genes for genome in k2_genomes])
+        columns["mate_share"] = np.array([each.get("mate_share", 0) for each in attributes], float)
+        columns |= _columns("genome", attributes, without | {"genes", "substrate", "mate_share"})
+        return pack(columns), sizes
+    columns = _columns("genome", attributes, without | set(GENE_SETS))
     for name in GENE_SETS:
         sets = [getattr(genome, name).values() for genome in genomes]
         columns[name] = list(map(len, sets))
-        genes[name] = list(chain.from_iterable(sets))
+        columns |= _columns(name, list(map(vars, chain.from_iterable(sets))))
     nodes, weights = zip(*[genome.size() for genome in genomes], strict=True)
-    return _pack_genes(columns, genes, scratch), Sizes(nodes, weights)
+    return pack(columns), Sizes(nodes, weights)
 
 
-def _pack_genes(
-    columns: dict[str, Column], genes: Mapping[str, list[Any]], scratch: Scratch
-) -> memoryview:
-    columns |= _columns("nodes", list(map(vars, genes["nodes"])))
-    # From Python 3.11, `vars` builds each gene a dict, which is slow for so many. A gene without
-    # one refers to its class and its values, so a count shows if any has more than the first.
-    connections = genes["connections"]
-    names = sorted(vars(connections[0])) if connections else []
-    if len(gc.get_referents(*connections[1:])) == (len(connections) - 1) * (len(names) + 1):
-        with suppress(AttributeError, TypeError, RecursionError):  # a value is missing or not plain
-            values = {f"connections.{n}": list(map(attrgetter(n), connections)) for n in names}
-            return pack(columns | values, scratch)
-    return pack(columns | _columns("connections", list(map(vars, connections))), scratch)
-
-
-def _cell_columns(genes: Sequence[Genes], scratch: Scratch) -> tuple[dict[str, Column], Sizes]:
+def _cell_columns(genes: Sequence[Genes]) -> tuple[dict[str, Column], Sizes]:
     """The columns, and each genome's size, which would take longer to ask it for than to store."""
-    tables = [each.table for each in genes]
-    lengths = list(map(len, tables))
-    total = sum(lengths)
-    words = scratch.take("cells", 2 * COLUMNS * (total + 1) * 8).reshape(2, COLUMNS, -1)
-    values, starts = words[0].view(float), words[1].view(np.int64)
-    counts, seen = np.zeros(COLUMNS, np.int64), np.zeros(2 << max(lengths).bit_length(), np.int64)
-    append = _kernel.append
-    nodes = [1 + append(table, values, starts, counts, seen) for table in tables]
+    lengths = [len(each.table) for each in genes]
+    cells = np.concatenate([each.table for each in genes])
     columns: dict[str, Column] = {
         "k": [each.k for each in genes],
         "root": [each.root for each in genes],
         "cells": lengths,
     }
-    for index, count in enumerate(counts.tolist()):
-        found = values[index, :count].astype(np.int32 if index < WEIGHT else float, copy=False)
-        column = shortest(found) if index in (WEIGHT, STEP) else found
-        if index in (NODE, CHILD, DORMANT):
-            starts[index, count] = total
-            column = Runs(found, starts[index, 1 : count + 1] - starts[index, :count])
-        columns[f"cells.{CELL_COLUMNS[index]}"] = column
-    return columns, Sizes(nodes, lengths)
+    if any(each.design for each in genes):
+        columns["design"] = [each.design for each in genes]
+    if activations := [row for each in genes for row in each.activations]:
+        columns["activations"] = [len(each.activations) for each in genes]
+        for name, column in zip(_ACTIVATION_COLUMNS, zip(*activations, strict=True), strict=True):
+            columns[f"activations.{name}"] = list(column)
+    for index, name in enumerate(CELL_COLUMNS):
+        columns[f"cells.{name}"] = shortest(
+            cells[:, index].astype(np.int32 if index < WEIGHT else float)
+        )
+    # A genome's nodes are its root and the distinct children of its cells.
+    links = np.flatnonzero(cells[:, CHILD] != NO_CHILD)
+    owners = np.searchsorted(np.cumsum(lengths), links, "right")
+    distinct = np.unique(owners << 32 | cells[links, CHILD].astype(np.int64))
+    nodes = 1 + np.bincount(distinct >> 32, minlength=len(genes))
+    return columns, Sizes(nodes.tolist(), lengths)
 
 
 def _columns(
@@ -168,7 +148,7 @@ class Block:
         self._columns = columns = unpack(blob)
         self._starts = {
             name: [0, *accumulate(map(int, columns[name]))]
-            for name in ("cells", *GENE_SETS)
+            for name in ("cells", "activations", *GENE_SETS)
             if name in columns
         }
         self._holders: Mapping[str, dict[int, int]] = {
@@ -191,7 +171,12 @@ class Block:
             table[:, index] = self._columns[f"cells.{name}"][first:last]
         k, root = (int(self._columns[name][slot]) for name in ("k", "root"))
         mate_share = float(self._columns["mate_share"][slot])
-        return GenomeData(attributes, Genes(k, table, root), mate_share=mate_share)
+        design = self._columns["design"][slot] if "design" in self._columns else ""
+        genes = Genes(k, table, root, design=design)
+        if "activations" in self._starts:
+            rows = self._rows("activations", *self._starts["activations"][slot : slot + 2])
+            genes = genes.with_activations(map(itemgetter(*_ACTIVATION_COLUMNS), rows))
+        return GenomeData(attributes, genes, mate_share=mate_share)
 
     def _rows(self, table: str, first: int, last: int) -> list[Fields]:
         rows: list[Fields] = [{} for _ in range(first, last)]

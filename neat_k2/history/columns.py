@@ -1,7 +1,7 @@
 """Many columns of values in one blob: the bulk storage for genes.
 
 Weights are random bits, which compress poorly and slowly. So the savings come from narrow integers
-and run lengths, which numpy finds at the speed of memory.
+and repeated values, which numpy finds at the speed of memory.
 """
 
 from __future__ import annotations
@@ -19,46 +19,30 @@ from numpy.typing import NDArray
 from neat_k2.history.values import from_json, numeric_type, to_json
 
 
-class Runs(NamedTuple):
+class Repeats(NamedTuple):
     """A column in which each of `values` is repeated. It is read back as one array."""
 
     values: NDArray[Any]
     lengths: NDArray[Any]
 
 
-Column = NDArray[Any] | Runs | list[Any]
+Column = NDArray[Any] | Repeats | list[Any]
 
 _PREFIX = struct.Struct("<QQ")  # the checksum, and the header's length
 _WORD = 8
 _INTEGER_TYPES = [(np.dtype(f"<i{size}"), 2 ** (8 * size - 1)) for size in (1, 2, 4, 8)]
 _STRUCT_CODES: dict[type | None, str] = {float: "d", int: "q", bool: "?"}
-_SHORTEST_FOR_RUNS = 64
+_SHORTEST_FOR_REPEATS = 64
 
 
-class Scratch:
-    """Working memory to use again: fresh pages from the system cost more than filling them does."""
-
-    def __init__(self) -> None:
-        self._buffers: dict[str, NDArray[np.uint8]] = {}
-
-    def take(self, purpose: str, size: int) -> NDArray[np.uint8]:
-        """So many bytes, which are overwritten when they are next taken for this purpose."""
-        if purpose not in self._buffers or len(self._buffers[purpose]) < size:
-            self._buffers[purpose] = np.empty(size + size // 4, np.uint8)
-        return self._buffers[purpose][:size]
-
-
-def pack(columns: Mapping[str, Column], scratch: Scratch) -> memoryview:
+def pack(columns: Mapping[str, Column]) -> bytearray:
     """Join columns: flat arrays of numbers, or lists of plain values (else TypeError)."""
     arrays: list[NDArray[Any]] = []
     header = json.dumps({name: _lay_out(column, arrays) for name, column in columns.items()})
     parts: list[bytes | memoryview] = []
     for part in (memoryview(header.encode()), *(array.data for array in arrays if len(array))):
         parts += part.cast("B"), bytes(-part.nbytes % _WORD)
-    blob, end = scratch.take("blob", _PREFIX.size + sum(map(len, parts))).data, _PREFIX.size
-    for piece in parts:
-        start, end = end, end + len(piece)
-        blob[start:end] = piece
+    blob = bytearray().join([bytes(_PREFIX.size), *parts])
     _PREFIX.pack_into(blob, 0, 0, len(header))
     _PREFIX.pack_into(blob, 0, _checksum(blob), len(header))
     return blob
@@ -74,7 +58,7 @@ def unpack(blob: bytes) -> dict[str, Any]:
     return {name: reader.column(*layout) for name, layout in header.items()}
 
 
-def _checksum(blob: bytes | memoryview) -> int:
+def _checksum(blob: bytes | bytearray) -> int:
     return int(np.frombuffer(blob, "<u8", offset=_WORD).sum())
 
 
@@ -82,7 +66,7 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     """Describe a column for the header, and add its numbers to `arrays`."""
     if isinstance(column, np.ndarray):
         return _store(column, arrays)
-    if isinstance(column, Runs):
+    if isinstance(column, Repeats):
         return ["runs", _store(column.values, arrays), _store(column.lengths, arrays)]
     kind = type(column[0]) if column else None
     if countOf(map(type, column), kind) < len(column):
@@ -104,14 +88,14 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
 
 
 def shortest(values: NDArray[Any]) -> Column:
-    """The same values as runs, or else in single precision, where either saves room."""
-    if len(values) >= _SHORTEST_FOR_RUNS:
+    """The same values as repeats, or else in single precision, where either saves room."""
+    if len(values) >= _SHORTEST_FOR_REPEATS:
         bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
         starts = np.ones(len(bits) + 1, bool)
         np.not_equal(bits[1:], bits[:-1], out=starts[1:-1])
         if np.count_nonzero(starts) * 3 < len(values):
             edges = starts.nonzero()[0]
-            return Runs(values[edges[:-1]], edges[1:] - edges[:-1])
+            return Repeats(values[edges[:-1]], edges[1:] - edges[:-1])
     if values.dtype == float:
         with np.errstate(all="ignore"):
             if ((single := values.astype(np.float32)) == values).all():

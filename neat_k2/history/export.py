@@ -1,10 +1,12 @@
-"""A run's measures and pedigree as CSV."""
+"""A run's measures and pedigree as CSV, and its family tree in the Newick format."""
 
 from __future__ import annotations
 
 import csv
 import dataclasses
+import itertools
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -36,22 +38,50 @@ def write_pedigree(
 ) -> None:
     """A row for each genome of `run.births()`, in the ALife standard phylogeny format.
 
-    With `main_parents`, a genome lists only that ancestor, which makes the pedigree a forest.
+    With `main_parents`, a genome lists only that ancestor, and a first row that is no genome is the
+    founders' ancestor. The pedigree is then one tree, as many tools need.
     """
     scored = run.score_names
     last = max((record.generation for record in run.generations), default=0)
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow([*PEDIGREE_COLUMNS, *(f"score_{name}" for name in scored)])
+    root = None
+    if main_parents:
+        root = next(key for key in itertools.count() if key not in run)
+        first = run.generations[0].generation
+        blanks = [None] * (len(PEDIGREE_COLUMNS) - 4 + len(scored))
+        writer.writerow([root, "[none]", first - 1, first, *blanks])
     for born in generations:
         scores = run.scores_of(info.key for info in born) if scored else {}
         for info in born:
             named = scores.get(info.key, {})
-            row = _pedigree_row(info, last, main_parents)
+            row = _pedigree_row(info, last, root)
             writer.writerow([*row, *(_cell(named.get(name)) for name in scored)])
 
 
-def _pedigree_row(info: GenomeInfo, last: int, main_parents: bool) -> Iterator[Any]:
-    parents = [key for key in info.parents if key == info.main_parent or not main_parents]
+def write_newick(file: TextIO, generations: Iterable[list[GenomeInfo]]) -> None:
+    """The tree of main parents under one unnamed root. A branch's length is in generations."""
+    children: defaultdict[int | None, list[int]] = defaultdict(list)
+    births: dict[int | None, int] = {}
+    for info in itertools.chain.from_iterable(generations):
+        births.setdefault(None, info.birth - 1)
+        births[info.key] = info.birth
+        children[info.main_parent].append(info.key)
+    # A stack of text and of genomes yet to be spelt out, since a line may be too long to recurse.
+    waiting: list[str | int | None] = [";\n", None]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            file.write(item)
+        elif young := children.get(item):
+            file.write("(")
+            for place, key in enumerate(reversed(young)):
+                waiting += [f"{key}:{births[key] - births[item]}{',' if place else ')'}", key]
+
+
+def _pedigree_row(info: GenomeInfo, last: int, root: int | None) -> Iterator[Any]:
+    main_parent = root if info.main_parent is None else info.main_parent
+    parents = info.parents if root is None else [main_parent]
     yield info.key
     yield f"[{','.join(map(str, parents)) or 'none'}]"
     yield info.birth

@@ -20,13 +20,15 @@ class Setup:
     node_names: dict[int, str]
     minimises: bool
     functions: dict[str, list[str]]  # the names of the user's own activations and aggregations
+    started_from: tuple[int, ...] = ()  # the keys of the genomes that `Population(start=)` got
+    imported: bool = False  # whether it was made from checkpoints, which hold no parents
 
 
 class Bookmark(NamedTuple):
     """A place in a run file. The random token tells it from the same place in another file."""
 
     run: int
-    step: int
+    round: int
     token: str
 
 
@@ -41,6 +43,7 @@ class RunInfo(NamedTuple):
     started: float  # in seconds since 1970
     updated: float
     first_generation: int  # above 0 if recording began late
+    genome: str  # the name of the genomes' class
 
 
 class GenomeInfo(NamedTuple):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from neat_k2.errors import RunFileError
-from neat_k2.history import database as files
+from neat_k2.history.file_errors import decoding
 from neat_k2.history.reader import Reader
+from neat_k2.history.schema import unpack_keys, unpack_shares
 
 
 class Pedigree(Reader):
@@ -18,8 +19,8 @@ class Pedigree(Reader):
 
     def shares(self, key: int) -> dict[int, float]:
         """Each parent's part in a genome; they add up to 1."""
-        with files.decoding(self.path):
-            return files.unpack_shares(self._genomes("parents", [key])[key][0])
+        with decoding(self.path):
+            return unpack_shares(self._genomes("parents", [key])[key][0])
 
     def children(self, key: int) -> tuple[int, ...]:
         """A genome's children, in order of key."""
@@ -28,7 +29,7 @@ class Pedigree(Reader):
     def ancestors(
         self, key: int, generations: int | None = None, *, most: int | None = None
     ) -> set[int]:
-        """The parents, their parents and so on: all of them, or up to `generations` steps back.
+        """The parents, their parents and so on: all of them, or up to `generations` back.
 
         `most` stops the search at that many, the nearest first.
         """
@@ -37,7 +38,7 @@ class Pedigree(Reader):
     def descendants(
         self, key: int, generations: int | None = None, *, most: int | None = None
     ) -> set[int]:
-        """The children, their children and so on: all of them, or up to `generations` steps on."""
+        """The children, their children and so on: all of them, or up to `generations` on."""
         return self._relatives(key, generations, self._children_of, most)
 
     def main_line(self, key: int) -> list[int]:
@@ -54,8 +55,8 @@ class Pedigree(Reader):
 
     def latest_common_ancestor(self, a: int, b: int) -> int | None:
         """The youngest genome that is, or is an ancestor of, both; None if they are unrelated."""
-        steps = self._genomes("step", (self.ancestors(a) | {a}) & (self.ancestors(b) | {b}))
-        return max(steps, key=lambda key: (steps[key], key), default=None)
+        rounds = self._genomes("step", (self.ancestors(a) | {a}) & (self.ancestors(b) | {b}))
+        return max(rounds, key=lambda key: (rounds[key], key), default=None)
 
     def _relatives(
         self,
@@ -68,20 +69,20 @@ class Pedigree(Reader):
             raise RunFileError(f"generations must be 0 or more, or None; got {generations}.")
         frontier = set(self._genomes("step", [key]))
         found: set[int] = set()
-        steps = 0
-        with files.decoding(self.path):
-            while frontier and (generations is None or steps < generations):
+        depth = 0
+        with decoding(self.path):
+            while frontier and (generations is None or depth < generations):
                 frontier = nearest(frontier) - found
                 if most is not None and len(found) + len(frontier) >= most:
                     return found.union(sorted(frontier)[: most - len(found)])
                 found |= frontier
-                steps += 1
+                depth += 1
         return found
 
     def _parents_of(self, keys: Iterable[int]) -> set[int]:
         rows = self._by_key("parents", "genomes", keys)
-        return {parent for (blob,) in rows for parent in files.unpack_shares(blob)}
+        return {parent for (blob,) in rows for parent in unpack_shares(blob)}
 
     def _children_of(self, keys: Iterable[int]) -> set[int]:
         rows = self._by_key("children", "broods", keys)
-        return set(files.unpack_keys(b"".join(blob for (blob,) in rows)))
+        return set(unpack_keys(b"".join(blob for (blob,) in rows)))

@@ -4,31 +4,35 @@ from __future__ import annotations
 
 import math
 import operator
-import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from neat_k2.encoding.genes import Floats
 from neat_k2.errors import RunFileError
-from neat_k2.history import database as files
 from neat_k2.history.blocks import Block, GenomeData
 from neat_k2.history.facts import GenomeInfo, RunInfo, SpeciesInfo
-from neat_k2.history.snapshot import Snapshot, whole_number
+from neat_k2.history.file_errors import decoding
+from neat_k2.history.rows import RunRows, whole_number
+from neat_k2.history.schema import unpack_keys, unpack_shares
 from neat_k2.history.values import from_json
 from neat_k2.measures.record import GenerationRecord
 
 _CACHED_BLOCKS = 16
+_CATALOG_QUERY = """SELECT
+    (SELECT generation FROM steps WHERE run = ?1 AND step = 1),
+    (SELECT generation FROM steps WHERE run = ?1 AND step = ?2),
+    (SELECT generation FROM steps WHERE run = ?3 AND step = ?4),
+    (SELECT json_extract(setup, '$.classes.genome') FROM setups WHERE run = ?1 ORDER BY step DESC)
+"""
 
 
-class Reader(Snapshot):
+class Reader(RunRows):
     """A run's generations, species and genomes."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], run: int | None = None, *, last_step: int | None = None
-    ) -> None:
-        super().__init__(path, run, last_step=last_step)
-        self._records: dict[int, GenerationRecord] = {}
-        self._steps_read = 0
-        self._blocks: dict[int, Block] = {}
+    _last_record = 0  # the round of the last record that has been read
 
     def __contains__(self, key: int) -> bool:
         return bool(self.known([key]))
@@ -36,17 +40,31 @@ class Reader(Snapshot):
     @property
     def catalog(self) -> list[RunInfo]:
         """A summary of each run in the file."""
-        at = "(SELECT generation FROM steps s WHERE (s.run, s.step) = ({}))".format
-        generations = ", ".join(map(at, ("r.id, 1", "r.id, r.steps", "r.parent, r.parent_step")))
         infos: dict[int, RunInfo] = {}
-        with files.decoding(self.path):
-            for row in self._runs(f"{generations}, parent, started, updated"):
-                run, status, first, last, branched, parent, started, updated = row
-                if first is None:
-                    first = 0 if parent is None else infos[parent].first_generation
+        with decoding(self.path):
+            for run in self._runs().values():
+                ((first, last, branched, genome),) = self._query(
+                    _CATALOG_QUERY, run.id, run.rounds, run.parent, run.parent_round
+                )
+                if run.parent is not None:  # a branch may have no rounds of its own yet
+                    first, last = infos[run.parent].first_generation, last or branched
+                    genome = genome or infos[run.parent].genome
                 count = 0 if last is None else last + 1 - first
-                infos[run] = RunInfo(run, status, count, parent, branched, started, updated, first)
+                when = run.started, run.updated, first or 0
+                infos[run.id] = RunInfo(
+                    run.id, run.status, count, run.parent, branched, *when, genome
+                )
         return list(infos.values())
+
+    @property
+    def inputs(self) -> Floats | None:
+        """A sample of the networks' inputs, a row for each; None if the run kept none."""
+        rows = self._select("t.run, width, numbers", "inputs")
+        if not rows:
+            return None
+        _, width, numbers = max(rows)  # a branch's own, or else its parent's
+        with decoding(self.path):
+            return np.frombuffer(numbers, "<f8").astype(float).reshape(-1, width)
 
     @property
     def node_names(self) -> dict[int, str]:
@@ -56,17 +74,12 @@ class Reader(Snapshot):
     @property
     def generations(self) -> list[GenerationRecord]:
         """The measures of each generation, in order; the latest, if it was evaluated again."""
-        with self._lock, files.decoding(self.path):
-            rows = self._select("step, measures", "steps", "step > ?", self._steps_read)
-            for step, measures in sorted(rows):
+        with self._lock, decoding(self.path):
+            rows = self._select("step, measures", "steps", "step > ?", self._last_record)
+            for number, measures in sorted(rows):
                 record = GenerationRecord(**from_json(measures))
-                self._records[record.generation], self._steps_read = record, step
+                self._records[record.generation], self._last_record = record, number
             return list(self._records.values())
-
-    @property
-    def genome_count(self) -> int:
-        """The number of genomes ever born in the run."""
-        return int(self._select("total(births)", "steps")[0][0])
 
     @property
     def best_key(self) -> int:
@@ -78,7 +91,7 @@ class Reader(Snapshot):
         """Every species that the run has had, by id."""
         parents = dict(self._select("key, parent", "species"))
         spans: dict[int, list[int]] = {}
-        with files.decoding(self.path):
+        with decoding(self.path):
             for record in self.generations:
                 for key in record.species_sizes:
                     spans.setdefault(key, [record.generation] * 2)[1] = record.generation
@@ -92,13 +105,9 @@ class Reader(Snapshot):
 
     def members(self, generation: int) -> list[int]:
         """The keys of a generation's genomes, best first."""
-        rows = self._select("step, members", "steps", "generation = ?", whole_number(generation))
-        if not rows:
-            first, last = self._select("min(generation), max(generation)", "steps")[0]
-            span = "none yet" if first is None else f"{first} to {last}"
-            raise RunFileError(f"{self._name} has no generation {generation!r}; it has {span}.")
-        with files.decoding(self.path):
-            return list(files.unpack_keys(max(rows)[1]))
+        rows = self._select("members", "steps", "step = ?", self._rounds_of(generation)[-1])
+        with decoding(self.path):
+            return list(unpack_keys(rows[0][0]))
 
     def species_of(self, generation: int) -> dict[int, int | None]:
         """The species that each of a generation's genomes was in then, by key."""
@@ -109,10 +118,12 @@ class Reader(Snapshot):
 
     def births(self) -> Iterator[list[GenomeInfo]]:
         """Every genome once, a generation at a time, so that parents come before children."""
-        for step, blob in sorted(self._select("step, members", "steps")):
-            with files.decoding(self.path):
-                members = self._genomes("step", sorted(files.unpack_keys(blob)))
-            yield list(self.infos(key for key, born in members.items() if born == (step,)).values())
+        for number, blob in sorted(self._select("step, members", "steps")):
+            with decoding(self.path):
+                members = self._genomes("step", sorted(unpack_keys(blob)))
+            yield list(
+                self.infos(key for key, born in members.items() if born == (number,)).values()
+            )
 
     def known(self, keys: Iterable[int]) -> set[int]:
         """Those of `keys` that name a genome of this run."""
@@ -133,24 +144,27 @@ class Reader(Snapshot):
         rows = self._by_key(latest, "survivals", keys, "GROUP BY t.key")
         survived = {row[0]: row[1:4] for row in rows}
         infos = {}
-        with files.decoding(self.path):
+        with decoding(self.path):
             for key, row in born.items():
                 last, species, fitness = survived.get(key, row[:3])
-                shares = files.unpack_shares(row[3])
+                shares = unpack_shares(row[3])
                 infos[key] = GenomeInfo(
-                    key, row[0], last, species, _number(fitness), tuple(shares), shares, *row[4:]
+                    key,
+                    row[0],
+                    last,
+                    species,
+                    stored_fitness(fitness),
+                    tuple(shares),
+                    shares,
+                    *row[4:],
                 )
         return infos
 
-    def evaluations(self, key: int) -> list[tuple[int, float]]:
-        """Every (generation, fitness) that a genome got, in order."""
-        columns = "step, generation, fitness"
-        rows = [*self._genomes(columns, [key]).values(), *self._by_key(columns, "survivals", [key])]
-        return [(generation, _number(fitness)) for _, generation, fitness in sorted(rows)]
-
     def fitnesses(self, key: int) -> dict[int, float]:
         """A genome's fitness in each generation that it lived."""
-        return dict(self.evaluations(key))
+        columns = "step, generation, fitness"
+        rows = [*self._genomes(columns, [key]).values(), *self._by_key(columns, "survivals", [key])]
+        return {generation: stored_fitness(fitness) for _, generation, fitness in sorted(rows)}
 
     def scores(self, key: int) -> dict[str, Any]:
         """The latest value of each named score that was attached to a genome."""
@@ -158,15 +172,47 @@ class Reader(Snapshot):
 
     def scores_of(self, keys: Iterable[int]) -> dict[int, dict[str, Any]]:
         """`scores` for those of many genomes that have any, by key."""
+        return self._scores(keys, "ORDER BY step, t.run")
+
+    def scores_in(self, generation: int) -> dict[int, dict[str, Any]]:
+        """The scores of a generation's members, by key: those given then, or else soonest after."""
+        since = self._rounds_of(generation)[-1]
+        return self._scores(self.members(generation), f"AND step >= {since:d} ORDER BY step DESC")
+
+    def _scores(self, keys: Iterable[int], order: str) -> dict[int, dict[str, Any]]:
+        """Of several values under one name, the last in this order counts."""
         scores: dict[int, dict[str, Any]] = {}
-        with files.decoding(self.path):
-            for key, text in self._by_key("t.key, scores", "scores", keys, "ORDER BY step"):
+        with decoding(self.path):
+            for key, text in self._by_key("t.key, scores", "scores", keys, order):
                 scores.setdefault(key, {}).update(from_json(text))
         return scores
 
+    def _rounds_of(self, generation: int) -> list[int]:
+        """The rounds in which a generation was evaluated, in order."""
+
+        def read() -> dict[int | None, list[int]]:
+            rounds: dict[int | None, list[int]] = {}
+            for number, its_generation in sorted(self._select("step, generation", "steps")):
+                rounds.setdefault(its_generation, []).append(number)
+            return rounds
+
+        rounds = self._once("rounds", read)
+        if whole_number(generation) not in rounds:
+            span = f"{next(iter(rounds))} to {next(reversed(rounds))}" if rounds else "none yet"
+            raise RunFileError(f"{self._name} has no generation {generation!r}; it has {span}.")
+        return rounds[generation]
+
+    @cached_property
+    def _records(self) -> dict[int, GenerationRecord]:
+        return {}
+
+    @cached_property
+    def _blocks(self) -> dict[int, Block]:
+        return {}
+
     def _data(self, keys: Iterable[int]) -> dict[int, GenomeData]:
         places = self._genomes("block, slot", keys)
-        with self._lock, files.decoding(self.path):
+        with self._lock, decoding(self.path):
             in_file_order = sorted(places.items(), key=operator.itemgetter(1))
             data = {key: self._block(block).genome(slot) for key, (block, slot) in in_file_order}
         return {key: data[key] for key in places}
@@ -189,8 +235,9 @@ class Reader(Snapshot):
             raise RunFileError(
                 f"{self._name} has no genomes: no generation has been evaluated.{others}"
             )
-        return rows[0][0], _number(rows[0][1])
+        return rows[0][0], stored_fitness(rows[0][1])
 
 
-def _number(fitness: float | None) -> float:
-    return math.nan if fitness is None else fitness  # SQLite stores NaN as NULL
+def stored_fitness(fitness: float | None) -> float:
+    """A fitness as SQLite gives it back, which stores NaN as NULL."""
+    return math.nan if fitness is None else fitness

@@ -7,33 +7,16 @@ import multiprocessing
 import numbers
 import os
 import warnings
-import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
 from neat_k2.errors import GenomeError
+from neat_k2.history.blocks import SCORE_KEEPER
 from neat_k2.history.values import is_plain
 
-Keeper = Callable[[Any, Mapping[str, Any]], None]
-
-listeners: weakref.WeakSet[Any] = weakref.WeakSet()
 # The process in which something will collect the scores. A forked worker inherits the value.
 _collecting_in: ContextVar[int | None] = ContextVar("collecting_in", default=None)
-
-
-class _KeptScores(dict[str, Any]):
-    """The scores of a genome that is in a run file, with the function that adds to them there."""
-
-    def __init__(self, scores: Mapping[str, Any], keeper: Keeper) -> None:
-        super().__init__(scores)
-        self.keeper = keeper
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
-
-    def __deepcopy__(self, memo: object) -> _KeptScores:
-        return _KeptScores(self, self.keeper)  # a StatisticsReporter copies each best genome
 
 
 def score(genome: Any, /, **scores: Any) -> None:
@@ -42,10 +25,11 @@ def score(genome: Any, /, **scores: Any) -> None:
         neat_k2.score(genome, accuracy=0.93, steps=212)
         neat_k2.score(genome, **{"held-out error": 0.07})
 
-    A score is a number, a truth value or text; a name that is used again takes the new value.
+    A score is a number, a truth value or text; a name that is used again takes the new value. If
+    the genome is in a run file, the scores are written there too.
     """
     plain = {name: _plain(name, value) for name, value in scores.items()}
-    if keeper := getattr(getattr(genome, "scores", None), "keeper", None):
+    if keeper := getattr(genome, SCORE_KEEPER, None):
         keeper(genome, plain)
     elif multiprocessing.parent_process() and _collecting_in.get() != os.getpid():
         warnings.warn(
@@ -54,23 +38,7 @@ def score(genome: Any, /, **scores: Any) -> None:
             RuntimeWarning,
             stacklevel=2,
         )
-    add_scores(genome, plain)
-    for listener in list(listeners):
-        listener.scored(genome, plain)
-
-
-def add_scores(genome: Any, named: Mapping[str, Any]) -> None:
-    """Put scores on a genome, and leave those of any copy of it as they are."""
-    before = getattr(genome, "scores", {})
-    after = {**before, **named}
-    genome.scores = _KeptScores(after, before.keeper) if isinstance(before, _KeptScores) else after
-
-
-def keep_later_scores(genome: Any, keeper: Keeper) -> None:
-    """From now on, `score` also calls `keeper(genome, new scores)`, for this genome or a copy."""
-    scores = getattr(genome, "scores", {})
-    if type(scores) in (dict, _KeptScores):  # anything else of that name is the user's own
-        genome.scores = _KeptScores(scores, keeper)
+    genome.scores = {**getattr(genome, "scores", {}), **plain}  # a copy may share the old dict
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ import neat
 from neat.attributes import FloatAttribute
 from neat.iznn import IZGenome
 
+from neat_k2 import host
 from neat_k2.errors import GenomeError
 from neat_k2.history.blocks import GenomeData
 from neat_k2.plugin.adaptive_genome import AdaptiveGenome
@@ -54,15 +55,23 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
         genome = config.genome_type(key)
         genome.nodes = _genes(settings.node_gene_type, data.nodes, settings)
         genome.connections = _genes(settings.connection_gene_type, data.connections, settings)
+        for ends, connection in genome.connections.items():
+            if not hasattr(connection, "innovation"):
+                connection.innovation = _innovation(*ends)
     vars(genome).update(data.attributes)
     return genome
+
+
+def _innovation(source: int, target: int) -> int:
+    """neat-python 0.92 has none. This is alike in every genome, and no later one is negative."""
+    return -1 - ((source + 2**31) << 31 | target)
 
 
 def _genes(cls: Any, rows: Sequence[Mapping[str, Any]], settings: Any) -> dict[Any, Any]:
     # The class may need what the run's genes lacked, such as neat-python 2's time_constant.
     means = {
         each.name: getattr(settings, each.init_mean_name)
-        for each in cls._gene_attributes
+        for each in host.gene_attributes(cls)
         if isinstance(each, FloatAttribute)
     }
     genes = {}

@@ -10,14 +10,22 @@ from typing import Any
 
 import neat
 
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import RunFileError
-from neat_k2.history.database import decoding
+from neat_k2.history.blocks import GenomeData
+from neat_k2.history.evidence import Evidence
 from neat_k2.history.facts import Origin
+from neat_k2.history.file_errors import decoding
 from neat_k2.history.origins import origins
-from neat_k2.history.pedigree import Pedigree
+from neat_k2.history.writer import add_scores
 from neat_k2.measures import center
 from neat_k2.measures.changes import Changes, Gene, changes
+from neat_k2.measures.diagnosis import Verdict, verdict
+from neat_k2.plugin.conversion import convert
+from neat_k2.plugin.scores import score
 from neat_k2.runs.genomes import build_genome
+from neat_k2.runs.sameness import KEY_SPACING, imprint, same_genes
+from neat_k2.runs.score_keeper import keep_scores
 from neat_k2.runs.setup import build_config
 
 
@@ -25,7 +33,7 @@ def open_run(path: str | os.PathLike[str], run: int | None = None) -> Run:
     """Open the run in a file that was written to last, or else the one whose id is `run`.
 
         with neat_k2.open_run("xor.k2run") as run:
-            for key in run.main_line(run.best.key)[1:]:
+            for key in run.main_line(run.champion.key)[1:]:
                 print(key, run.info(key).fitness, run.changes(key).summary())
 
     The run may still be in progress; `refresh` catches up with it. Nothing in the file is run.
@@ -33,7 +41,7 @@ def open_run(path: str | os.PathLike[str], run: int | None = None) -> Run:
     return Run(path, run)
 
 
-class Run(Pedigree):
+class Run(Evidence):
     """A run's measures, family tree and genomes. A key that it lacks raises RunFileError."""
 
     @functools.cached_property
@@ -68,6 +76,23 @@ class Run(Pedigree):
         genome.fitness = fitness
         return genome
 
+    @property
+    def champion(self) -> Any:
+        """The genome that the evidence shows to be best, with `estimate` and `standard_error`.
+
+        It is `best` if fitness repeats exactly. Its `fitness` is its estimate.
+        """
+        key, estimate = self._champion()
+        genome = self.genome(key)
+        genome.fitness = genome.estimate = estimate.fitness
+        genome.standard_error = estimate.standard_error
+        return genome
+
+    @property
+    def verdict(self) -> Verdict:
+        """How the run stands, what holds it back, and what to change."""
+        return verdict(self.generations, self.config)
+
     def genome(self, key: int) -> Any:
         """A genome as it was when first evaluated, with its latest fitness and its scores."""
         return self.genomes([key])[key]
@@ -76,13 +101,38 @@ class Run(Pedigree):
         """`genome` for many keys at once, by key, in the order given."""
         infos = self.infos(keys)
         with decoding(self.path):
-            data = self._data(infos)
-            genomes = {key: build_genome(key, data[key], self.config) for key in infos}
+            genomes = {key: self._build(key, data) for key, data in self._data(infos).items()}
+        write = functools.partial(add_scores, self._absolute_path, self._row)
         for key, genome in genomes.items():
+            keep_scores(genome, key, write)
             genome.fitness = infos[key].fitness
         for key, scores in self.scores_of(infos).items():
             genomes[key].scores = scores
         return genomes
+
+    def add_scores(self, key: int, /, **scores: Any) -> None:
+        """Write named scores for a genome to the file, as `neat_k2.score` does during a run."""
+        score(self.genome(key), **scores)
+        self.refresh()
+
+    def key_of(self, genome: Genome) -> int:
+        """The key under which this run holds a genome, found by its genes."""
+        key, found = self.place_of(genome, genome.key)
+        if not found:
+            raise RunFileError(
+                f"{self._name} has no genome with the genes of this genome {genome.key!r}. It is "
+                "from another run, or has been changed. `neat-k2 info` lists the file's runs."
+            )
+        return key
+
+    def place_of(self, genome: Genome, key: int) -> tuple[int, bool]:
+        """From `key` on, the key that holds this genome and True, or the first free and False."""
+        genes = imprint(genome)
+        while key in self:
+            if same_genes(genes, imprint(self.genome(key))):
+                return key, True
+            key += KEY_SPACING
+        return key, False
 
     def changes(self, key: int, parent: int | None = None) -> Changes:
         """What changed to make a genome from its main parent, or from any other genome."""
@@ -107,6 +157,18 @@ class Run(Pedigree):
         for key, info in self.infos(keys).items():
             born[info.birth].append(key)
         return {generation: self._center(born[generation]) for generation in sorted(born)}
+
+    def _build(self, key: int, data: GenomeData) -> Any:
+        """A restore may change the kind of genome. Earlier ones are then converted, as it did."""
+        setups = self._setups()
+        if all(setup.kind == self.setup.kind for _, setup in setups):
+            return build_genome(key, data, self.config)
+        (born,) = self._genomes("step", [key])[key]
+        first, setup = next(each for each in reversed(setups) if each[0] <= born)
+        if setup.kind == self.setup.kind:
+            return build_genome(key, data, self.config)
+        own = self._once(f"config {first}", lambda: build_config(setup, f"a config in {self.path}"))
+        return convert(build_genome(key, data, own), own, self.config)
 
     def _center(self, keys: Iterable[int]) -> Any:
         return center(list(self.genomes(sorted(keys)).values()), self.config)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +12,29 @@ import neat
 import numpy as np
 
 from neat_k2.encoding.genes import COLUMNS, WEIGHT, Genes
-from neat_k2.encoding.transfer import check_transfer
+from neat_k2.encoding.kinds import Genome, is_k2
 from neat_k2.errors import GenomeError, NeatK2Error, RunFileError
 from neat_k2.history.blocks import CELL_COLUMNS, GenomeData, genome_data
 from neat_k2.history.database import is_database
 from neat_k2.history.facts import Setup
 from neat_k2.history.values import from_json, tagged
-from neat_k2.network.k2_program import substrate_for, substrate_of
-from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.network.k2_program import substrate_for
 from neat_k2.plugin.scores import scores_of
 from neat_k2.runs.genomes import build_genome, kind_of
 from neat_k2.runs.setup import build_config, describe
+from neat_k2.runs.suitability import check_functions, check_settings
 
 FORMAT = "neat-k2 genome"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_PATIENCE_SECONDS = 1.0
 
 
-def save_genome(genome: Any, config: neat.Config, path: str | os.PathLike[str]) -> None:
+def save_genome(genome: Genome, config: neat.Config, path: str | os.PathLike[str]) -> None:
     """Write a genome, its fitness, its scores and its config to a JSON file."""
     if not isinstance(config, neat.Config):
         raise GenomeError("save_genome takes a genome, then its neat.Config, and then the path.")
     text = genome_json(genome, describe(config, {}, None))
-    if isinstance(genome, K2Genome):
+    if is_k2(genome):
         substrate_for(genome, config)
     target = Path(path).resolve()
     if is_database(target):
@@ -41,7 +43,7 @@ def save_genome(genome: Any, config: neat.Config, path: str | os.PathLike[str]) 
     draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
         draft.write_text(text, "utf-8")
-        draft.replace(target)
+        _replace(target, draft)
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
@@ -55,7 +57,8 @@ def load_genome(
         genome, config = neat_k2.load_genome("winner.json")
         net = neat_k2.Network.create(genome, config)
 
-    Pass your own `config` to get your own classes and activation functions back.
+    Pass your own `config` to get your own classes and activation functions back. One under which
+    the genome would compute something else is refused.
     """
     try:
         saved = from_json(Path(path).read_bytes())
@@ -67,12 +70,13 @@ def load_genome(
                 f"{FORMAT_VERSION}. Upgrade neat-k2."
             )
         data = _data(saved)
-        if config is None or data.genes is not None:
-            saved_config = build_config(Setup(**saved["setup"]), f"the config in {path}")
-            config = config or saved_config
-            if data.genes is not None:
-                check_transfer(substrate_of(saved_config), substrate_of(config))
-        genome = build_genome(saved["key"], data, config)
+        setup = Setup(**saved["setup"])
+        own_config = build_config(setup, f"the config in {path}")
+        if config is not None:
+            check_settings(own_config, config)
+        genome = build_genome(saved["key"], data, config or own_config)
+        if config is not None:
+            check_functions(genome, setup, config)
         genome.fitness = saved["fitness"]
         if saved["scores"]:
             genome.scores = saved["scores"]
@@ -83,10 +87,10 @@ def load_genome(
         raise GenomeError(
             f"{path} is not a genome from save_genome or `neat-k2 export`, or is damaged ({cause})."
         ) from error
-    return genome, config
+    return genome, config or own_config
 
 
-def genome_json(genome: Any, setup: Setup) -> str:
+def genome_json(genome: Genome, setup: Setup) -> str:
     """The text of a genome file, with a line for each gene."""
     if (kind_of(type(genome)) == "k2") != (setup.kind == "k2"):
         raise GenomeError(f"The config is for {setup.classes['genome']}, not for this genome.")
@@ -104,6 +108,7 @@ def genome_json(genome: Any, setup: Setup) -> str:
     else:
         fields["mate_share"] = data.mate_share
         fields |= {"k": data.genes.k, "root": data.genes.root, "columns": list(CELL_COLUMNS)}
+        fields |= {"design": data.genes.design, "activations": [*map(list, data.genes.activations)]}
         rows = data.genes.table.tolist()
         tables = {"cells": [[*map(int, row[:WEIGHT]), *row[WEIGHT:]] for row in rows]}
     texts = {name: _text(value) for name, value in fields.items()}
@@ -111,6 +116,19 @@ def genome_json(genome: Any, setup: Setup) -> str:
         texts[name] = "[" + ",".join(f"\n    {_text(row)}" for row in rows) + "\n  ]"
     texts["setup"] = _text(vars(setup))
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in texts.items()) + "\n}\n"
+
+
+def _replace(target: Path, draft: Path) -> None:
+    """Windows refuses this while another program has the target open, as a virus scanner may."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(_PATIENCE_SECONDS / 20)
+    target.write_bytes(draft.read_bytes())  # which most programs that read a file do allow
+    draft.unlink()
 
 
 def _text(value: Any) -> str:
@@ -121,5 +139,6 @@ def _data(saved: dict[str, Any]) -> GenomeData:
     if "cells" not in saved:
         return GenomeData(saved["attributes"], None, saved["nodes"], saved["connections"])
     table = np.array(saved["cells"], float).reshape(len(saved["cells"]), COLUMNS)
-    genes = Genes(int(saved["k"]), table, int(saved["root"]))
+    genes = Genes(int(saved["k"]), table, int(saved["root"]), design=str(saved.get("design", "")))
+    genes = genes.with_activations(saved.get("activations", ()))  # format 1 has neither
     return GenomeData(saved["attributes"], genes, mate_share=float(saved["mate_share"]))

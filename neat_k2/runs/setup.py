@@ -15,19 +15,14 @@ from typing import Any
 import neat
 from neat.config import write_pretty_params
 
+from neat_k2 import host
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
-from neat_k2.measures.fitness import direction
 from neat_k2.network.direct_program import STOCK
-from neat_k2.plugin.config.loading import config_from_text
+from neat_k2.plugin.config.loading import STOCK_PARTS, config_from_text
 from neat_k2.runs.genomes import KINDS, kind_of
 
-_STOCK_CLASSES = {
-    "species_set": "DefaultSpeciesSet",
-    "stagnation": "DefaultStagnation",
-    "reproduction": "DefaultReproduction",
-}
-_FUNCTION_SETS = {"activation": "activation_defs", "aggregation": "aggregation_function_defs"}
+FUNCTION_SETS = {"activation": "activation_defs", "aggregation": "aggregation_function_defs"}
 
 
 def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | None) -> Setup:
@@ -41,8 +36,10 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
         )
     text = io.StringIO()
     text.write("[NEAT]\n")
-    write_pretty_params(text, config, neat.Config._Config__params)
-    classes = {role: getattr(config, f"{role}_type") for role in ("genome", *_STOCK_CLASSES)}
+    # A config that an older neat-python pickled lacks the newer keys.
+    known = [each for each in host.neat_parameters() if hasattr(config, each.name)]
+    write_pretty_params(text, config, known)
+    classes = {role: getattr(config, f"{role}_type") for role in ("genome", *STOCK_PARTS)}
     for role, cls in classes.items():
         text.write(f"\n[{cls.__name__}]\n")
         # Only config.save needs this method, so users' classes often lack it.
@@ -53,12 +50,12 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
         classes={role: cls.__name__ for role, cls in classes.items()},
         config=_with_pin_counts(text.getvalue(), config.genome_config),
         versions=_versions(),
-        seed=config.seed if seed is None else seed,
+        seed=getattr(config, "seed", None) if seed is None else seed,
         node_names={int(key): str(name) for key, name in node_names.items()},
-        minimises=direction(config) < 0,
+        minimises=host.direction(config) < 0,
         functions={
-            role: _own_functions(getattr(config.genome_config, name))
-            for role, name in _FUNCTION_SETS.items()
+            role: own_functions(getattr(config.genome_config, name))
+            for role, name in FUNCTION_SETS.items()
         },
     )
 
@@ -66,13 +63,13 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
 def build_config(setup: Setup, source: str) -> neat.Config:
     """A config for the built-in classes that are nearest to those that the run used."""
     genome = KINDS[setup.kind]
-    stock = {**_STOCK_CLASSES, "genome": genome.__name__}
+    stock = {**STOCK_PARTS, "genome": genome.__name__}
     names = {name: stock[role] for role, name in setup.classes.items() if name != "K2Reproduction"}
     text = re.sub(
         r"(?m)^\[(.*)\]$", lambda match: f"[{names.get(match[1], match[1])}]", setup.config
     )
     config = config_from_text(text, genome, source)
-    for role, name in _FUNCTION_SETS.items():
+    for role, name in FUNCTION_SETS.items():
         functions = getattr(config.genome_config, name).functions
         functions |= {own: _MissingFunction(role, own) for own in setup.functions[role]}
     return config
@@ -85,7 +82,7 @@ def _with_pin_counts(text: str, settings: Any) -> str:
     return re.sub(pattern, lambda match: f"{match[1]}{counts[match[2]]}", text)
 
 
-def _own_functions(function_set: Any) -> list[str]:
+def own_functions(function_set: Any) -> list[str]:
     """The names of those that the user added, or put in the place of a built-in one."""
     return [
         name for name, function in function_set.functions.items() if function is not STOCK.get(name)

@@ -94,14 +94,15 @@ def test_the_output_s_name_can_ask_for_the_pedigree(history, tmp_path):
         assert target.read_text("utf-8").startswith(first_column)
 
 
-def test_main_parents_make_trees(history):
+def test_main_parents_make_one_tree_that_converts_to_newick(history):
     path, witness = history
     table = pandas.read_csv(io.StringIO(neat_k2_command("export", path, "--main-parents")))
-    assert list(table["ancestor_list"]).count("[none]") == 20
+    newick = RosettaTree(table).to_newick()
+    tree = RosettaTree(table).as_dendropy
     with neat_k2.open_run(path) as run:
-        line = run.main_line(max(witness.genomes))
-    tree = RosettaTree(table[table["id"].isin(line)]).as_dendropy
-    assert [node.id for node in tree.preorder_node_iter()] == line
+        parents = {key: info.main_parent or 0 for key, info in run.infos(witness.genomes).items()}
+    assert {node.id: node.parent_node.id for node in tree.nodes() if node.id} == parents
+    assert newick.count(";") == 1
 
 
 def test_an_exported_genome_loads_again(history, tmp_path):

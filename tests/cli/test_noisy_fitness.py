@@ -1,4 +1,6 @@
-"""A genome that was evaluated twice has two fitnesses, and each output says which it gives."""
+"""Where fitness has luck in it, every output goes by the champion and its estimate."""
+
+import json
 
 import pytest
 from click.testing import CliRunner
@@ -7,7 +9,7 @@ from neat_k2 import draw
 from neat_k2.cli import main
 from tests.draw.recorded_runs import noisy_run
 
-BOTH = "best 998, last 898"
+ESTIMATE = "898 ± 71"  # genome 1 scored 998, which got it chosen, and then 898
 
 
 @pytest.fixture(scope="module")
@@ -21,22 +23,21 @@ def command(path, tmp_path, monkeypatch):
     return lambda name, options="": CliRunner().invoke(main, [name, str(path), *options.split()])
 
 
-def test_info_gives_both(command):
-    assert BOTH in command("info").output
-    assert BOTH in command("info", "--genome 1").output
-    assert "Fitness      969\n" in command("info", "--genome 30").output
+def test_info_gives_the_estimate_and_what_it_rests_on(command):
+    for options in ("", "--genome 1"):
+        assert f"{ESTIMATE} (2 evaluations, 898 to 998)" in command("info", options).output
+    assert "969 ± 71 (evaluated once)" in command("info", "--genome 30").output
 
 
-@pytest.mark.parametrize(("name", "key"), [("network", ""), ("network", "1"), ("lineage", "")])
-def test_pictures_give_both(command, tmp_path, name, key):
-    command(name, f"{key} -o out.svg")
-    assert BOTH in (tmp_path / "out.svg").read_text("utf-8")
+@pytest.mark.parametrize(("name", "text"), [("network", "fitness 898"), ("lineage", ESTIMATE)])
+def test_pictures_give_the_estimate(command, tmp_path, name, text):
+    command(name, "-o out.svg")
+    assert text in (tmp_path / "out.svg").read_text("utf-8")
 
 
-def test_exports_say_which_they_hold(command):
-    assert f"{BOTH}. The file has the best." in command("export", "-o best.json").output
-    assert f"{BOTH}. The file has the last." in command("export", "-o pedigree.csv").output
-    assert "varied" not in command("export", "-o measures.csv").output
+def test_an_exported_genome_has_its_estimate(command, tmp_path):
+    assert ESTIMATE in command("export", "-o best.json").output
+    assert json.loads((tmp_path / "best.json").read_text("utf-8"))["fitness"] == 898
 
 
 def test_pictures_of_a_generation_give_the_fitness_that_it_had_then(path):

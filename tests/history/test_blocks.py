@@ -5,13 +5,11 @@ from hypothesis import strategies as st
 from neat_k2 import K2Genome
 from neat_k2.encoding.genes import COLUMNS, Genes
 from neat_k2.history.blocks import Block, pack_blocks
-from neat_k2.history.columns import Scratch
 from tests.history.support import exactly
 
 IDS = st.sampled_from([2, 3, 130, 2**16, 2**31 - 1]) | st.integers(2, 2**31 - 1)
 NUMBERS = st.sampled_from([0.0, -0.0, 0.5, 1e300]) | st.floats(width=32) | st.floats()
 ROWS = st.tuples(IDS, st.integers(0, 4095), st.just(-1) | IDS, NUMBERS, NUMBERS, NUMBERS)
-SCRATCH = Scratch()
 
 
 @given(st.lists(st.tuples(st.lists(ROWS, max_size=6), st.floats(0, 1)), min_size=1, max_size=4))
@@ -22,7 +20,7 @@ def test_k2_tables_come_back_to_the_bit_with_their_sizes(drawn):
         table[np.isnan(table)] = np.nan
         genomes.append(K2Genome.assemble(0, Genes(64, table), "tanh", None))
         genomes[-1].mate_share = mate_share
-    ((blob, sizes),) = pack_blocks(genomes, SCRATCH)
+    ((blob, sizes),) = pack_blocks(genomes)
     assert list(zip(*sizes, strict=True)) == [genome.size() for genome in genomes]
     block = Block(bytes(blob))
     for slot, genome in enumerate(genomes):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neat_k2.history import columns
-from neat_k2.history.columns import Scratch, unpack
+from neat_k2.history.columns import unpack
 from neat_k2.history.values import from_json, is_plain, to_json
 
 SCALARS = [st.none(), st.booleans(), st.integers(), st.floats(), st.text(), st.binary()]
@@ -21,11 +21,10 @@ PLAIN = st.recursive(
     max_leaves=6,
 )
 UNIFORM = [*SCALARS, st.tuples(st.integers(-300, 70000), st.integers()), PLAIN]
-SCRATCH = Scratch()  # shared, so that each blob is written over the remains of others
 
 
 def pack(named):
-    return bytes(columns.pack(named, SCRATCH))
+    return bytes(columns.pack(named))
 
 
 @given(PLAIN)

@@ -21,7 +21,7 @@ def other_database(path):
 
 def too_new(path):
     recorded(path, generations=1)
-    execute(path, "PRAGMA user_version = 2")
+    execute(path, "PRAGMA user_version = 3")
 
 
 def cut_short(path):
@@ -41,7 +41,7 @@ def overwritten(path):
         (lambda path: path.write_bytes(b"x"), "not a neat-k2 run file"),
         (lambda path: path.write_bytes(b"[NEAT]\n" * 999), "not a neat-k2 run file"),
         (other_database, "not a neat-k2 run file"),
-        (too_new, "format version 2.*Upgrade"),
+        (too_new, "format version 3.*Upgrade"),
         (cut_short, "damaged or cut short"),
         (overwritten, "damaged or cut short"),
     ],

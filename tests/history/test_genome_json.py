@@ -66,7 +66,7 @@ def test_the_users_config_brings_their_class_back(path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ({"version": 2}, "format version 2"),
+        ({"version": 3}, "format version 3"),
         ({"format": "other"}, "is not a genome"),
         ({"cells": [[1, 2]]}, "is not a genome"),
         ({"cells": [[1, 10**6, -1, 1, 1, 0]]}, "out of range"),

@@ -5,6 +5,7 @@ import pytest
 
 from neat_k2 import open_run, record, restore_checkpoint
 from tests.history.support import by_weights, new_population
+from tests.support import checkpoint_before
 
 
 def statuses(path):
@@ -24,7 +25,7 @@ def test_a_run_is_live_only_in_the_file_that_is_being_written(path):
 
     for _ in range(2):
         population.run(looking, 2)
-    assert seen == [["running"]] * 3 + [["finished"], ["running"]]
+    assert seen == [["running"]] * 5
     assert statuses(copy) == ["killed"]
     assert sorted(path.parent.iterdir()) == sorted([path, copy])
 
@@ -45,7 +46,7 @@ def test_resuming_a_run_that_is_still_going_branches_from_it(path):
     def interloping(genomes, config):
         by_weights(genomes, config)
         if population.generation == 2:
-            twin = restore_checkpoint(f"{path}-saved-2")
+            twin = restore_checkpoint(checkpoint_before(2, f"{path}-saved-"))
             record(twin, path)
             twin.run(by_weights, 1)
             assert statuses(path) == ["running", "finished"]
@@ -64,11 +65,11 @@ def test_a_twin_that_fails_at_once_leaves_the_live_run_running(path):
     def interloping(genomes, config):
         by_weights(genomes, config)
         if population.generation == 2:
-            twin = restore_checkpoint(f"{path}-saved-2")
+            twin = restore_checkpoint(checkpoint_before(2, f"{path}-saved-"))
             record(twin, path)
             with pytest.raises(ZeroDivisionError):
                 twin.run(lambda *_: 1 / 0, 1)
             seen.extend(statuses(path))
 
     population.run(interloping, 3)
-    assert seen == ["running"]
+    assert seen == ["running", "failed"]

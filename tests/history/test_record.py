@@ -152,7 +152,7 @@ def test_a_stopped_run_is_whole_and_can_go_on(path, error, status):
 def test_ctrl_c_at_any_line_of_writing_loses_nothing(path):
     def interrupt(frame, event, argument):
         nonlocal lines_left
-        if not frame.f_code.co_filename.endswith(("writer.py", "record.py", "record_ancestry.py")):
+        if not frame.f_code.co_filename.endswith(("writer.py", "recorder.py", "ancestry.py")):
             return None
         if event == "line" and (lines_left := lines_left - 1) == 0:
             raise KeyboardInterrupt

@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 from neat_k2 import open_run, record
-from neat_k2.history import database
 from tests.history.support import ENVIRONMENT, Witness, by_weights, new_population, recorded
 
 READ = "import sys, neat_k2; print(len(neat_k2.open_run(sys.argv[1], 1).generations))"
@@ -42,13 +41,11 @@ def test_a_backup_made_by_the_script_does_not_hide_later_generations(path, tmp_p
         witness.assert_matches(run)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there can a process see its own locks")
-def test_a_run_takes_its_locks_back_after_the_script_copies_its_folder(path, tmp_path_factory):
+def test_a_run_stays_live_when_the_script_copies_its_folder(path, tmp_path_factory):
     def backing_up(genomes, config):
         by_weights(genomes, config)
         if population.generation == 1:
             shutil.copytree(path.parent, tmp_path_factory.mktemp("backup"), dirs_exist_ok=True)
-        if population.generation == 2:
             seen.append(elsewhere(STATUS, path).strip())
 
     population, seen = new_population(), []
@@ -66,7 +63,7 @@ def test_a_writer_waits_its_turn_to_start_the_log(path):
         other.execute("BEGIN IMMEDIATE")
         release = threading.Timer(0.2, other.rollback)
         release.start()
-        writing = database.open_to_write(path)
+        witness = recorded(path, generations=1)
         release.join()
-    assert writing.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-    database.close_written(writing)
+    with open_run(path, 2) as run:
+        witness.assert_matches(run)

@@ -15,7 +15,6 @@ from matplotlib.figure import Figure, SubFigure
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.fitness_history import fitness_in
 from neat_k2.draw.heredity.family import Family, GenomeOrKey, find_family
 from neat_k2.draw.networks.diagram import NodeNames
 from neat_k2.draw.networks.network_panels import draw_panels
@@ -24,6 +23,7 @@ from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
 from neat_k2.errors import DrawError, LimitError
+from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures import center, clusters
 from neat_k2.runs.run import Run
 
@@ -53,7 +53,7 @@ def tree_centers(
     A tree of more than `panels` generations shows that many, evenly spaced.
     """
     _check(panels)
-    with opened(run) as source, styled():
+    with opened(run, key) as source, styled():
         family = find_family(source, key, view, generations)
         born = defaultdict(set)
         for info in family.infos.values():
@@ -63,7 +63,7 @@ def tree_centers(
         titles = []
         for generation in chosen:
             leader = next(key for key in source.members(generation) if key in born[generation])
-            best = fitness_in(source, family.infos[leader], generation)
+            best = source.fitnesses(leader)[generation]
             count = style.counted(len(born[generation]), "genome")
             titles.append(f"generation {generation}\n{count}, best {style.fitness(best)}")
         figure = _sheet(len(chosen), 0.8)
@@ -90,20 +90,17 @@ def strip(
     """From founder to winner: the center of the cluster that its main line was in, at each stage.
 
     The stages are spread over both time and fitness. Clusters are found in weight space, or with
-    `by="species"` are the species. `key` is a genome or its key, by default the best.
+    `by="species"` are the species. `key` is a genome or its key, by default the champion.
     """
     _check(panels)
-    if by not in ("weights", "species"):
-        raise DrawError(f"Clusters are by 'weights' or by 'species', not by {by!r}.")
-    with opened(run) as source, styled():
+    with opened(run, key) as source, styled():
         family = find_family(source, key)
-        stages = [family.infos[step] for step in family.stages(panels)]
-        centers, titles = [], []
-        for number, info in enumerate(progress(stages, "Clustering"), 1):
-            cluster = _cluster_of(source, info.key, info.birth, by)
-            centers.append(center(cluster, source.config))
-            among = f"{'species' if by == 'species' else 'cluster'} of {len(cluster):,}"
-            titles.append(f"{number}. generation {info.birth}\n{among}")
+        stages, centers, sizes = zip(*_stages(source, family, panels, by), strict=True)
+        group = "species" if by == "species" else "cluster"
+        titles = [
+            f"{number}. generation {info.birth}\n{group} of {size:,}"
+            for number, (info, size) in enumerate(zip(stages, sizes, strict=True), 1)
+        ]
         figure = _sheet(len(stages), 2.6)
         figure.suptitle(
             f"From founder to genome {family.focus}: the centers of its ancestors' clusters",
@@ -116,6 +113,26 @@ def strip(
         _fill(below, centers, titles, source, node_names, input_shape)
         parts.set_height_ratios(_strip_heights(figure))
         return figure
+
+
+def stage_centers(
+    run: Run, key: GenomeOrKey = None, panels: int = 6, by: str = "weights"
+) -> list[tuple[GenomeInfo, Any, int]]:
+    """What `strip` draws: for each stage its ancestor, its cluster's center and that one's size."""
+    stages = _stages(run, find_family(run, key), panels, by)
+    for _, genome, _ in stages:
+        _drop_rare(genome, run.config.genome_config.output_keys)
+    return stages
+
+
+def _stages(run: Run, family: Family, count: int, by: str) -> list[tuple[GenomeInfo, Any, int]]:
+    if by not in ("weights", "species"):
+        raise DrawError(f"Clusters are by 'weights' or by 'species', not by {by!r}.")
+    stages = []
+    for key in progress(family.stages(count), "Clustering"):
+        cluster = _cluster_of(run, key, family.infos[key].birth, by)
+        stages.append((family.infos[key], center(cluster, run.config), len(cluster)))
+    return stages
 
 
 def _strip_heights(figure: Figure) -> tuple[float, float]:
@@ -147,7 +164,7 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     end = bisect.bisect_right([record.generation for record in records], line[-1].birth)
     fitness_timeline(ax, records[:end], spread=False)
     births = [info.birth for info in line]
-    fitnesses = plottable([fitness_in(run, info, info.birth) for info in line])
+    fitnesses = plottable([run.fitnesses(info.key)[info.birth] for info in line])
     ax.plot(
         births,
         fitnesses,

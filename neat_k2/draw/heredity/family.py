@@ -1,4 +1,4 @@
-"""A genome's relatives, the main line through them, and the steps on it that mattered."""
+"""A genome's relatives, the main line through them, and the genomes on it that mattered."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from neat_k2.draw.progress import progress
+from neat_k2.draw.run_source import is_genome
 from neat_k2.errors import DrawError
 from neat_k2.history.facts import GenomeInfo
-from neat_k2.history.pedigree import Pedigree
 from neat_k2.measures.fitness import merit
+from neat_k2.runs.run import Run
 
 VIEWS = ("ancestors", "descendants", "both")
 _BATCH = 5000
@@ -34,7 +35,7 @@ class Family:
     view: str
     generations: int | None
     infos: dict[int, GenomeInfo]
-    """The focus and every relative."""
+    """The focus and every relative, each with its estimate as its fitness."""
     line: list[int]
     """The main line, oldest first: from a founder to the focus, and on to its best descendant."""
     minimises: bool
@@ -44,7 +45,7 @@ class Family:
         return merit(self.infos[key].fitness, -1.0 if self.minimises else 1.0)
 
     def gains(self) -> dict[int, float]:
-        """The steps that beat all before them on the line, and by how much.
+        """The genomes that beat all before them on the line, and by how much.
 
         Measuring against the parent instead would celebrate every recovery from a bad mutation.
         A difference that is only rounding error is no gain.
@@ -60,7 +61,7 @@ class Family:
         return gains
 
     def notable_gains(self) -> list[int]:
-        """The steps whose gains are more than a trace of the whole climb, greatest first."""
+        """The genomes whose gains are more than a trace of the whole climb, greatest first."""
         gains = self.gains()
         least = _TRACE * sum(gain for gain in gains.values() if math.isfinite(gain))
         return sorted((key for key in gains if gains[key] >= least), key=lambda key: -gains[key])
@@ -71,7 +72,7 @@ class Family:
         return list(dict.fromkeys([*first, *_coarse_to_fine(self.line)]))
 
     def stages(self, count: int) -> list[int]:
-        """Up to `count` steps of the main line, evenly spaced in time and fitness combined."""
+        """Up to `count` genomes of the main line, evenly spaced in time and fitness combined."""
         gains = {key: gain for key, gain in self.gains().items() if math.isfinite(gain)}
         climbed = list(itertools.accumulate(gains.get(key, 0.0) for key in self.line))
         first, last = self.infos[self.line[0]].birth, self.infos[self.line[-1]].birth
@@ -88,24 +89,27 @@ class Family:
 
 
 def find_family(
-    run: Pedigree, key: GenomeOrKey = None, view: str = "ancestors", generations: int | None = None
+    run: Run, key: GenomeOrKey = None, view: str = "ancestors", generations: int | None = None
 ) -> Family:
-    """The relatives of a genome, or of its key, within `generations` steps of descent.
+    """The relatives of a genome, or of its key, within so many `generations` of descent.
 
-    The default key is the run's best genome, or for descendants the founder of its main line.
+    The default key is the run's champion, or for descendants the founder of its main line.
     """
     if view not in VIEWS:
         raise DrawError(f"There is no view {view!r}. Use 'ancestors', 'descendants' or 'both'.")
     if key is None:
-        key = run.main_line(run.best_key)[0] if view == "descendants" else run.best_key
-    wanted: Any = getattr(key, "key", key)
-    key = run.info(wanted).key
+        key = run.main_line(run.champion_key)[0] if view == "descendants" else run.champion_key
+    wanted: Any = key
+    key = run.key_of(wanted) if is_genome(key) else run.info(getattr(key, "key", wanted)).key
     older = set() if view == "descendants" else run.ancestors(key, generations)
     younger = set() if view == "ancestors" else run.descendants(key, generations)
     keys = sorted({key, *older, *younger})
     infos: dict[int, GenomeInfo] = {}
     for start in progress(range(0, len(keys), _BATCH), "Reading the family"):
-        infos.update(run.infos(keys[start : start + _BATCH]))
+        batch = run.infos(keys[start : start + _BATCH])
+        for relative, estimate in run.estimates(batch).items() if run.noise else ():
+            batch[relative] = batch[relative]._replace(fitness=estimate.fitness)
+        infos.update(batch)
     line = [key] if view == "descendants" else run.main_line(key)
     if generations is not None:
         line = line[-generations - 1 :]

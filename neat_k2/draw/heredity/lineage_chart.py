@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.fitness_history import BestAndLast, best_and_last
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.heredity import lineage_labels as wording
 from neat_k2.draw.heredity.family import GenomeOrKey, find_family
@@ -22,6 +21,7 @@ from neat_k2.draw.heredity.lineage_layout import (
 from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan, Row, plan_summary, plan_whole
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
+from neat_k2.measures.estimate import Estimate
 from neat_k2.runs.run import Run
 
 _NOTE_WIDTH = 160
@@ -43,37 +43,31 @@ def lineage(
 
         draw.save(draw.lineage("xor.k2run"), "lineage.svg")
 
-    `key` is a genome or its key: by default the best, or for descendants the founder of its main
-    line. `generations` limits the steps of descent from it. The chart folds the main line into
-    `rows` rows with `width` boxes beside it, and counts the rest; `full=True` draws every relative.
+    `key` is a genome or its key: by default the champion, or for descendants the founder of its
+    main line. `generations` limits how far its relatives are from it. The chart folds the main line
+    into `rows` rows with `width` boxes beside it, and counts the rest; `full=True` draws them all.
     """
-    with opened(run) as source:
+    with opened(run, key) as source:
         family = find_family(source, key, view, generations)
         plan = plan_whole(family) if full else plan_summary(family, rows, width)
         scale = wording.FitnessScale(plan)
-        return _Chart(plan, scale, _notes(source, plan, scale), _varied(source, plan), full).graph
-
-
-def _varied(run: Run, plan: Plan) -> dict[int, BestAndLast]:
-    """The drawn genomes whose last fitness, which their boxes show, was not their best."""
-    infos = (plan.family.infos[key] for key in plan.drawn)
-    survivors = (info for info in infos if info.last_generation > info.birth)
-    fitnesses = {info.key: best_and_last(run, info) for info in survivors}
-    return {key: both for key, both in fitnesses.items() if both.differ()}
+        lucky = source.estimates(plan.drawn) if source.noise else {}
+        remarks = wording.remarks(plan, lucky, source.setup)
+        return _Chart(plan, scale, _notes(source, plan, scale), lucky, remarks, full).graph
 
 
 def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[str]]:
-    """Lines of text for each drawn step of the main line: what it gained, and what changed."""
+    """Lines of text for each drawn genome of the main line: what it gained, and what changed."""
     family = plan.family
     gains, notable = family.gains(), set(family.notable_gains())
-    steps = {row.line[0] for row in plan.rows if len(row.line) == 1}
+    single = {row.line[0] for row in plan.rows if len(row.line) == 1}
     notes = {}
     for index, key in enumerate(progress(family.line, "Comparing genomes")):
-        if key not in steps:
+        if key not in single:
             continue
         if index == 0:
-            founder = not family.infos[key].parents
-            notes[key] = [labels.text("founder" if founder else "", 9, style.MUTED)]
+            origin = "" if family.infos[key].parents else wording.origin(key, run.setup)
+            notes[key] = [labels.text(origin, 9, style.MUTED)]
             continue
         summary = style.typeset(run.changes(key, family.line[index - 1]).summary(4))
         summary = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in summary.split(", "))
@@ -92,10 +86,11 @@ class _Chart:
         plan: Plan,
         scale: wording.FitnessScale,
         notes: dict[int, list[str]],
-        varied: dict[int, BestAndLast],
+        estimates: dict[int, Estimate],
+        remarks: list[str],
         full: bool,
     ) -> None:
-        self.varied = varied
+        self.estimates, self.remarks = estimates, remarks
         self.plan, self.scale, self.notes, self.full = plan, scale, notes, full
         self.places = place_boxes(plan)
         leftmost = min(-COLUMN, *(x for x, _ in self.places.values()))
@@ -119,7 +114,7 @@ class _Chart:
         self._add_legend()
 
     def _add_heading(self) -> None:
-        heading = wording.heading(self.plan, self.varied)
+        heading = wording.heading(self.plan, self.remarks)
         self._text(heading, self.left, -ROW - 6 - 5 * len(heading), self.right - self.left)
         titles = ["generation", "left out"][: 2 if self.plan.left_out else 1]
         for column, title in enumerate(titles):
@@ -158,12 +153,12 @@ class _Chart:
             self.places[key],
             border,
             color=style.HIGHLIGHT if focus else style.INK if main else "white",
-            tooltip=wording.genome_tooltip(info, self.varied.get(key)),
+            tooltip=wording.genome_tooltip(info, self.estimates.get(key)),
         )
 
     def _add_fold(self, fold: Group, keys: list[int]) -> None:
         family = self.plan.family
-        self._add_group(fold, [f"{len(keys):,} steps", "folded"], keys)
+        self._add_group(fold, [f"{len(keys):,} genomes", "folded"], keys)
         fitnesses = [family.infos[key].fitness for key in keys]
         finite = [fitness for fitness in fitnesses if math.isfinite(fitness)] or [math.nan]
         ends = dict.fromkeys(map(self.scale.text, (min(finite), max(finite))))

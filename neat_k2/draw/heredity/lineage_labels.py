@@ -7,20 +7,21 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.fitness_history import BestAndLast
+from neat_k2.draw.fitness_history import in_words
 from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
 from neat_k2.draw.heredity.lineage_plan import Plan
-from neat_k2.history.facts import GenomeInfo
+from neat_k2.history.facts import GenomeInfo, Setup
+from neat_k2.measures.estimate import Estimate
 
 _STRIPE = 14
-_RAMP_STEPS = 16
+_RAMP_COLOURS = 16
 _MAX_DIGITS = 6
 _BOX_LETTERS = 7
 _LETTER_WIDTH = 4.9  # on average at 9 points, in the widest font that may stand in for Helvetica
 
 
 class FitnessScale:
-    """Colours over the range of the drawn fitnesses, and enough digits to tell the steps apart."""
+    """Colours over the range of the drawn fitnesses, and enough digits to tell the gains apart."""
 
     def __init__(self, plan: Plan) -> None:
         infos = plan.family.infos
@@ -76,8 +77,8 @@ def genome_box(info: GenomeInfo, scale: FitnessScale) -> str:
     return _box(species, stripe, f"#{info.key}", scale.text(info.fitness), fill)
 
 
-def genome_tooltip(info: GenomeInfo, varied: BestAndLast | None) -> str:
-    fitness = f"{info.fitness:.10g}" if varied is None else f"({varied.words()})"
+def genome_tooltip(info: GenomeInfo, estimate: Estimate | None) -> str:
+    fitness = f"{info.fitness:.10g}" if estimate is None else in_words(estimate)
     parents = ", ".join(f"#{key} ({percent(share)})" for key, share in info.shares.items())
     return style.dot_tooltip(
         f"Genome {info.key}: fitness {fitness}, species {info.species}\n"
@@ -95,8 +96,26 @@ def span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}–{last}"
 
 
-def heading(plan: Plan, varied: Mapping[int, BestAndLast]) -> list[str]:
-    """The title, a count of what is drawn and what is not, and a word on noisy fitness."""
+def origin(key: int, setup: Setup) -> str:
+    """What to call a genome that has no parents."""
+    if setup.imported:
+        return "parents unknown"
+    return "given at the start" if key in setup.started_from else "founder"
+
+
+def remarks(plan: Plan, estimates: Mapping[int, Estimate], setup: Setup) -> list[str]:
+    """What a reader must know in order not to be misled."""
+    found = []
+    if estimates:
+        focus = f"#{plan.family.focus}: {in_words(estimates[plan.family.focus], style.fitness)}"
+        found.append(f"Fitness has luck in it, so a box shows its genome's estimate. {focus}.")
+    if setup.imported:
+        found.append("This run was imported from checkpoints, which do not hold parents.")
+    return found
+
+
+def heading(plan: Plan, remarks: Sequence[str]) -> list[str]:
+    """The title, a count of what is drawn and what is not, and the remarks."""
     family = plan.family
     relatives = "Ancestors and descendants" if family.view == "both" else family.view.capitalize()
     noun = "relative" if family.view == "both" else family.view.removesuffix("s")
@@ -104,12 +123,8 @@ def heading(plan: Plan, varied: Mapping[int, BestAndLast]) -> list[str]:
     tally = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     total = style.counted(len(family.infos) - 1, noun)
     if family.generations is not None:
-        total += f" within {style.counted(family.generations, 'step')} of descent"
-    notes = [f"{total}: {tally}" if tally else total]
-    if varied:
-        notes.append("A box shows its genome's last fitness.")
-    if family.focus in varied:
-        notes[-1] += f" #{family.focus}: {varied[family.focus].words(style.fitness)}."
+        total += f" within {style.counted(family.generations, 'generation')} of descent"
+    notes = [f"{total}: {tally}" if tally else total, *remarks]
     title = labels.text(f"{relatives} of genome {family.focus}", 13, bold=True)
     return [title, *(labels.text(note, 9, style.MUTED) for note in notes)]
 
@@ -121,7 +136,7 @@ def sample_box() -> str:
 
 def fitness_ramp(scale: FitnessScale) -> str:
     """The legend's bar of fitness colours."""
-    parts = [step / (_RAMP_STEPS - 1) for step in range(_RAMP_STEPS)]
+    parts = [index / (_RAMP_COLOURS - 1) for index in range(_RAMP_COLOURS)]
     colours = [scale.colour(scale.low * (1 - part) + scale.high * part) for part in parts]
     cells = [labels.cell(bgcolor=colour, width=5, height=9) for colour in colours]
     low, high = (

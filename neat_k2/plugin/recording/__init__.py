@@ -1,1 +1,1 @@
-"""Write a population's generations to a run file as it runs."""
+"""Moved to neat_k2.runs.recording."""

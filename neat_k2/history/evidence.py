@@ -1,0 +1,93 @@
+"""What all of a run's evaluations say about how good its genomes truly are."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from neat_k2.history.file_errors import decoding
+from neat_k2.history.pedigree import Pedigree
+from neat_k2.history.reader import stored_fitness
+from neat_k2.history.schema import unpack_numbers
+from neat_k2.measures.estimate import Estimate, estimate, most_assured, noise_of
+
+
+class Evidence(Pedigree):
+    """A run's evaluations, and the estimates that follow from them."""
+
+    @property
+    def noise(self) -> float | None:
+        """The standard deviation of an evaluation; None if no genome was evaluated twice."""
+        return self._once("noise", lambda: noise_of(self._repeated().values()))
+
+    @property
+    def champion_key(self) -> int:
+        """The key of the genome with the best fitness that the evidence supports."""
+        return self._champion()[0]
+
+    def evaluations(self, key: int) -> list[tuple[int, float]]:
+        """Every (generation, fitness) that a genome got, in order, re-tests included."""
+        return self._evaluations([key])[key]
+
+    def estimate(self, key: int) -> Estimate:
+        """The fitness that a genome can be expected to get on a fresh evaluation."""
+        return self.estimates([key])[key]
+
+    def estimates(self, keys: Iterable[int]) -> dict[int, Estimate]:
+        """`estimate` for many genomes at once, by key, in the order given."""
+        noise, estimates = self.noise, {}
+        for key, evaluations in self._evaluations(keys).items():
+            sample = [fitness for _, fitness in evaluations]
+            # The first evaluation is what got a genome more of them, so it flatters.
+            estimates[key] = estimate((noise and sample[1:]) or sample, noise)
+        if estimates and self.champion_key in estimates:
+            estimates[self.champion_key] = self._champion()[1]
+        return estimates
+
+    def _champion(self) -> tuple[int, Estimate]:
+        return self._once("champion", lambda: self._recorded_champion() or self._most_assured())
+
+    def _recorded_champion(self) -> tuple[int, Estimate] | None:
+        """The one that `neat_k2.Population` named in the last round."""
+        columns, last = "key, fitness, standard_error, evaluations", self._links[0][1]
+        for key, fitness, *spread in self._select(columns, "champions", "step = ?", last):
+            return key, Estimate(stored_fitness(fitness), *spread)
+        return None
+
+    def _most_assured(self) -> tuple[int, Estimate]:
+        best, fitness = self._best()
+        samples, noise = self._repeated(), self.noise
+        if not noise:
+            return best, Estimate(fitness, noise, len(samples.get(best, [fitness])))
+        sign = -1.0 if self.setup.minimises else 1.0
+        key, assured = most_assured(samples, sign)
+        # The genome that ended a run had no second evaluation, but may lead by more than the luck
+        # that the luckiest of so many genomes can be expected to have.
+        luck = noise * (1 + math.sqrt(2 * math.log(self.genome_count)))
+        if best not in samples and sign * (fitness - assured.fitness) > luck:
+            return best, Estimate(fitness, noise, 1)
+        return key, assured
+
+    def _repeated(self) -> dict[int, list[float]]:
+        """The fitnesses of each genome that was evaluated more than once, oldest genome first."""
+
+        def read() -> dict[int, list[float]]:
+            rows = self._select("t.key", "survivals") + self._select("t.key", "retests")
+            evaluations = self._evaluations(sorted(self.known(key for (key,) in rows)))
+            return {key: [fitness for _, fitness in each] for key, each in evaluations.items()}
+
+        return self._once("repeated", read)
+
+    def _evaluations(self, keys: Iterable[int]) -> dict[int, list[tuple[int, float]]]:
+        columns = "step, generation, fitness"
+        rows = {key: [row] for key, row in self._genomes(columns, keys).items()}
+        for key, *row in self._by_key(f"t.key, {columns}", "survivals", rows):
+            rows[key].append(tuple(row))
+        with decoding(self.path):
+            for key, *when, blob in self._by_key(
+                "t.key, step, generation, fitnesses", "retests", rows
+            ):
+                rows[key] += [(*when, fitness) for fitness in unpack_numbers(blob)]
+        for each in rows.values():
+            each.sort(key=lambda row: row[0])  # a round's re-tests stay after its evaluation
+        return {key: [(g, stored_fitness(f)) for _, g, f in each] for key, each in rows.items()}

@@ -1,0 +1,1 @@
+"""Write a population's generations to a run file as it runs."""

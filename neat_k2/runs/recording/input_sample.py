@@ -1,0 +1,61 @@
+"""The sample of inputs that a run file keeps, so that its networks can be tried out later."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config
+from neat_k2.network.input_log import seen_inputs
+
+# As many rows as hold this many values, within these bounds.
+MOST_VALUES, FEWEST_ROWS, MOST_ROWS = 2**17, 16, 512
+
+
+class InputSample:
+    """The rows that the user `given`, or else those that the latest generations were run on."""
+
+    def __init__(self, given: Floats | None) -> None:
+        self._given = given is not None
+        self._rows = None if given is None else _thinned(given)
+        self._unsaved = self._given
+
+    def look(self, config: Config) -> None:
+        """Take in what the generation that has just been evaluated was run on."""
+        if self._given or (seen := seen_inputs(config, watching=True)) is None:
+            return
+        rows = _thinned(seen.rows)
+        if self._rows is not None and self._rows.shape[1] == rows.shape[1]:
+            rows = np.concatenate([rows, self._rows])[: _row_limit(rows)]
+        self._rows, self._unsaved = rows, True
+
+    def unsaved(self) -> Floats | None:
+        """The sample, if it has changed since `mark_saved`."""
+        if self._rows is None or not self._unsaved:
+            return None
+        if self._given:
+            return self._rows
+        rows, known = self._rows, np.isfinite(self._rows)
+        # neat.nn hides the inputs that a network does not use. Whole rows are best.
+        if (whole := known.all(axis=1)).sum() >= FEWEST_ROWS:
+            rows = rows[whole]
+        else:
+            means = np.where(known, rows, 0.0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+            rows = np.where(known, rows, means)
+        distinct: Floats = np.array(list({row.tobytes(): row for row in rows}.values()))
+        return distinct
+
+    def mark_saved(self) -> None:
+        """Note that the file has what `unsaved` gave."""
+        self._unsaved = False
+
+
+def _row_limit(rows: Floats) -> int:
+    return int(np.clip(MOST_VALUES // rows.shape[1], FEWEST_ROWS, MOST_ROWS))
+
+
+def _thinned(rows: Floats) -> Floats:
+    """In their order, and picked at random, since a table's classes may take turns."""
+    if len(rows) <= _row_limit(rows):
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), _row_limit(rows), False))]
