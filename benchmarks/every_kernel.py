@@ -16,7 +16,7 @@ def main() -> None:
     runs = [
         Evolution("k2", SIZE, in_turn(fit.batch), **image_settings(8)),
         Evolution("k2", SIZE, in_turn(fit.batch), feed_forward=False),
-        Evolution("k2-reproduction", SIZE, fit.group),
+        Evolution("k2-crossover", SIZE, fit.group),
         Evolution("k2", small, usual_fitness("neat", small)),
         Evolution("neat", small, usual_fitness("k2", small)),
     ]

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 
 MAX_NODES = 40
 MAX_CELLS_ACROSS = 12

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from neat_k2.encoding.genes import Genes
-    from neat_k2.encoding.substrate import Substrate
+    from neat_k2.encoding.layout import Substrate
 
 
 class K2Base:

@@ -20,6 +20,7 @@ def make_template(
     bits: int,
     feed_forward: bool,
     activation: int,
+    inline: bool,
     capacity: int,
 ) -> tuple[Any, ...]:
     """The arrays of a `Template`. They are empty if `capacity` was too small."""
@@ -27,7 +28,9 @@ def make_template(
         table, driven, marks, output_codes, bits, feed_forward, capacity
     )
     outputs = len(output_codes) if count else signed(0)
-    return schedule(count, items, edges, factors, len(driven), outputs, feed_forward, activation)
+    return schedule(
+        count, items, edges, factors, len(driven), outputs, feed_forward, activation, inline
+    )
 
 
 @kernel

@@ -19,9 +19,11 @@ def program_of(genome: Genome, config: Config) -> Program | None:
     return compiled and compiled[0]
 
 
-def compile_genome(genome: Genome, config: Config) -> tuple[Program, Ints] | None:
+def compile_genome(
+    genome: Genome, config: Config, inline: bool = True
+) -> tuple[Program, Ints] | None:
     """`program_of`, with the key in `genome.nodes` of the neuron that each operation computes."""
-    if (compiled := _compile(genome, config)) is None:
+    if (compiled := _compile(genome, config, inline)) is None:
         return None
     program, neurons = compiled
     keys = np.full(len(program.operations), NOT_A_NEURON)
@@ -39,15 +41,17 @@ def compile_genome(genome: Genome, config: Config) -> tuple[Program, Ints] | Non
     return program, keys
 
 
-def _compile(genome: Genome, config: Config) -> tuple[Program, Ints | dict[int, int]] | None:
+def _compile(
+    genome: Genome, config: Config, inline: bool = True
+) -> tuple[Program, Ints | dict[int, int]] | None:
     if not is_k2(genome):
         return compile_direct(genome, config.genome_config)
     substrate, function_of = substrate_for(genome, config), config.genome_config.activation_defs.get
     genes, activation = genome.genes, genome.activation
-    names = {activation, *[name for _, _, name in genes.activations]}
+    used = {activation, *[name for _, _, name in genes.activations]}
     try:
-        codes = {name: ACTIVATION_CODES[function_of(name)] for name in names}
+        codes = {name: ACTIVATION_CODES[function_of(name)] for name in used}
     except KeyError:
         return None
-    program, template = compile_genes(genes, substrate, activation, codes.__getitem__)
-    return program, template.names
+    program, _, names = compile_genes(genes, substrate, activation, codes.__getitem__, inline)
+    return program, names

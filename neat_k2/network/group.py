@@ -1,4 +1,4 @@
-"""Many networks stepped in one call."""
+"""Many networks run in one call."""
 
 from __future__ import annotations
 
@@ -56,12 +56,12 @@ class NetworkGroup:
         return len(self._everyone)
 
     def activate(self, rows: ArrayLike, members: ArrayLike | None = None) -> Floats:
-        """Step each network on its own row. `members`, indices or a mask, picks which ones."""
+        """Run each network on its own row. `members`, indices or a mask, picks which ones."""
         chosen, inputs = self._chosen(members), as_rows(rows, self.num_inputs, self._input_shape)
         if len(inputs) != len(chosen):
             raise InputError(
                 f"Expected one row for each of {len(chosen)} networks, got {len(inputs)} rows. "
-                "To step only some networks, pass their indices or a mask as `members`."
+                "To run only some networks, pass their indices or a mask as `members`."
             )
         outputs = np.empty((len(chosen), self.num_outputs))
         if self._separate or not len(chosen):
@@ -91,9 +91,20 @@ class NetworkGroup:
         if members is None:
             return self._everyone
         index = np.atleast_1d(members)
+        if index.size == len(self) and index.dtype.kind in "iu" and _is_ones_and_zeros(index):
+            raise InputError(
+                "`members` holds a 0 or a 1 for each network, which as indices would pick only "
+                "networks 0 and 1. Pass a mask of True and False, such as `alive == 1`."
+            )
         try:
             return self._everyone[index].ravel() if index.size else self._everyone[:0]
         except IndexError as error:
             raise InputError(
                 f"`members` must be indices or a mask of the {len(self)} networks: {error}."
             ) from None
+
+
+def _is_ones_and_zeros(index: Ints) -> bool:
+    """Whether this must be meant as a mask. [0, 1] and [1, 0] are fair lists of indices."""
+    values = index.ravel().tolist()
+    return len(values) > len(set(values)) and set(values) <= {0, 1}

@@ -51,15 +51,15 @@ def listen(config: Config, genomes: Iterable[Genome]) -> None:
 
 def watch(config: Config, genomes: Iterable[Genome]) -> None:
     """`listen` for a reporter. It leaves breeding's logs alone, and breeding never sees its own."""
-    logs = _logs(config)
+    logs = logs_on(config.genome_config)
     if not isinstance(logs, _Logs) or logs.for_watching:
         listen(config, genomes)
-        _logs(config).for_watching = True
+        logs_on(config.genome_config).for_watching = True
 
 
 def seen_inputs(config: Config, watching: bool = False) -> Seen | None:
     """The rows logged since `listen`, if any; when `watching`, since `listen` or `watch`."""
-    logs = _logs(config)
+    logs = logs_on(config.genome_config)
     if not logs or (logs.for_watching and not watching):
         return None
     samples = [log.rows() for log in logs.values()]
@@ -73,13 +73,13 @@ def seen_inputs(config: Config, watching: bool = False) -> Seen | None:
 
 def logs_of(config: Config, genomes: Iterable[Genome]) -> dict[Any, RowSample]:
     """The logs of those genomes that have one. They pickle whole, to travel to another machine."""
-    logs = _logs(config)
+    logs = logs_on(config.genome_config)
     return {genome.key: logs[genome.key] for genome in genomes if genome.key in logs}
 
 
 def attach(config: Config, logs: Mapping[Any, RowSample]) -> None:
     """Make these the logs of their genomes: on a worker, and again when they come back."""
-    if isinstance(own := _logs(config), _Logs):
+    if isinstance(own := logs_on(config.genome_config), _Logs):
         own.update(logs)
     elif logs:
         _install(config, logs)
@@ -87,13 +87,14 @@ def attach(config: Config, logs: Mapping[Any, RowSample]) -> None:
 
 def log_of(config: Config, genome: Genome) -> RowSample | None:
     """The log that this genome's networks write to."""
-    logs = _logs(config)
+    logs = logs_on(config.genome_config)
     log: RowSample | None = logs.get(getattr(genome, "key", None)) if logs else None
     return log
 
 
-def _logs(config: Config) -> Any:
-    return getattr(config.genome_config, _ATTRIBUTE, {})
+def logs_on(genome_config: object) -> Any:
+    """Each listened genome's log, by key."""
+    return getattr(genome_config, _ATTRIBUTE, {})
 
 
 def _install(config: Config, samples: Mapping[Any, RowSample]) -> None:

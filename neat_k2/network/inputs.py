@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.substrate import Shape
+from neat_k2.encoding.layout import Shape
 from neat_k2.errors import InputError
 
 

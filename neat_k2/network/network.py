@@ -8,11 +8,13 @@ from typing import Any
 
 import neat
 import numpy as np
+from neat.activations import InvalidActivationFunction
+from neat.aggregations import InvalidAggregationFunction
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import is_k2
-from neat_k2.encoding.substrate import Shape
+from neat_k2.encoding.layout import Shape
 from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
 from neat_k2.network.batch import run_rows
@@ -150,6 +152,11 @@ def compile_network(genome: Any, config: Any) -> Network:
     """`Network.create` for measuring and drawing, whose inputs are never logged."""
     try:
         program, settings = program_of(genome, config), config.genome_config
+    except (InvalidActivationFunction, InvalidAggregationFunction) as error:
+        raise GenomeError(
+            f"The genome uses a function that this config lacks. {error}. Register it first, with "
+            "config.genome_config.add_activation or add_aggregation."
+        ) from None
     except AttributeError as error:
         raise GenomeError(
             f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."

@@ -24,7 +24,7 @@ OPERATION_COST = 2  # in edges
 
 @helper
 def _plan(
-    items: Ints, edges: Ints, count: int, outputs: int, feed_forward: bool
+    items: Ints, edges: Ints, count: int, outputs: int, feed_forward: bool, inline: bool
 ) -> tuple[Ints, Ints, int, int]:
     """Returns the plans, each operation's item, and the numbers of operations and of edges."""
     plans = np.empty((count, PARENT + 1), np.int64)
@@ -55,7 +55,8 @@ def _plan(
                 plans[item, NEXT] += 1
                 continue
             saving = (items[item, USES] - 1) * (plans[item, SIZE] - 1)
-            if items[item, KIND] == NEURON or saving > OPERATION_COST:
+            worth_it = saving > OPERATION_COST if inline else plans[item, SIZE] > 1
+            if items[item, KIND] == NEURON or worth_it:
                 if plans[item, OPERATION] == NONE:
                     plans[item, OPERATION] = operations
                 order[operations], total = item, total + plans[item, SIZE]
@@ -76,9 +77,10 @@ def schedule(
     outputs: int,
     feed_forward: bool,
     activation: int,
+    inline: bool,
 ) -> tuple[p.Indices, p.Indices, Floats, Ints, Ints]:
     """Returns the operations, each edge's source, factor and gene, and each operation's name."""
-    plans, order, length, total = _plan(items, edges, count, outputs, feed_forward)
+    plans, order, length, total = _plan(items, edges, count, outputs, feed_forward, inline)
     operations, names = np.empty((length, 2), np.uint32), np.empty(length, np.int64)
     sources, genes = np.empty(total, np.uint32), np.empty(total, np.int64)
     products = np.empty(total)

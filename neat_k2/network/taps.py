@@ -15,7 +15,10 @@ from typing import Any, NamedTuple
 
 from neat.aggregations import AggregationFunctionSet
 
+from neat_k2.encoding.layout import Substrate
 from neat_k2.network.row_sample import UNKNOWN, RowSample
+
+Aggregation = Callable[[Any], float]
 
 
 class _Reading(NamedTuple):
@@ -23,16 +26,32 @@ class _Reading(NamedTuple):
     inputs: list[tuple[int, int, float]]  # a term, the input in it, and its weight
 
 
-class Tappable:
+class Listing:
     """One genome's connections, in the order in which `neat.nn` makes terms of them."""
 
-    def __init__(self, owner: Any, sources: list[int], targets: list[int], weights: list[float]):
-        self.owner = owner
-        self.first_tapped: int | None = None
+    def __init__(
+        self,
+        owner: Any,
+        substrate: Substrate,
+        sources: list[int],
+        targets: list[int],
+        weights: list[float],
+    ) -> None:
+        self.owner, self.substrate = owner, substrate
+        self._first_tapped: int | None = None
         self._edges = sources, targets, weights
 
+    def tapped(self, neuron: int, function: Aggregation, log: RowSample) -> Aggregation:
+        """The neuron's aggregation, with a tap if that is needed to see every input."""
+        if neuron not in self._readings:
+            return function
+        # Neurons run in the order in which they are asked for, so the first one starts each row.
+        if self._first_tapped is None:
+            self._first_tapped = neuron
+        return _Tap(function, log, self._readings[neuron], neuron == self._first_tapped)
+
     @functools.cached_property
-    def readings(self) -> dict[int, _Reading]:
+    def _readings(self) -> dict[int, _Reading]:
         """A few neurons that together see every connected input, and what to read from each."""
         incoming: dict[int, list[tuple[int, float]]] = {}
         for source, target, weight in zip(*self._edges, strict=True):
@@ -53,8 +72,8 @@ class Tappable:
 class SumName(str):
     """The name "sum", which also tells the config whose neuron is asking."""
 
-    __slots__ = ("genome", "neuron")
-    genome: Tappable
+    __slots__ = ("listing", "neuron")
+    listing: Listing
     neuron: int
 
     def __reduce__(self) -> Any:
@@ -69,16 +88,9 @@ class TappedAggregations(AggregationFunctionSet):  # type: ignore[misc]
 
     def get(self, name: str) -> Any:
         function = self.functions.get(name) or super().get(name)
-        if type(name) is not SumName or name.genome.owner not in self.logs:
+        if type(name) is not SumName or name.listing.owner not in self.logs:
             return function
-        genome = name.genome
-        if name.neuron not in genome.readings:
-            return function
-        # Neurons run in the order in which they are asked for, so the first one starts each row.
-        if genome.first_tapped is None:
-            genome.first_tapped = name.neuron
-        starts_row = name.neuron == genome.first_tapped
-        return _Tap(function, self.logs[genome.owner], genome.readings[name.neuron], starts_row)
+        return name.listing.tapped(name.neuron, function, self.logs[name.listing.owner])
 
     def __reduce__(self) -> Any:
         return AggregationFunctionSet, (), {"functions": self.functions}
@@ -88,7 +100,7 @@ class _Tap:
     """It exports, pickles and copies as the function that it wraps."""
 
     def __init__(
-        self, function: Callable[[Any], float], log: RowSample, reading: _Reading, starts_row: bool
+        self, function: Aggregation, log: RowSample, reading: _Reading, starts_row: bool
     ) -> None:
         functools.update_wrapper(self, function)
         self._function, self._reading, self._starts_row = function, reading, starts_row

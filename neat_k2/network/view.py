@@ -7,28 +7,15 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from neat_k2.encoding.genes import Floats, Genes, Ints
-from neat_k2.encoding.substrate import Substrate
-from neat_k2.errors import GenomeError, LimitError
+from neat_k2.encoding.layout import Substrate
+from neat_k2.errors import LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.k2_program import compile_genes
-from neat_k2.network.taps import SumName, Tappable
+from neat_k2.network.read_only import Lacking, ReadOnlyDict, refuse_change
+from neat_k2.network.taps import Listing, SumName
 
 MAX_CONNECTIONS = 2_000_000
 _kernel = lazy_module("neat_k2.network.flatten_kernel")
-
-
-class _Lacking(GenomeError, AttributeError):
-    pass
-
-
-def _lacks(what: str, needed_by: str) -> Any:
-    def refuse(_: object) -> None:
-        raise _Lacking(
-            f"K2 genomes have no {what}, which {needed_by} needs. Use neat.nn.RecurrentNetwork or "
-            "neat_k2.Network, or keep the stock genome for this task."
-        )
-
-    return property(refuse)
 
 
 class Neuron(NamedTuple):
@@ -41,10 +28,6 @@ class Neuron(NamedTuple):
     aggregation: str
 
 
-Neuron.time_constant = _lacks("time constants", "neat.ctrnn")  # type: ignore[attr-defined]
-Neuron.a = _lacks("spiking parameters", "neat.iznn")  # type: ignore[attr-defined]
-
-
 class Connection(NamedTuple):
     """An edge of a network, with the attributes of neat-python's connection gene."""
 
@@ -53,19 +36,15 @@ class Connection(NamedTuple):
     enabled: bool
 
 
-class _ReadOnly(dict[Any, Any]):
-    """A dict that refuses changes; its copies are plain dicts."""
-
-    def _refuse(self, *_: Any, **__: Any) -> Any:
-        raise TypeError(
-            "A K2 genome's nodes and connections are read-only. To change its genes, pass edited "
-            "node_genes and link_genes to K2Genome.from_genes."
-        )
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> Any:
-        return dict, (self.copy(),)
+for _gene in (Neuron, Connection):
+    _gene.__setattr__ = refuse_change  # type: ignore[method-assign]
+_USE_OTHER = "Use neat.nn.RecurrentNetwork or neat_k2.Network, or keep the stock genome here."
+Neuron.time_constant = Lacking(  # type: ignore[attr-defined]
+    f"K2 genomes have no time constants, which neat.ctrnn needs. {_USE_OTHER}"
+)
+Neuron.a = Lacking(  # type: ignore[attr-defined]
+    f"K2 genomes have no spiking parameters, which neat.iznn needs. {_USE_OTHER}"
+)
 
 
 class Flattened(NamedTuple):
@@ -82,11 +61,11 @@ class Flattened(NamedTuple):
 def flatten(genes: Genes, substrate: Substrate, activation: str = "") -> Flattened:
     """The network of these genes, without the sums that its program reuses."""
     palette = list(dict.fromkeys([activation, *[name for _, _, name in genes.activations]]))
-    program, template = compile_genes(genes, substrate, activation, palette.index)
+    program, _, names = compile_genes(genes, substrate, activation, palette.index)
     capacity = len(program.sources)
     while True:
         count, keys, functions, biases, *edges = _kernel.flatten(
-            *program, template.names, substrate.num_inputs, substrate.num_outputs, capacity
+            *program, names, substrate.num_inputs, substrate.num_outputs, capacity
         )
         if 0 <= count <= MAX_CONNECTIONS:
             activations = [palette[function] for function in functions.tolist()]
@@ -114,15 +93,16 @@ class NeatView:
             sources, targets, weights = sources + idle, targets + idle, weights + [0.0] * len(idle)
         # tuple.__new__ through map builds named tuples without running any Python code.
         make = tuple.__new__
-        tappable, sums = Tappable(owner, sources, targets, weights), [SumName("sum") for _ in keys]
+        listing = Listing(owner, substrate, sources, targets, weights)
+        sums = list(map(SumName, repeat("sum", len(keys))))
         for name, key in zip(sums, keys, strict=True):
-            name.genome, name.neuron = tappable, key
+            name.listing, name.neuron = listing, key
         neurons = zip(keys, biases, repeat(1.0), flat.activations, sums)
         pairs = list(zip(sources, targets, strict=True))
         edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
-        self.nodes: Mapping[int, Neuron] = _ReadOnly(
+        self.nodes: Mapping[int, Neuron] = ReadOnlyDict(
             zip(keys, map(make, repeat(Neuron), neurons), strict=True)
         )
-        self.connections: Mapping[tuple[int, int], Connection] = _ReadOnly(
+        self.connections: Mapping[tuple[int, int], Connection] = ReadOnlyDict(
             zip(pairs, edges, strict=True)
         )

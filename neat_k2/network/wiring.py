@@ -37,20 +37,25 @@ class Wiring:
     _genome: Any
     _genome_config: Any
 
-    def trace(self, rows: Iterable[Sequence[float]]) -> list[dict[int, float]]:
-        """The value of every input and neuron, for each row of inputs in turn."""
+    def every_neuron_an_output(self) -> tuple[Any, Any]:
+        """A genome and config for the same network, whose outputs are all of `nodes` in order."""
         genome, settings = self._genome, self._genome_config
         if is_k2(genome):
             genome = NeatView(genome.genes, settings.substrate, genome.activation)
         every_node_an_output = SimpleNamespace(
             num_inputs=len(self.input_keys),
+            num_outputs=len(self.nodes),
             input_keys=self.input_keys,
             output_keys=list(self.nodes),
             feed_forward=self.feed_forward,
             activation_defs=settings.activation_defs,
             aggregation_function_defs=settings.aggregation_function_defs,
         )
-        network = compile_network(genome, SimpleNamespace(genome_config=every_node_an_output))
+        return genome, SimpleNamespace(genome_config=every_node_an_output)
+
+    def trace(self, rows: Iterable[Sequence[float]]) -> list[dict[int, float]]:
+        """The value of every input and neuron, for each row of inputs in turn."""
+        network = compile_network(*self.every_neuron_an_output())
         keys = [*self.input_keys, *self.nodes]
         return [
             dict(zip(keys, [*map(float, np.ravel(row)), *network.activate(row)], strict=True))

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
+import neat
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,9 +15,10 @@ from neat_k2.encoding.describe import describe
 from neat_k2.encoding.expansion import adjacency
 from neat_k2.encoding.genes import COLUMNS, Floats, Genes, LinkGene
 from neat_k2.encoding.kinds import K2Base
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import GenomeError, LimitError
-from neat_k2.network.k2_program import substrate_of
+from neat_k2.network.k2_program import substrate_for, substrate_of
+from neat_k2.network.read_only import Lacking, refuse_change
 from neat_k2.network.view import Connection, NeatView, Neuron
 from neat_k2.plugin.config.k2 import K2GenomeConfig
 
@@ -82,6 +84,7 @@ class K2Genome(K2Base):
         return cls.assemble(key, genes, activation, substrate)
 
     def configure_new(self, config: K2GenomeConfig) -> None:
+        config = _settings(config)
         self.substrate = config.substrate
         self.genes = config.variation.found(random)
         self.activation = config.activation_default
@@ -98,20 +101,21 @@ class K2Genome(K2Base):
         first, second = genome1.fitness or 0.0, genome2.fitness or 0.0
         better = first < second if fitness_criterion == "min" else first > second
         fitter, mate = (genome1, genome2) if better or second != second else (genome2, genome1)
-        variation = config.variation
-        self.genes, self.mate_share = variation.cross(fitter.genes, mate.genes, random)
+        variation = _settings(config).variation
+        self.genes, self.mate_share = variation.cross(genes_of(fitter), genes_of(mate), random)
         self.activation = fitter.activation
         self.substrate = variation.substrate
 
     def mutate(self, config: K2GenomeConfig) -> None:
+        config = _settings(config)
         self.genes = config.variation.mutate(self.genes, random)
         if config.activation_mutate_rate and random.random() < config.activation_mutate_rate:
             self.activation = random.choice(config.activation_options)
 
     def distance(self, other: K2Genome, config: K2GenomeConfig) -> float:
         """The distance that speciation compares with `compatibility_threshold`."""
-        differ = self.activation != other.activation
-        return config.variation.distance(self.genes, other.genes, differ)
+        theirs, variation = genes_of(other), _settings(config).variation
+        return variation.distance(self.genes, theirs, self.activation != other.activation)
 
     def size(self) -> tuple[int, int]:
         """The numbers of node genes and of mutable weights (constants and links)."""
@@ -141,14 +145,22 @@ class K2Genome(K2Base):
         """The network's neurons, read-only, as neat-python's own code expects them."""
         return _view(self.genes, self.substrate, self.activation, self.key).nodes
 
+    @nodes.setter
+    def nodes(self, _: object) -> None:
+        refuse_change()
+
     @property
     def connections(self) -> Mapping[tuple[int, int], Connection]:
         """The network's connections, read-only, as neat-python's own code expects them."""
         return _view(self.genes, self.substrate, self.activation, self.key).connections
 
+    @connections.setter
+    def connections(self, _: object) -> None:
+        refuse_change()
+
     def get_pruned_copy(self, genome_config: K2GenomeConfig) -> K2Genome:
-        """A copy; `nodes` and `connections` already hold only what reaches an output."""
-        return self.assemble(None, self.genes, self.activation, genome_config.substrate)
+        """A copy, laid out for this config. `nodes` and `connections` are always pruned."""
+        return self.assemble(None, self.genes, self.activation, substrate_for(self, genome_config))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.key}, fitness {self.fitness}>"
@@ -181,3 +193,31 @@ class K2Genome(K2Base):
             k, cells, *rest = state["attributes"]["genes"]  # in format 1, the rest is the root
             table = np.frombuffer(cells, "<f8").astype(float).reshape(-1, COLUMNS)
             self.genes = Genes(k, table, *rest)
+
+
+for _name in ("genes", "activation", "substrate"):
+    _advice = "Call genome.configure_new(config.genome_config), or use K2Genome.from_genes."
+    setattr(K2Genome, _name, Lacking(f"This K2Genome has no {_name} yet. {_advice}"))
+for _name in dir(neat.DefaultGenome):
+    if not hasattr(K2Genome, _name) and not _name.startswith("_"):
+        _advice = "Use mutate, or pass edited node_genes and link_genes to K2Genome.from_genes."
+        setattr(K2Genome, _name, Lacking(f"Only stock genomes have {_name}. {_advice}"))
+
+
+def genes_of(member: object) -> Genes:
+    """The genes of a member of a K2 population, which the user may have put there."""
+    if not isinstance(member, K2Base):
+        raise GenomeError(
+            f"A population of K2 genomes holds a {type(member).__name__}, which cannot breed with "
+            "them. Change it with neat_k2.convert(genome, its_config, config) first."
+        )
+    return member.genes
+
+
+def _settings(config: Any) -> K2GenomeConfig:
+    """neat-python passes the genome's section, but people often pass the whole config."""
+    if isinstance(config, K2GenomeConfig):
+        return config
+    substrate_of(config)
+    settings: K2GenomeConfig = config.genome_config
+    return settings

@@ -127,6 +127,22 @@ def test_our_own_exponential_is_as_exact_as_pythons(name):
     np.testing.assert_allclose(outputs[:, 0], expected, rtol=1e-15)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_flat_genes_make_the_network_that_the_general_compiler_would(seed):
+    rng = np.random.default_rng(seed)
+    config = make_config(num_outputs=3, k=8, feed_forward=bool(seed % 2))
+    root = rng.normal(size=(8, 8)) * (rng.random((8, 8)) < seed / 40)
+    own = [(1, cell, "hat") for cell in rng.integers(8, size=seed % 3)]
+    flat = K2Genome.from_genes({1: root}, [], config, activations=own)
+    # A link into an input changes nothing, except which compiler is used.
+    nested = K2Genome.from_genes({1: root, 2: root * 0}, [(1, 2, 0, 1.0)], config, activations=own)
+    assert (flat.nodes, flat.connections) == (nested.nodes, nested.connections)
+    assert flat.genes.connected_on == nested.genes.connected_on
+    rows = rng.normal(size=(6, 2))
+    expected = reference.run(flat.genes, flat.substrate, flat.activation, rows)
+    np.testing.assert_allclose(Network.create(flat, config).activate_batch(rows), expected)
+
+
 def test_cost_follows_the_genes_and_not_the_depth():
     config = make_config(k=2, activation_default="identity", activation_options="identity")
     # One path, 50 levels deep, from the inputs' corner to the output's neuron.
@@ -204,4 +220,4 @@ def test_what_k2_lacks_is_said_plainly():
     with pytest.raises(GenomeError, match="not a K2 config"):
         Network.create(genome, make_config(neat.DefaultGenome))
     with pytest.raises(GenomeError, match="set k = 16"):
-        Network.create(genome, make_config(k=4))
+        Network.create(genome, make_config(k=4, feed_forward=False))

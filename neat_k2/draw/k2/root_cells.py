@@ -11,7 +11,7 @@ from neat_k2.draw.networks.diagram import NodeNames, name_of
 from neat_k2.draw.networks.layers import cells_at
 from neat_k2.encoding.genes import Genes
 from neat_k2.encoding.kinds import is_k2
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
 
 

@@ -20,7 +20,7 @@ from neat_k2.draw.networks.layers import cells_at, expressed
 from neat_k2.draw.networks.network_layout import MARKERS, paint
 from neat_k2.encoding.expansion import finest_level
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
 
 MAX_NEURONS = 16384

@@ -133,8 +133,6 @@ def names_of(pins: Iterable[int], hidden: Iterable[int], node_names: NodeNames) 
 def title_of(genome: Any) -> str:
     """'Genome 12, fitness 3.9', as far as either is known."""
     title = {None: "Network", CENTER_KEY: "Center"}.get(genome.key, f"Genome {genome.key}")
-    if hasattr(genome, "best_and_last") and genome.best_and_last.differ(style.fitness):
-        return f"{title}, fitness: {genome.best_and_last.words(style.fitness)}"
     return title if genome.fitness is None else f"{title}, fitness {style.fitness(genome.fitness)}"
 
 

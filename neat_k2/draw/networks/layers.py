@@ -12,9 +12,8 @@ from scipy import sparse
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, hidden_layers
 from neat_k2.encoding.expansion import expand, finest_level, forward_only
-from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.genes import CODE_BITS, Floats, Genes, Ints
 from neat_k2.encoding.kinds import is_k2
-from neat_k2.encoding.substrate import CODE_BITS
 from neat_k2.network.wiring import steps_as_weights
 
 _POOLED_SIDE = 256

@@ -8,14 +8,12 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from neat_k2.encoding import zorder
-from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.substrate import Substrate
-from neat_k2.encoding.zorder import CODE_BITS
+from neat_k2.encoding.genes import CODE_BITS, Floats
+from neat_k2.encoding.layout import zorder
+from neat_k2.encoding.layout.substrate import Substrate
 from neat_k2.errors import SettingError
 
 Point = tuple[float, ...]
@@ -25,7 +23,8 @@ MAX_K = 256
 MAX_DIMENSIONS = 16
 MAX_PINS = 2**18
 MAX_HIDDEN = 1024
-# Up to these, weights are best evolved one by one, with a root cell for each pin.
+# Up to these, the layout is *flat*: each pin has a cell of the root to itself, so each weight is
+# one constant. Larger layouts are *nested*, with k = 4.
 FEW_PINS = 56
 FEW_WEIGHTS = 200
 FREE_ROOT_CELLS = 12
@@ -73,7 +72,7 @@ def lay_out(
         bias = _fill_region(1, (1,), bits, dimensions)
         outputs = _fill_region(-1, output_shape or (num_outputs,), bits, dimensions)
 
-    substrate = Substrate(
+    return Substrate(
         k,
         _explicit("input_locations", input_locations, inputs),
         _explicit("bias_location", None if bias_location is None else [bias_location], bias)[0],
@@ -81,14 +80,8 @@ def lay_out(
         feed_forward,
         input_shape,
         output_shape,
+        recipe,
     )
-    substrate.recipe = recipe
-    return substrate
-
-
-def from_recipe(recipe: dict[str, Any]) -> Substrate:
-    """Rebuild a substrate from its `recipe`. Pickles name this function."""
-    return lay_out(**recipe)
 
 
 def spatial_axes(shape: Shape, dimensions: int) -> list[int]:
