@@ -8,6 +8,7 @@ This module imports nothing from neat-k2, so every layer but the encoding may us
 from __future__ import annotations
 
 import copy
+import itertools
 import random
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -152,8 +153,11 @@ def resume(cls: Any, saved: Checkpoint, config: Any) -> Any:
     settings = config.genome_config
     if tracker := innovation_tracker(saved.config):
         population.reproduction.innovation_tracker = settings.innovation_tracker = tracker
-    if hasattr(settings, "node_indexer"):
-        settings.node_indexer = getattr(saved.config.genome_config, "node_indexer", None)
+    counter = getattr(saved.config.genome_config, "node_indexer", None)
+    if counter and hasattr(settings, "node_indexer"):
+        # Only converted genomes can have node keys that the saved counter has yet to reach.
+        used = max(key for genome in saved.genomes.values() for key in genome.nodes)
+        settings.node_indexer = itertools.count(max(next(counter), used + 1))
     # Saving took a number from these objects' counters in the run that went on; do the same.
     for counting in (population.species, settings):
         if hasattr(counting, "__getstate__"):

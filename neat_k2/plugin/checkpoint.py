@@ -6,29 +6,24 @@ import gzip
 import os
 import pickle
 import zlib
-from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import neat
 
 from neat_k2 import host
-from neat_k2.encoding.kinds import Genome, is_k2, is_k2_config
-from neat_k2.encoding.transfer import check_transfer
-from neat_k2.errors import ConfigError, RunFileError
-from neat_k2.plugin.adaptive_genome import AdaptiveGenome
+from neat_k2.encoding.kinds import Genome, is_k2_config
+from neat_k2.errors import ConfigError, GenomeError, RunFileError
 from neat_k2.plugin.best_genome import (
     fittest,
     forget_best,
     holder_on,
     keep_best,
     kept_best,
-    picklable,
 )
 from neat_k2.plugin.config import keys
 from neat_k2.plugin.config.loading import STOCK_PARTS, table_of
 from neat_k2.plugin.config.section import defaults_of
-from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.plugin.new_config import move_to_config
 from neat_k2.plugin.population import Population
 
 # A restore drops the reporters and the reproduction, but keeps the species set and what is on it.
@@ -44,28 +39,29 @@ def restore_checkpoint(
         neat_k2.record(population, "xor.k2run")  # reporters are not restored
 
     Unlike neat-python's own restore, it brings back the best genome so far, a `seed` in the config
-    does not restart the random numbers, and all of a new `config` takes effect. A checkpoint is a
-    pickle, and loading one can run any code: restore only your own.
+    does not restart the random numbers, and all of a new `config` takes effect. If that is for
+    another kind of genome, or has more inputs or outputs, every genome is converted to one that
+    computes the same. The result is a `neat_k2.Population` if the run was one, or turns to K2 here.
+
+    A checkpoint is a pickle, and loading one can run any code: restore only your own.
     """
+    if not (config is None or isinstance(config, neat.Config)):
+        raise ConfigError(f"Pass a loaded config, as from neat_k2.load_config, not {config!r}.")
     saved = _load(path)
     _add_newer_keys(saved.config)
     best = _best_so_far(saved)
-    if config is None:
-        config = saved.config
-    else:
-        _check_suits(config, saved.config, path)
-        saved = saved._replace(species_set=_species_set_for(config, saved))
-        representatives = [each.representative for each in saved.species_set.species.values()]
-        for genome in (*saved.genomes.values(), *representatives, best):
-            if is_k2(genome) and is_k2_config(config.genome_config):
-                genome.substrate = config.genome_config.substrate  # it may have a larger image
-        if host.direction(config) != host.direction(saved.config):
-            best = None
-            for each in saved.species_set.species.values():
-                each.fitness_history = []
     cls = _Evaluated if saved.is_evaluated else neat.Population
     if hasattr(saved.species_set, "neat_k2_contest"):
         cls = Population
+    if config is None:
+        config = saved.config
+    else:
+        if is_k2_config(config.genome_config) and not is_k2_config(saved.config.genome_config):
+            cls = Population
+        try:
+            saved, best = move_to_config(saved, best, config)
+        except GenomeError as error:
+            raise GenomeError(f"{path} cannot go on under this config. {error}") from None
     population = host.resume(cls, saved, config)
     population.best_genome = best
     forget_best(population.species)
@@ -81,22 +77,14 @@ class _Evaluated(neat.Population):  # type: ignore[misc]
         return super().run(fitness_function, n)
 
 
-def best_to_pickle(population: neat.Population) -> Any:
-    return picklable(population.best_genome)
-
-
-def reported_champions(reporter_set: Any) -> Iterator[Any]:
-    """The copies of each generation's best genome that a `StatisticsReporter` keeps."""
-    reporters = host.reporters_of(reporter_set)
-    return chain.from_iterable(getattr(each, "most_fit_genomes", ()) for each in reporters)
-
-
 def _best_so_far(saved: host.Checkpoint) -> Genome | None:
     bookmark = getattr(saved.species_set, BOOKMARK_ATTRIBUTE, None) or {}
+    reporters = host.reporters_of(saved.species_set.reporters)
+    statistics = [genome for each in reporters for genome in getattr(each, "most_fit_genomes", ())]
     best = (
         kept_best(saved.species_set)
         or bookmark.get("best_genome")  # format 1 kept it here
-        or fittest(reported_champions(saved.species_set.reporters), saved.config)
+        or fittest(statistics, saved.config)
     )
     return fittest([best, kept_best(holder_on(saved.config)), saved.best_genome], saved.config)
 
@@ -109,36 +97,6 @@ def _add_newer_keys(config: neat.Config) -> None:
         for name, default in defaults_of(table).items():
             if hasattr(settings, "__dict__") and not hasattr(settings, name):
                 setattr(settings, name, default)
-
-
-def _species_set_for(config: neat.Config, saved: host.Checkpoint) -> Any:
-    """The saved species under the new config. A species set holds on to its own section."""
-    old, settings = saved.species_set, config.species_set_config
-    sections = (settings, saved.config.species_set_config)
-    if all(getattr(each, "target_num_species", "none") != "none" for each in sections):
-        # With a target, the file's threshold is only where neat-python 2.1 starts to adjust it.
-        settings.compatibility_threshold = sections[1].compatibility_threshold
-    if type(old) is config.species_set_type:
-        old.species_set_config = settings
-        return old
-    new = config.species_set_type(settings, old.reporters)
-    for name, value in vars(old).items():
-        if name in ("species", "genome_to_species", "indexer") or name.startswith("neat_k2_"):
-            setattr(new, name, value)
-    return new
-
-
-def _check_suits(config: neat.Config, saved: neat.Config, path: str | os.PathLike[str]) -> None:
-    if not isinstance(config, neat.Config):
-        raise ConfigError(f"Pass a loaded config, as from neat_k2.load_config, not {config!r}.")
-    old, new = saved.genome_type, config.genome_type
-    if any(issubclass(old, kind) != issubclass(new, kind) for kind in (K2Genome, AdaptiveGenome)):
-        raise ConfigError(
-            f"{path} holds {old.__name__}s, which cannot breed {new.__name__}s. "
-            f"Use load_config(file, {old.__name__}), or start a new population."
-        )
-    if issubclass(new, K2Genome):
-        check_transfer(saved.genome_config.substrate, config.genome_config.substrate)
 
 
 def _load(path: str | os.PathLike[str]) -> host.Checkpoint:

@@ -14,6 +14,7 @@ from neat_k2 import (
     K2Genome,
     Network,
     host,
+    open_run,
     record,
     restore_checkpoint,
 )
@@ -24,18 +25,72 @@ from tests.support import FIXTURES, XOR_CONFIG, checkpoint_before, eval_xor, mak
 SAVED = FIXTURES / "format-1"
 
 
+def outputs(genome, config):
+    row = [0.3, -0.8, 0.5][: config.genome_config.num_inputs]
+    return Network.create(genome, config).activate(row)[0]
+
+
 @pytest.mark.parametrize(
-    ("name", "other"),
-    [("stock", K2Genome), ("stock", AdaptiveGenome), ("k2", neat.DefaultGenome)],
+    ("old", "new", "keys"),
+    [
+        (neat.DefaultGenome, K2Genome, {}),
+        (neat.DefaultGenome, AdaptiveGenome, {}),
+        (neat.DefaultGenome, neat.DefaultGenome, {"num_inputs": 3, "num_outputs": 3}),
+        (AdaptiveGenome, K2Genome, {"num_inputs": 3}),
+        (K2Genome, neat.DefaultGenome, {}),
+        (K2Genome, K2Genome, {"num_hidden": 5}),
+    ],
 )
-def test_a_config_for_another_kind_of_genome_is_refused_before_any_evaluation(name, other):
-    with pytest.raises(ConfigError, match=f"cannot breed {other.__name__}s"):
-        restore_checkpoint(SAVED / f"{name}-checkpoint-3", make_config(other))
+def test_genomes_are_converted_for_a_new_config_and_go_on_evolving(tmp_path, old, new, keys):
+    shared = {"pop_size": 20, "node_add_prob": 0.8, "fitness_threshold": 9}
+    population = neat.Population(make_config(old, **shared))
+    population.add_reporter(neat.StatisticsReporter())
+    path = checkpoint_after_three(tmp_path, population, eval_xor)
+    config = make_config(new, **shared, **keys)
+    before, after = restore_checkpoint(path), restore_checkpoint(path, config)
+
+    assert isinstance(after, Population) == (new is K2Genome and old is not K2Genome)
+    assert after.population.keys() == before.population.keys()
+    pairs = [(genome, after.population[key]) for key, genome in before.population.items()]
+    for genome, converted in [*pairs, (before.best_genome, after.best_genome)]:
+        assert (type(converted), converted.fitness) == (new, genome.fitness)
+        assert outputs(converted, config) == pytest.approx(outputs(genome, before.config))
+
+    def evaluate(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = outputs(genome, config)
+
+    after.run(evaluate, 6)
+    assert {type(genome) for genome in after.population.values()} == {new}
 
 
-def test_a_config_that_moves_the_pins_is_refused_before_any_evaluation():
-    with pytest.raises(GenomeError, match=r"num_hidden = 5 .* set k = 16"):
-        restore_checkpoint(SAVED / "k2-checkpoint-3", make_config(num_hidden=5))
+def test_the_family_tree_goes_on_from_stock_genomes_to_k2(tmp_path):
+    keys = {"pop_size": 20, "fitness_threshold": 9}
+    population = neat.Population(make_config(neat.DefaultGenome, **keys))
+    with record(population, tmp_path / "run.k2run"):
+        path = checkpoint_after_three(tmp_path, population, eval_xor)
+    population = restore_checkpoint(path, make_config(**keys))
+    with record(population, tmp_path / "run.k2run"):
+        population.run(eval_xor, 3)
+    with open_run(tmp_path / "run.k2run") as run:
+        assert [each.generation for each in run.generations] == list(range(6))
+        key = max(run.members(5))
+        assert isinstance(run.genome(key), K2Genome)
+        while run.info(key).main_parent is not None:
+            key = run.info(key).main_parent
+        assert run.info(key).birth == 0
+
+
+@pytest.mark.parametrize("name", ["stock", "k2"])
+def test_what_cannot_be_converted_is_refused_before_any_evaluation(name):
+    with pytest.raises(GenomeError, match=r"checkpoint-3 cannot go on .* feed_forward"):
+        restore_checkpoint(SAVED / f"{name}-checkpoint-3", make_config(feed_forward=False))
+
+
+def test_recurrent_stock_genomes_are_refused_by_a_feed_forward_config(tmp_path):
+    path = checkpoint_after_three(tmp_path, make_config(neat.DefaultGenome, feed_forward=False))
+    with pytest.raises(GenomeError, match="feed_forward"):
+        restore_checkpoint(path, make_config(neat.DefaultGenome))
 
 
 def test_a_path_is_not_a_config():

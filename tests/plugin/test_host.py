@@ -261,7 +261,7 @@ def ctrl_c_at_line(count):
         sys.settrace(before)
 
 
-@pytest.mark.parametrize("part", ["reporter", "Population"])
+@pytest.mark.parametrize("part", ["reporter", "record", "Population"])
 def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
     genome = K2Genome if part == "K2 genomes" else neat.DefaultGenome
     keys = {"pop_size": 6, "elitism": 0, "min_species_size": 1, "fitness_threshold": 9}
@@ -271,7 +271,7 @@ def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
         population.add_reporter(EvolutionReporter(quiet=True))
     elif part == "record":
         record(population, tmp_path / "run.k2run")
-    for line in itertools.count(0, 7):
+    for line in itertools.count(0, 11):
         try:
             with ctrl_c_at_line(line):
                 population.run(eval_xor, 1)

@@ -1,0 +1,95 @@
+"""Move what a checkpoint holds under another config than the one that it was saved with."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from neat_k2 import host
+from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
+from neat_k2.encoding.layout import check_transfer
+from neat_k2.errors import GenomeError
+from neat_k2.plugin.adaptive_genome import AdaptiveGenome
+from neat_k2.plugin.conversion import convert
+
+
+def move_to_config(
+    saved: host.Checkpoint, best: Genome | None, config: Config
+) -> tuple[host.Checkpoint, Genome | None]:
+    """The checkpoint and its best genome, fit to go on under `config`. `saved` is used up."""
+    old = saved.config
+    saved = saved._replace(species_set=_species_set_for(config, saved))
+    species = list(saved.species_set.species.values())
+    if host.direction(config) != host.direction(old):
+        best = None
+        for each in species:
+            each.fitness_history = []
+        _forget_what_was_learnt(saved.species_set)
+
+    # By identity: a reporter's copy of the best genome has the key of the genome that it copies.
+    held = [*saved.genomes.values(), *(each.representative for each in species), best]
+    genomes = {id(genome): genome for genome in held if genome is not None}
+    if _needs_converting(old, config):
+        new = {place: _converted(genome, old, config) for place, genome in genomes.items()}
+        members = {key: new[id(genome)] for key, genome in saved.genomes.items()}
+        for each in species:
+            each.update(new[id(each.representative)], {key: members[key] for key in each.members})
+            each.last_improved = saved.generation  # or a stalled run would die out at once
+        _forget_what_was_learnt(saved.species_set)
+        return saved._replace(genomes=members), best and new[id(best)]
+
+    settings = config.genome_config
+    if is_k2_config(settings) and settings.substrate.recipe != old.genome_config.substrate.recipe:
+        for genome in filter(is_k2, genomes.values()):
+            genome.substrate = settings.substrate  # such as a larger image
+        _forget_what_was_learnt(saved.species_set)
+    return saved, best
+
+
+def _needs_converting(old: Config, new: Config) -> bool:
+    before, after = old.genome_config, new.genome_config
+    if is_k2_config(before) and is_k2_config(after):
+        try:
+            check_transfer(before.substrate, after.substrate)
+        except GenomeError:
+            return True
+        return False
+    # Allowing loops from now on is the user's choice. Forbidding those that exist cannot work.
+    return _outline(old) != _outline(new) or after.feed_forward > before.feed_forward
+
+
+def _outline(config: Config) -> tuple[bool, bool, int, int]:
+    settings = config.genome_config
+    adaptive = issubclass(config.genome_type, AdaptiveGenome)
+    return is_k2_config(settings), adaptive, settings.num_inputs, settings.num_outputs
+
+
+def _converted(genome: Genome, old: Config, new: Config) -> Genome:
+    try:
+        return convert(genome, old, new)
+    except GenomeError as error:
+        raise GenomeError(f"Genome {genome.key}: {error}") from None
+
+
+def _species_set_for(config: Config, saved: host.Checkpoint) -> Any:
+    """The saved species under the new config. A species set holds on to its own section."""
+    old, settings = saved.species_set, config.species_set_config
+    sections = (settings, saved.config.species_set_config)
+    if all(getattr(each, "target_num_species", "none") != "none" for each in sections):
+        # With a target, the file's threshold is only where neat-python 2.1 starts to adjust it.
+        settings.compatibility_threshold = sections[1].compatibility_threshold
+    cls = vars(config)["species_set_type"]
+    if type(old) is cls:
+        old.species_set_config = settings
+        return old
+    new = cls(settings, old.reporters)
+    for name, value in vars(old).items():
+        if name in ("species", "genome_to_species", "indexer") or name.startswith("neat_k2_"):
+            setattr(new, name, value)
+    return new
+
+
+def _forget_what_was_learnt(species_set: Any) -> None:
+    """Empty what `memory.remembered` keeps, since it describes the genomes as they were."""
+    for name, value in vars(species_set).items():
+        if name.startswith("neat_k2_") and isinstance(value, tuple):
+            setattr(species_set, name, (None, b""))
