@@ -2,7 +2,8 @@
 
 Relatives have mostly the same genes. A *bundle* holds the graph that up to `MAX_LANES` genomes have
 between them, with each one's weights in its own *lane*. One walk over the graph then serves them
-all, with the processor's vector instructions.
+all, with the processor's vector instructions. Unfolding each genome in numpy is far simpler, but
+for images it takes two or three times as long as the rest of a generation.
 
 A constant c fills its m×m block with c/m, so the block's norm is |c| at every depth. A constant is
 therefore a link to a block of norm 1, block 0, and a block's *mean* is its part along that one.
@@ -15,9 +16,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from neat_k2.encoding.expansion import ABOVE, ON, side_of_diagonal
 from neat_k2.encoding.genes import NO_CHILD, Floats, Genes, Ints
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import LimitError
 from neat_k2.jit import lazy_module
 
@@ -28,9 +31,10 @@ MAX_BYTES = 2**30
 ROOT = 1
 # A cell: its element, the block that it links to, its row of weights and the lanes that have it.
 # While blocks are being made, a cell also has the node that owns it.
-PLACE, BELOW, SLOT, MASK, OWNER = range(5)
+PLACE, CHILD_BLOCK, SLOT, MASK, OWNER = range(5)
 # A block's facts: its mean, its squared norm, and the number of cells in its expansion.
 MEAN, NORM, EXPANDED = range(3)
+# A neuron is driven if it holds an input or the bias. The weights onto it do not count.
 # A cell of the substrate has no driven neurons, or only driven ones, or else a state of its own.
 FREE, DRIVEN, ROOT_STATE = 0, 1, 2
 UNIFORM_GENE, NO_GENE = -1, -2
@@ -98,6 +102,18 @@ def overlay(members: Sequence[Genes], substrate: Substrate) -> Overlay:
     return Overlay(bundle, nested, volatility, 0 < distinct_cells < row_count)
 
 
+@functools.lru_cache(maxsize=16)
+def flat_mask(substrate: Substrate) -> NDArray[np.bool_] | None:
+    """Which of the root's constants count; None if a root cell is only partly driven."""
+    states = _driven_states(substrate)[ROOT_STATE]
+    if (states > DRIVEN).any():
+        return None
+    rows, columns = np.divmod(np.arange(substrate.k**2), substrate.k)
+    above = side_of_diagonal(ON if substrate.feed_forward else ABOVE, rows, columns, False) == ABOVE
+    counted: NDArray[np.bool_] = (above | (states[rows] == DRIVEN)) & (states[columns] == FREE)
+    return counted
+
+
 def rooms(guess: int, item_bytes: int) -> Iterator[int]:
     """Ever larger sizes to try for a working array, up to the limit."""
     while guess < MAX_BYTES // item_bytes:
@@ -116,14 +132,14 @@ def _sorted_rows(slots: Ints) -> tuple[Ints, int, int]:
     places, children, masks, _ = slots.take(order, axis=0).T
     rows = np.empty((len(order), 5), np.int64)
     rows[:, OWNER], rows[:, PLACE] = places >> 16, places & 0xFFFF
-    rows[:, BELOW], rows[:, SLOT], rows[:, MASK] = UNIFORM_GENE, order, masks
+    rows[:, CHILD_BLOCK], rows[:, SLOT], rows[:, MASK] = UNIFORM_GENE, order, masks
     linked = np.flatnonzero(children != NO_CHILD)
     if not len(linked):
         return rows, 0, 0
     linked = linked[children[linked].argsort()]
     below = children[linked]
     first = np.minimum(np.searchsorted(places, below << 16), len(rows) - 1)
-    rows[linked, BELOW] = np.where(rows[first, OWNER] == below, first, NO_GENE)
+    rows[linked, CHILD_BLOCK] = np.where(rows[first, OWNER] == below, first, NO_GENE)
     return rows, _count_lanes(below, masks[linked]), _count_lanes(places, masks)
 
 

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from neat_k2.encoding.expansion import ABOVE, BELOW, ON, side_of_diagonal
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, STEP, WEIGHT, Floats, Ints
-from neat_k2.jit import kernel
+from neat_k2.jit import inlined, kernel
 from neat_k2.measures.bundle import (
-    BELOW,
+    CHILD_BLOCK,
     DRIVEN,
     EXPANDED,
     FREE,
@@ -32,6 +33,7 @@ from neat_k2.measures.bundle import (
 GENE, ROWS, COLUMNS, DIAGONAL, LEVEL, EARLIER, LANES = range(7)
 # A slot: node · 2¹⁶ + element, the child, the lanes that have it, and the slot that last came next.
 CELL, TARGET, HOLDERS, NEXT = range(4)
+_side = inlined(side_of_diagonal)
 
 
 @kernel
@@ -98,14 +100,14 @@ def express(
         for row in range(first, last):
             element, gene, slot, mask = row + k * k, UNIFORM_GENE, 0, blocks[block, LANES]
             if row >= 0:
-                element, gene, slot = rows[row, PLACE], rows[row, BELOW], rows[row, SLOT]
+                element, gene, slot = rows[row, PLACE], rows[row, CHILD_BLOCK], rows[row, SLOT]
                 mask &= rows[row, MASK]
             source, target = element >> bits, element & (k - 1)
-            counted = (
-                DRIVEN if diagonal and source < target else states[blocks[block, ROWS], source]
-            )
+            side = _side(ON if diagonal else BELOW, source, target, gene != UNIFORM_GENE)
+            # Above the diagonal every row counts, as if all were driven.
+            counted = DRIVEN if side == ABOVE else states[blocks[block, ROWS], source]
             driven = states[blocks[block, COLUMNS], target]
-            on_diagonal = diagonal and source == target and gene != UNIFORM_GENE
+            on_diagonal = side == ON
             if not mask or gene == NO_GENE or driven == DRIVEN:
                 continue
             if counted == FREE and not on_diagonal:
@@ -129,7 +131,7 @@ def express(
                     blocks[child, DIAGONAL], blocks[child, EARLIER] = on_diagonal, latest[gene]
                     latest[gene] = child
                 blocks[child, LANES] |= mask
-            cells[cell, PLACE], cells[cell, BELOW] = element, child
+            cells[cell, PLACE], cells[cell, CHILD_BLOCK] = element, child
             cells[cell, SLOT], cells[cell, MASK] = slot, mask
             cell += 1
         block += 1
@@ -147,7 +149,7 @@ def summarise(starts: Ints, cells: Ints, weights: Floats, facts: Floats, k: int)
         for lane in range(width):
             facts[MEAN, block, lane] = facts[NORM, block, lane] = facts[EXPANDED, block, lane] = 0.0
         for cell in range(starts[block], starts[block + 1]):
-            child, slot, part = cells[cell, BELOW], cells[cell, SLOT], 1 / k
+            child, slot, part = cells[cell, CHILD_BLOCK], cells[cell, SLOT], 1 / k
             for lane in range(width):
                 facts[MEAN, block, lane] += part * weights[slot, lane] * facts[MEAN, child, lane]
             for lane in range(width):
@@ -167,6 +169,6 @@ def add_means(
     for cell in range(len(cells)):
         while axes[column] != cells[cell, PLACE]:
             column += 1
-        child, slot = cells[cell, BELOW], cells[cell, SLOT]
+        child, slot = cells[cell, CHILD_BLOCK], cells[cell, SLOT]
         for lane in range(len(owners)):
             coordinates[owners[lane], column] += weights[slot, lane] * facts[MEAN, child, lane]

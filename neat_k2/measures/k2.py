@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.measures.k2_center import mean_genes, terms_of
 from neat_k2.measures.k2_points import K2Points
 from neat_k2.measures.space import CENTER_KEY
@@ -49,4 +49,6 @@ class K2Sample:
     def center(self) -> Any:
         genes = mean_genes(self._genes, self._substrate.feed_forward)
         activation = Counter(genome.activation for genome in self._genomes).most_common(1)[0][0]
+        usual = Counter(each.activations for each in self._genes).most_common(1)[0][0]
+        genes = genes.with_activations(usual)
         return type(self._genomes[0]).assemble(CENTER_KEY, genes, activation, self._substrate)

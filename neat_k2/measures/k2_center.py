@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from neat_k2.encoding.expansion import ABOVE, ON, rows_of, side_of_diagonal
 from neat_k2.encoding.genes import (
     CHILD,
     COLUMNS,
@@ -36,9 +37,17 @@ def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
     distinct = {genes.table.tobytes(): genes for genes in members}
     if len(distinct) == 1:
         return members[0]
-    shares = [copies[contents] / len(members) for contents in distinct]
+    first, links = members[0].table, members[0].table[:, CHILD] != NO_CHILD
+    if all(
+        np.array_equal(genes.table[:, :WEIGHT], first[:, :WEIGHT])
+        and np.array_equal(genes.table[links, WEIGHT], first[links, WEIGHT])
+        for genes in distinct.values()
+    ):  # only constants differ, and the matrix is linear in those
+        moves = sum(genes.table - first for genes in members)
+        return members[0].with_table(first + moves / len(members))
+    fractions = [copies[contents] / len(members) for contents in distinct]
     k = members[0].k
-    table = _side_by_side(list(distinct.values()), shares)
+    table = _side_by_side(list(distinct.values()), fractions)
     in_root = table[:, NODE] == FIRST_ROOT
     constants = table[in_root & (table[:, CHILD] == NO_CHILD)]
     table = np.concatenate(
@@ -66,7 +75,7 @@ def terms_of(genes: Genes) -> list[Genes]:
     return [Genes(genes.k, part, -1) for part in parts]
 
 
-def _side_by_side(members: Sequence[Genes], shares: Sequence[float]) -> Floats:
+def _side_by_side(members: Sequence[Genes], fractions: Sequence[float]) -> Floats:
     """The members' scaled root rows under one root, and their other nodes renumbered.
 
     Each member has a range of ids, in which a node keeps one place, so that `terms_of` can give
@@ -81,7 +90,7 @@ def _side_by_side(members: Sequence[Genes], shares: Sequence[float]) -> Floats:
     firsts = owners * span + FIRST_ROOT + 1
     table[:, NODE] = np.where(in_root, FIRST_ROOT, firsts + np.searchsorted(nested, table[:, NODE]))
     table[linked, CHILD] = firsts[linked] + np.searchsorted(nested, table[linked, CHILD])
-    table[in_root, WEIGHT] *= np.array(shares)[owners[in_root]]
+    table[in_root, WEIGHT] *= np.array(fractions)[owners[in_root]]
     return table
 
 
@@ -112,31 +121,30 @@ def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
 
     room, work = max(len(table), SMALL_TREE), len(table) + MAX_MERGED_ROWS
     rows = table[table[:, NODE] == FIRST_ROOT]
-    on_diagonal = np.array([False, feed_forward])  # by node id
+    sides = np.full(FIRST_ROOT + 1, ON if feed_forward else ABOVE)  # of the diagonal, by node id
     levels = []
     while len(rows):
         cells, places = _summed(rows, k)
         is_link = rows[:, CHILD] != NO_CHILD
         linked = np.bincount(places, is_link) > 0
-        diagonal = on_diagonal[cells[:, NODE].astype(int)] & (cells[:, ELEMENT] % (k + 1) == 0)
-        if ((linked & diagonal)[places] & ~is_link).any():
+        row, column = np.divmod(cells[:, ELEMENT].astype(int), k)
+        side = side_of_diagonal(sides[cells[:, NODE].astype(int)], row, column, linked)
+        if ((side == ON)[places] & ~is_link).any():
             return None  # splitting a cell on the diagonal would wake weights that do not count
-        cells[linked, CHILD] = len(on_diagonal) + np.arange(linked.sum())
+        cells[linked, CHILD] = len(sides) + np.arange(linked.sum())
         cells[linked, WEIGHT] = 1.0
-        on_diagonal = np.append(on_diagonal, diagonal[linked])
+        sides = np.append(sides, side[linked])
         levels.append(cells)
 
         descends = linked[places]
         parents, targets = rows[descends], cells[places[descends], CHILD]
         children = np.where(is_link[descends], parents[:, CHILD], uniform_id)
-        first = np.searchsorted(nodes, children)
-        lengths = np.searchsorted(nodes, children, "right") - first
-        room, work = room - len(cells), work - lengths.sum()
+        sizes = np.searchsorted(nodes, children, "right") - np.searchsorted(nodes, children)
+        room, work = room - len(cells), work - sizes.sum()
         if min(room - linked.sum(), work) < 0:
             return None
-        rows = genes[
-            np.repeat(first - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        ]
-        rows[:, NODE] = np.repeat(targets, lengths)
-        rows[:, WEIGHT] *= np.repeat(parents[:, WEIGHT], lengths)
+        found, owners = rows_of(genes, children)
+        rows = genes[found]
+        rows[:, NODE] = targets[owners]
+        rows[:, WEIGHT] *= parents[owners, WEIGHT]
     return np.concatenate(levels)

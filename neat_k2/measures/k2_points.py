@@ -1,18 +1,25 @@
-"""K2 genomes as points: coordinates for the means of the root's cells, and bundles for the rest."""
+"""K2 genomes as points in weight space, without expanding their matrices.
+
+A matrix is the *means* of the root's k×k blocks, which are plain coordinates, plus the *detail*
+within those blocks. Distances between details come from their inner products, which `products.py`
+works out on the genes themselves. A *probe* is the side of such a product that is walked lane by
+lane.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats, Genes, Ints
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.layout import Substrate
 from neat_k2.jit import lazy_module
 from neat_k2.measures import near_clones
 from neat_k2.measures.bundle import (
-    BELOW,
+    CHILD_BLOCK,
     EXPANDED,
     MAX_LANES,
     NORM,
@@ -20,6 +27,7 @@ from neat_k2.measures.bundle import (
     ROOT,
     SLOT,
     Bundle,
+    flat_mask,
     overlay,
 )
 from neat_k2.measures.points import DensePoints, Vector, without_noise
@@ -28,10 +36,10 @@ from neat_k2.measures.space import Survey
 
 _kernel = lazy_module("neat_k2.measures.bundle_kernel")
 
-# A lane that is left apart walks each bundle's cells, for this center and the next two. A cell of
-# the merged tree costs about as much as one of those.
+# Merging costs about this much for each cell of the merged tree, where keeping a genome apart costs
+# 1 for each cell of a bundle.
 MERGING_COST = 0.8
-MAX_MERGED_CELLS = 2**19
+MAX_MERGED_CELLS = 2**22  # which keeps the tree within a few hundred MB
 NEAR_CLONES = 1e-6
 
 
@@ -42,7 +50,7 @@ class Center(NamedTuple):
     members: int
     norm: float
     scale: float
-    only: Bundle | None
+    only: Genes | None
     """The one plain genome that it is the center of."""
 
 
@@ -58,17 +66,42 @@ class K2Points:
 
     def __init__(self, terms: Sequence[Genes], points: Sequence[int], substrate: Substrate) -> None:
         """Each point is the sum of one or more terms; `points` has each term's, counting from 0."""
-        self._k, self._count = substrate.k, max(points) + 1
+        self._substrate, self._k, self._count = substrate, substrate.k, max(points) + 1
+        self._is_sum = np.bincount(points) > 1
+        self._nested: list[_Group] = []
+        self.nested_nodes, self.volatility = 0, 0.0
+        if not self._read_flat(terms, points):
+            self._read_nested(terms, points)
+        self._only = terms[0] if self._count == 1 and not self._is_sum[0] else None
+
+    def _read_flat(self, terms: Sequence[Genes], points: Sequence[int]) -> bool:
+        """Genes with no links are plain vectors, which need no kernel and so no compiling."""
+        counted = flat_mask(self._substrate)
+        if counted is None or (terms[0].table[:, CHILD] != NO_CHILD).any():
+            return False
+        table = np.concatenate([term.table for term in terms])
+        if (table[:, CHILD] != NO_CHILD).any():
+            return False
+        elements = table[:, ELEMENT].astype(np.int64)
+        held = np.bincount(elements, minlength=len(counted)) > 0
+        (axes,), count = held.nonzero(), self._count
+        owners = np.repeat(points, [len(term.table) for term in terms])
+        places = owners * len(axes) + (held.cumsum() - 1)[elements]
+        sums = np.bincount(places, table[:, WEIGHT], count * len(axes)).reshape(count, len(axes))
+        self._means = DensePoints(axes[counted[axes]], sums[:, counted[axes]].astype(float))
+        self._is_sum[owners[1:][places[1:] == places[:-1]]] = True
+        self.volatility = float(table[:, STEP].sum())
+        return True
+
+    def _read_nested(self, terms: Sequence[Genes], points: Sequence[int]) -> None:
         # Genomes of like size are mostly of one kind, and those overlap best.
         sizes = [len(term.table).bit_length() for term in terms]
         order = sorted(range(len(terms)), key=sizes.__getitem__)
         owners = np.array([points[place] for place in order])
-        self._is_sum = np.bincount(owners) > 1
-        self.nested_nodes, self.volatility = 0, 0.0
         groups = []
-        width = -(-len(terms) // -(-len(terms) // MAX_LANES))
+        width = math.ceil(len(terms) / math.ceil(len(terms) / MAX_LANES))
         for lanes in (slice(start, start + width) for start in range(0, len(terms), width)):
-            found = overlay([terms[place] for place in order[lanes]], substrate)
+            found = overlay([terms[place] for place in order[lanes]], self._substrate)
             groups.append(_Group(found.bundle, owners[lanes]))
             self.nested_nodes += found.nested_nodes
             self.volatility += found.volatility
@@ -76,8 +109,6 @@ class K2Points:
                 self._is_sum[owners[lanes]] = True
         self._means = _root_means(groups, self._count, self._k)
         self._nested = [group for group in groups if len(group.bundle.starts) > ROOT + 2]
-        plain = self._count == 1 and not self._is_sum[0]
-        self._only = groups[0].bundle if plain else None
 
     def survey(self, earlier: Sequence[Center] = ()) -> Survey:
         count = self._count
@@ -98,7 +129,8 @@ class K2Points:
             detail, scale = center.norm - 2 * across + other.norm, center.scale + other.scale
             moves[index] += float(without_noise(detail, scale))
             if center.only and other.only and moves[index] < NEAR_CLONES * scale:
-                moves[index] = near_clones.squared_distance(center.only, other.only, self._k)
+                ours, theirs = (overlay([g], self._substrate) for g in (center.only, other.only))
+                moves[index] = near_clones.squared_distance(ours.bundle, theirs.bundle, self._k)
         return Survey(center, squares, moves)
 
     def pairwise(self) -> Floats:
@@ -155,8 +187,8 @@ class K2Points:
         norms = np.zeros(self._count)
         for bundle, owners in self._nested:
             cells = bundle.cells_of(ROOT)
-            links = cells[cells[:, BELOW] != 0]
-            means, squares = bundle.facts[: NORM + 1, links[:, BELOW]]
+            links = cells[cells[:, CHILD_BLOCK] != 0]
+            means, squares = bundle.facts[: NORM + 1, links[:, CHILD_BLOCK]]
             parts = bundle.weights[links[:, SLOT]] ** 2 * (squares - means**2)
             norms[owners] = parts.sum(axis=0)[: len(owners)]
         for owner in np.flatnonzero(self._is_sum):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.measures.space import Survey
 
-COMMON_SHARE = 0.1
+COMMON = 0.1
 NOISE = 1e-12
 
 
@@ -70,7 +70,7 @@ class SparsePoints:
 
         shape = (self.count, len(self.axes))
         matrix = csc_array((self.values, (self.owners, self.columns)), shape)
-        common = self.holders() > COMMON_SHARE * self.count
+        common = self.holders() > COMMON * self.count
         dense, rare = matrix[:, common].toarray(), matrix[:, ~common]
         return _pairwise(dense, (rare @ rare.T).toarray())
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.jit import lazy_module
-from neat_k2.measures.bundle import BELOW, MASK, MAX_LANES, PLACE, ROOT, SLOT, Bundle, rooms
+from neat_k2.measures.bundle import CHILD_BLOCK, MASK, MAX_LANES, PLACE, ROOT, SLOT, Bundle, rooms
 
 _kernel = lazy_module("neat_k2.measures.products_kernel")
 
@@ -68,7 +68,7 @@ def merged(parts: Sequence[Lanes], cell_count: int, k: int) -> Lanes:
     found = np.flatnonzero(held)
     places, is_link = found >> 1, found & 1
     cells = np.empty((len(found), 4), np.int64)
-    cells[:, PLACE], cells[:, BELOW] = places & k**2 - 1, children.ravel()[places] * is_link
+    cells[:, PLACE], cells[:, CHILD_BLOCK] = places & k**2 - 1, children.ravel()[places] * is_link
     cells[:, SLOT], cells[:, MASK] = np.arange(len(found)), 1
     weights = np.where(is_link, 1.0, constants.ravel()[places]).reshape(-1, 1)
     starts = np.searchsorted(places, np.arange(count + 1) * k**2)

@@ -10,7 +10,7 @@ from numpy import uint64
 
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.jit import kernel, summing_kernel
-from neat_k2.measures.bundle import BELOW, MASK, MEAN, PLACE, ROOT, SLOT
+from neat_k2.measures.bundle import CHILD_BLOCK, MASK, MEAN, PLACE, ROOT, SLOT
 
 # A pair of blocks, the lanes in which it occurs, and the pair before it in its hash bucket.
 OURS, THEIRS, LANES, EARLIER = range(4)
@@ -34,7 +34,7 @@ def merge(
     while True:
         for cell in range(starts[block], starts[block + 1]):
             element, slot = uint64(cells[cell, PLACE]), uint64(cells[cell, SLOT])
-            child = cells[cell, BELOW]
+            child = cells[cell, CHILD_BLOCK]
             if not mask & cells[cell, MASK]:
                 continue
             if child:
@@ -95,7 +95,7 @@ def multiply(
             for theirs in range(uint64(probe_starts[other]), uint64(probe_starts[other + 1])):
                 if not probe_cells[theirs, MASK] >> probe_lanes[row] & 1:
                     continue
-                element, below = probe_cells[theirs, PLACE], probe_cells[theirs, BELOW]
+                element, below = probe_cells[theirs, PLACE], probe_cells[theirs, CHILD_BLOCK]
                 weight = probe_weights[uint64(probe_cells[theirs, SLOT]), probe]
                 mean = weight * probe_facts[MEAN, uint64(below), probe] * (1.0 if pair else -1.0)
                 while first < end and cells[first, PLACE] < element:
@@ -103,7 +103,7 @@ def multiply(
                 for cell in range(first, end):
                     if cells[cell, PLACE] != element:
                         break
-                    child, slot = cells[cell, BELOW], uint64(cells[cell, SLOT])
+                    child, slot = cells[cell, CHILD_BLOCK], uint64(cells[cell, SLOT])
                     lanes, linked = mask & cells[cell, MASK], child != 0 and below != 0
                     # A constant meets only the other's mean. In the root, means are taken away.
                     if lanes and linked == (pair == 0):

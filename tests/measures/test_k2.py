@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from neat_k2 import Network, center, difference, diversity, heading, inertia, leap, volatility
-from neat_k2.encoding.genes import ELEMENT, NODE, WEIGHT, Genes
+from neat_k2.encoding.expansion import adjacency
+from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, WEIGHT, Genes
 from neat_k2.encoding.kinds import K2ConfigBase
 from neat_k2.encoding.layout import lay_out
 from neat_k2.errors import GenomeError
@@ -118,7 +119,7 @@ def test_a_small_center_is_ordinary_genes():
     genes = [reference.random_genes(rng, 4, depth) for depth in (1, 2, 3, 3)]
     middle = center([genome_of(each, substrate) for each in genes], LaidOut(substrate)).genes
     assert len(np.unique(middle.table[:, (NODE, ELEMENT)], axis=0)) == len(middle.table)
-    assert middle.adjacency(3) == pytest.approx(np.mean([g.adjacency(3) for g in genes], axis=0))
+    assert adjacency(middle, 3) == pytest.approx(np.mean([adjacency(g, 3) for g in genes], axis=0))
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -217,3 +218,26 @@ def test_another_k_is_refused():
     genomes, _, _ = random_population(0, 2)
     with pytest.raises(GenomeError, match="k = 2, but the config lays out k = 16"):
         diversity(genomes, make_config())
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+def test_flat_genomes_are_measured_without_kernels(feed_forward, monkeypatch):
+    config, rng = make_config(feed_forward=feed_forward), np.random.default_rng(0)
+    substrate = config.genome_config.substrate
+    genes = [reference.random_genes(rng, substrate.k, 1) for _ in range(9)]
+    rows = np.array([reference.expressed(each, substrate, 1).ravel() for each in genes])
+    monkeypatch.setattr("neat_k2.measures.bundle._kernel", None)
+    genomes = [genome_of(each, substrate) for each in genes]
+    assert inertia(genomes, config) == pytest.approx(((rows - rows.mean(axis=0)) ** 2).sum())
+    assert difference(*genomes[:2], config) == pytest.approx(np.linalg.norm(rows[0] - rows[1]))
+
+
+def test_the_center_of_genomes_with_the_same_links_keeps_their_form():
+    (genome,), config, _ = random_population(3, 1)
+    table = genome.genes.table.copy()
+    table[table[:, CHILD] < 0, WEIGHT] += 1
+    pair = [genome, genome_of(genome.genes.with_table(table), config.substrate)]
+    middle, depth = center(pair, config), genome.depth
+    assert middle.size() == genome.size()
+    mean = np.mean([adjacency(each.genes, depth) for each in pair], axis=0)
+    assert adjacency(middle.genes, depth) == pytest.approx(mean)
