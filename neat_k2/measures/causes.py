@@ -1,22 +1,21 @@
 """The things that hold a run back. Each function looks for one, and returns it or None.
 
-`python -m benchmarks diagnosis` plants each cause, and checks that its advice helps.
+`python -m benchmarks diagnosis` plants each cause, and checks that its advice helps. A comparison
+with NaN, which stands for a measure that is not known, is false.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from neat_k2.measures.story import WINDOW, Story
 
-MANY, MOST, NEARLY_ALL = 0.25, 0.8, 0.9
-LUCKY = 0.5
+MANY, HALF, MAJORITY, MOST, NEARLY_ALL = 0.25, 0.5, 0.6, 0.8, 0.9
 LARGE_INPUT, SMALL_INPUT = 10.0, 0.03
-COLLAPSED = 0.1
+COLLAPSED = 0.15  # of the most that it has been
 SMALL_SPECIES = 4
-BLOATED = 2.0
+GROWTH = 1.5
 
 
 class Finding(NamedTuple):
@@ -30,8 +29,24 @@ class Finding(NamedTuple):
         return f"{self.cause.capitalize()}: {self.evidence}. {self.advice}"
 
 
-def non_finite(story: Story) -> Finding | None:
-    fraction = story.typical("non_finite") / story.now.population_size
+def findings(story: Story) -> tuple[Finding, ...]:
+    """The causes that the story shows."""
+    if len(story.recent) < WINDOW:
+        return ()
+    roots = (broken_fitness, dead_start, badly_scaled_inputs, luck, too_many_species)
+    if found := tuple(filter(None, (look(story) for look in roots))):
+        return found
+    # Those above bring about the signs of these, and each of these the signs of later ones. For
+    # example, networks lose their connections by chance when fitness does not tell them apart.
+    others = (
+        *(collapsed_steps, collapsed_diversity, saturated_neurons, flat_fitness),
+        *(one_behavior, bloat, threshold_out_of_reach),
+    )
+    return next(((finding,) for look in others if (finding := look(story))), ())
+
+
+def broken_fitness(story: Story) -> Finding | None:
+    fraction = story.lately("non_finite") / story.now.population_size
     if not fraction >= MANY:
         return None
     return Finding(
@@ -41,69 +56,41 @@ def non_finite(story: Story) -> Finding | None:
     )
 
 
-def dead_networks(story: Story) -> Finding | None:
-    dead = story.typical("dead_share")
-    if not dead >= 0.5:
+def dead_start(story: Story) -> Finding | None:
+    then, now = story.at_first("dead_share"), story.lately("dead_share")
+    if not (then >= MOST and now >= MANY / 2):
         return None
     return Finding(
         "dead networks",
-        f"{dead:.0%} of the networks have no path from an input to an output",
-        "Set initial_connection = full_direct, and conn_delete_prob below conn_add_prob.",
+        f"{then:.0%} of the first networks had no path from an input to an output, and "
+        f"{now:.0%} still have none",
+        "Set initial_connection = full_direct, and conn_add_prob no lower than conn_delete_prob.",
     )
 
 
 def badly_scaled_inputs(story: Story) -> Finding | None:
-    size, saturated = story.typical("input_size"), story.typical("saturated_share")
-    if not (saturated >= MOST and (size >= LARGE_INPUT or 0 < size <= SMALL_INPUT)):
+    size, saturated = story.lately("input_size"), story.lately("saturated_share")
+    constant = story.lately("constant_share")
+    if size >= LARGE_INPUT and saturated >= MOST:
+        effect = f"so {saturated:.0%} of the time the networks do not react to a small change"
+    elif 0 < size <= SMALL_INPUT and constant >= HALF:
+        effect = f"too small to change the action of {constant:.0%} of the networks"
+    else:
         return None
     return Finding(
         "badly scaled inputs",
-        f"the largest input is about {size:.3g} in size, and {saturated:.0%} of the time the "
-        "networks do not react to a small change",
+        f"the largest input is about {float(f'{size:.2g}'):g}, {effect}",
         "Shift and scale each input to lie between about -1 and 1.",
     )
 
 
-def saturated_neurons(story: Story) -> Finding | None:
-    saturated = story.typical("saturated_share")
-    if not (story.stalled and saturated >= NEARLY_ALL):
-        return None
-    return Finding(
-        "saturated neurons",
-        f"{saturated:.0%} of the time the networks do not react to a small change in the inputs",
-        "Set weight_init_stdev and bias_init_stdev to 1, and both mutate powers to 0.5.",
-    )
-
-
-def one_behavior(story: Story) -> Finding | None:
-    constant = story.typical("constant_share")
-    if not (story.stalled and constant >= MOST):
-        return None
-    return Finding(
-        "one behavior",
-        f"{constant:.0%} of the networks choose the same action whatever the input",
-        "Make the fitness of one fixed action no better than that of acting at random.",
-    )
-
-
-def flat_fitness(story: Story) -> Finding | None:
-    tied = story.typical("tied_share")
-    if not (story.stalled and tied >= NEARLY_ALL):
-        return None
-    return Finding(
-        "flat fitness",
-        f"{tied:.0%} of the networks get exactly the same fitness",
-        "Reward partial progress, such as the distance covered or how close an answer is.",
-    )
-
-
 def luck(story: Story) -> Finding | None:
-    noise = story.typical("noise_share")
-    if not noise >= LUCKY:
+    noise = story.lately("noise_share")
+    if not noise >= HALF:
         return None
     return Finding(
         "luck",
-        f"about {noise:.0%} of the variance in fitness is luck, going by genomes that were "
+        f"about {noise:.0%} of the variance in fitness is chance, going by the genomes that were "
         "evaluated again",
         "Make each fitness the mean of five or more tries.",
     )
@@ -123,61 +110,95 @@ def too_many_species(story: Story) -> Finding | None:
 
 def collapsed_steps(story: Story) -> Finding | None:
     step = story.mean_step(story.now)
-    if story.now.fixed_volatility or not (story.stalled and step < COLLAPSED * story.peak_step):
+    if story.now.fixed_volatility or not (story.levelled and step < COLLAPSED * story.peak_step):
         return None
     return Finding(
         "collapsed steps",
         f"mutations have shrunk to {step / story.peak_step:.1%} of their largest size",
-        "Lower step_adaptation.",
+        "Set step_adaptation = 0, which keeps their size fixed.",
     )
 
 
 def collapsed_diversity(story: Story) -> Finding | None:
-    spread = story.typical("normalized_diversity")
-    if not (story.stalled and spread < COLLAPSED * story.peak_diversity):
+    spread = story.lately("normalized_diversity")
+    if not (story.levelled and spread < COLLAPSED * story.peak_diversity):
         return None
     return Finding(
         "collapsed diversity",
         f"the networks differ by only {spread / story.peak_diversity:.1%} of what they once did",
-        "Set weight_mutate_power to 0.5 and weight_mutate_rate to 0.8, and the same for bias.",
+        "Raise weight_mutate_power and bias_mutate_power to 0.5, and their mutate rates to 0.8.",
+    )
+
+
+def saturated_neurons(story: Story) -> Finding | None:
+    then, now = story.at_first("saturated_share"), story.lately("saturated_share")
+    if not (story.levelled and then >= MOST and now >= MOST):
+        return None
+    return Finding(
+        "saturated neurons",
+        f"{now:.0%} of the time the networks do not react to a small change in the inputs",
+        "Lower weight_init_stdev and bias_init_stdev to 1, and both mutate powers to 0.5.",
+    )
+
+
+def flat_fitness(story: Story) -> Finding | None:
+    then, now = story.at_first("tied_share"), story.lately("tied_share")
+    if not (story.stalled and then >= NEARLY_ALL and now >= MOST):
+        return None
+    # Inputs in the hundreds also make every network do, and so score, the same.
+    unseen = "" if story.lately("input_size") > 0 else "Check that the inputs lie near -1 to 1. "
+    return Finding(
+        "flat fitness",
+        f"{now:.0%} of the networks get exactly the same fitness",
+        f"{unseen}Reward partial progress, such as the distance covered or how near an answer is.",
+    )
+
+
+def one_behavior(story: Story) -> Finding | None:
+    constant = story.lately("constant_share")
+    if not (story.levelled and constant >= MAJORITY):
+        return None
+    return Finding(
+        "one behavior",
+        f"{constant:.0%} of the networks choose the same action whatever the input",
+        "Doing nothing pays too well: cut any penalty for moving or failing to a tenth.",
     )
 
 
 def bloat(story: Story) -> Finding | None:
-    then, now = (story.improved or story.now).mean_weights, story.now.mean_weights
-    if not (story.stalled and now >= BLOATED * then + WINDOW):
+    settings = story.config and story.config.genome_config
+    if not story.levelled or not any(
+        getattr(settings, f"{gene}_add_prob", 0) > getattr(settings, f"{gene}_delete_prob", 0)
+        for gene in ("node", "conn")
+    ):
         return None
-    return Finding(
-        "bloat",
-        f"the networks grew from {then:.0f} to {now:.0f} weights with no gain in fitness",
-        "Lower node_add_prob and conn_add_prob to 0.2, with the same for the delete_probs.",
-    )
+    first, now = story.opening[0], story.now
+    for what, before, after, slack in (
+        ("nodes", first.mean_nodes, now.mean_nodes, 5),
+        ("weights", first.mean_weights, now.mean_weights, 15),
+    ):
+        if after >= GROWTH * before + slack:
+            return Finding(
+                "bloat",
+                f"the networks have grown from {before:.0f} to {after:.0f} {what}, and fitness has "
+                f"gained little since generation {(story.last_rise or now).generation}",
+                "Set node_add_prob, conn_add_prob and both delete probs to 0.2.",
+            )
+    return None
 
 
 def threshold_out_of_reach(story: Story) -> Finding | None:
-    config, first, best = story.config, story.first, story.best
-    if config is None or config.no_fitness_termination or not story.stalled:
+    config, best = story.config, story.best
+    if config is None or config.no_fitness_termination or best is None or not story.stalled:
         return None
-    if first is None or first.median_fitness is None or best is None:
-        return None
-    threshold = config.fitness_threshold
-    gained, left = abs(best - first.median_fitness), story.sign * (threshold - best)
-    if not (gained > 0 and math.isfinite(left) and (left > 2 * gained or 0 < left < gained / 100)):
+    threshold, gained = config.fitness_threshold, abs(best - story.start)
+    left = story.sign * (threshold - best)
+    # A gap of middling size may as well be a local optimum, unless most networks are at the top.
+    at_top = any(each.median_fitness == best for each in story.recent)
+    if not (gained > 0 and 0 < left < math.inf and (at_top or not 0.01 < left / gained < 3)):
         return None
     return Finding(
         "threshold out of reach",
         f"the best fitness has levelled off at {best:.7g}, and fitness_threshold is {threshold:g}",
-        "If the fitness function can give little more, lower fitness_threshold.",
+        "If the fitness function can give no more, lower fitness_threshold.",
     )
-
-
-# Within a group, an earlier cause also brings about the signs of the later ones, so only the
-# first that shows is named.
-CAUSES: tuple[tuple[Callable[[Story], Finding | None], ...], ...] = (
-    (non_finite,),
-    (dead_networks, badly_scaled_inputs, saturated_neurons, one_behavior, flat_fitness),
-    (luck,),
-    (too_many_species,),
-    (collapsed_steps, collapsed_diversity),
-    (bloat,),
-)

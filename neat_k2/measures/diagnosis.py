@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from neat_k2.encoding.kinds import Config
-from neat_k2.measures.causes import CAUSES, Finding, luck, threshold_out_of_reach
+from neat_k2.measures.causes import Finding, findings, luck
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.story import WINDOW, Story
 
@@ -45,22 +45,27 @@ def verdict_of(story: Story) -> Verdict:
         return Verdict("empty", "No generation has finished.")
     now, best, trend = story.now, _figure(story.best), _trend_of(story)
     if now.noise_share:
-        expected = _figure(now.estimated_fitness)
-        standing = f"the best score was {best}, and the best tested genome averages {expected}"
+        expected = _figure(now.estimated_fitness, 4)
+        best = _figure(story.best, 4)
+        standing = f"the luckiest score was {best}, and re-tests of the best average {expected}"
     else:
         standing = f"the best fitness is {best}"
     if _meets_threshold(story, _deciding_fitness(story)) or _is_assured(story):
         if _is_assured(story) or not now.noise_share or not _goes_by_best(story):
-            return Verdict("solved", f"Solved: {standing}.", (), trend)
-        found = luck(story)
+            doubt = ", though no genome was evaluated twice" * (now.noise_share is None)
+            return Verdict("solved", f"Solved: {standing}{doubt}.", (), trend)
+        found = findings(story) or tuple(filter(None, [luck(story)]))
         headline = f"The threshold was crossed, but that may be luck: {standing}."
-        return Verdict("unconfirmed", headline, (found,) if found else (), trend)
+        return Verdict("unconfirmed", headline, found, trend)
     if story.stalled:
         headline = f"Stalled for {story.idle} generations: {standing}."
-        return Verdict("stalled", headline, _findings(story), trend)
+        found = findings(story)
+        if not found and now.inputs_source == "probes":
+            headline += " Pass sample rows as inputs= to have their scale checked."
+        return Verdict("stalled", headline, found, trend)
     when = (story.improved or now).generation
     headline = f"Last improved in generation {when}: {standing}."
-    return Verdict("improving", headline, _findings(story), trend)
+    return Verdict("improving", headline, findings(story), trend)
 
 
 def reading_of(story: Story) -> str:
@@ -76,7 +81,7 @@ def _trend_of(story: Story) -> str:
         return ""
     spread = _change([record.normalized_diversity for record in story.recent])
     # Weights can spread while every network goes on doing the same.
-    if spread > TREND and not story.typical("constant_share") > 0.5:
+    if spread > TREND and not story.lately("constant_share") > 0.5:
         return f"exploring: diversity up {spread:.0%}"
     if spread < -TREND and not story.now.fixed_volatility:
         steps = _change([story.mean_step(record) for record in story.recent])
@@ -85,14 +90,6 @@ def _trend_of(story: Story) -> str:
         if story.mean_step(story.now) < LOW_STEP * story.peak_step:
             return f"zeroing in: diversity down {-spread:.0%}, step sizes low"
     return ""
-
-
-def _findings(story: Story) -> tuple[Finding, ...]:
-    if len(story.recent) < WINDOW:
-        return ()
-    firsts = (next(filter(None, (look(story) for look in group)), None) for group in CAUSES)
-    # Any other cause explains better why the fitness has levelled off.
-    return tuple(filter(None, firsts)) or tuple(filter(None, [threshold_out_of_reach(story)]))
 
 
 def _goes_by_best(story: Story) -> bool:
@@ -124,5 +121,7 @@ def _change(values: list[float]) -> float:
     return after / before - 1 if before > 0 else 0.0
 
 
-def _figure(value: float | None) -> str:
-    return "unknown" if value is None else f"{value:.7g}"
+def _figure(value: float | None, digits: int = 7) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"

@@ -42,6 +42,8 @@ class GenerationRecord:
     """The run's verdict so far, in one line; empty if there is nothing to say."""
 
     # Run files of format 1 lack the fields below, which then read as these defaults.
+    mean_parameters: float | None = None
+    """Weights and biases. `mean_weights` counts a K2 genome's biases, but not a direct one's."""
     worst_fitness: float | None = None
     tied_share: float | None = None
     """The fraction of the other genomes that have exactly the commonest fitness."""
@@ -58,7 +60,7 @@ class GenerationRecord:
     noise_share: float | None = None
     """The fraction of the fitness variance that is luck; None if no genome was evaluated again."""
     estimated_fitness: float | None = None
-    """What the best supported genome so far can be expected to score on a fresh evaluation."""
+    """What the run's winner can be expected to score on a fresh evaluation."""
     assured_fitness: float | None = None
     """That estimate, less a margin for luck. Without luck, both are the best fitness so far."""
     retests: int = 0

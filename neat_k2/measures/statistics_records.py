@@ -35,7 +35,6 @@ def records_of(reporter: Any, sign: float | None = None, first: int = 0) -> list
     for species, fitnesses in zip(reporter.generation_statistics, generations, strict=True):
         finite = {key: fitness for key, fitness in fitnesses.items() if math.isfinite(fitness)}
         figures = fitness_figures(finite, sign)
-        luck.add(finite, {}, figures["mean_fitness"], figures["stdev_fitness"])
         records.append(
             GenerationRecord(
                 generation=first + len(records),
@@ -43,7 +42,7 @@ def records_of(reporter: Any, sign: float | None = None, first: int = 0) -> list
                 non_finite=len(fitnesses) - len(finite),
                 species_sizes={key: len(members) for key, members in species.items()},
                 **figures,
-                **luck.figures(figures["best_fitness"], None, sign),
+                **luck.add(finite, figures, sign),
                 **_UNKNOWN,
             )
         )

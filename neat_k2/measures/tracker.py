@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -94,7 +93,7 @@ class Tracker:
 
     def carry(self) -> dict[str, Any]:
         """Plain data for a checkpoint to hold, and for `resume` to take."""
-        return dataclasses.asdict(self._trail.luck if self._trail else Luck())
+        return dict(vars(self._trail.luck if self._trail else Luck()))
 
     def resume(
         self,
@@ -115,7 +114,7 @@ class Tracker:
         if not carried and populations:  # a checkpoint of format 1
             now, last = trail.story.now, listed(populations[max(populations)])
             finite = {each.key: each.fitness for each in last if math.isfinite(each.fitness)}
-            trail.luck.add(finite, {}, now.mean_fitness, now.stdev_fitness)
+            trail.luck.add(finite, vars(now), host.direction(config))
         species = species_set.species.values()
         self._watch(config, {key: g for each in species for key, g in each.members.items()})
         for generation, genomes in populations.items():

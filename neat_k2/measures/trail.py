@@ -11,7 +11,7 @@ import numpy as np
 from neat.math_util import stat_functions
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.encoding.kinds import Config, Genome, is_k2_config
 from neat_k2.host import direction
 from neat_k2.measures.behavior import behavior_of, evenly_spaced, few_rows, seen_rows
 from neat_k2.measures.diagnosis import reading_of
@@ -55,7 +55,6 @@ class Trail:
         fitnesses = np.array([genome.fitness for genome in genomes.values()], float).tolist()
         finite = {k: f for k, f in zip(genomes, fitnesses, strict=True) if math.isfinite(f)}
         figures = fitness_figures(finite, sign)
-        self.luck.add(finite, evaluation.retests, figures["mean_fitness"], figures["stdev_fitness"])
         record = GenerationRecord(
             generation=generation,
             population_size=len(genomes),
@@ -63,7 +62,7 @@ class Trail:
             **figures,
             **_behavior_figures(genomes, config, evaluation.inputs),
             **self._weight_figures(generation, genomes, config),
-            **self.luck.figures(figures["best_fitness"], evaluation.champion, sign),
+            **self.luck.add(finite, figures, sign, evaluation.retests, evaluation.champion),
             species_sizes={key: len(each.members) for key, each in species.items()},
             species_stagnation={key: _idle(s, generation, config) for key, s in species.items()},
             retests=sum(map(len, evaluation.retests.values())),
@@ -89,6 +88,7 @@ class Trail:
             heading = cosine(before * before, last, both)
         diversity = float(np.sqrt(survey.squares).sum())
         mean_nodes, mean_weights = members.mean_size()
+        direct = not is_k2_config(config.genome_config)
         return {
             "diversity": diversity,
             "normalized_diversity": diversity / len(genomes),
@@ -99,6 +99,7 @@ class Trail:
             "fixed_volatility": members.fixed_volatility,
             "mean_nodes": mean_nodes,
             "mean_weights": mean_weights,
+            "mean_parameters": mean_weights + direct * mean_nodes,
             "dead_share": members.count_dead() / len(genomes),
         }
 

@@ -126,9 +126,9 @@ def _line(record: GenerationRecord, verdict: Verdict) -> str:
         parts.append(f"non-finite {record.non_finite}")
     if record.noise_share:
         parts.append(f"luck {record.noise_share:<3.0%}")
-        parts.append(f"tested {_figure(record.estimated_fitness, 5):<8}")
+        parts.append(f"re-tested {_figure(record.estimated_fitness, 5):<8}")
     causes = ", ".join(finding.cause for finding in verdict.findings)
-    return "  ".join([*parts, verdict.trend + f" ({causes})" * bool(causes)]).rstrip()
+    return "  ".join([*parts, "; ".join(filter(None, [verdict.trend, causes]))]).rstrip()
 
 
 def _figure(value: float | None, digits: int = 4) -> str:

@@ -11,7 +11,7 @@ import neat_k2
 from neat_k2 import center, difference, diversity, heading, inertia, leap, volatility
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.measures.population import sample
-from neat_k2.network.network import is_connected
+from neat_k2.network.direct_program import feeding_outputs
 from tests.support import make_config
 
 
@@ -150,7 +150,8 @@ def test_stock_volatility_counts_enabled_connections_and_nodes():
 
 def test_dead_networks_and_sizes():
     genomes, config = mutants(rounds=30, pop_size=40, feed_forward=False, conn_delete_prob=0.8)
-    dead = sum(not is_connected(genome, config) for genome in genomes)
+    feeding = [feeding_outputs(genome, config.genome_config).values() for genome in genomes]
+    dead = sum(all(source >= 0 for edges in each for source, _ in edges) for each in feeding)
     assert 0 < dead < len(genomes)
     assert sample(genomes, config).count_dead() == dead
     sizes = np.mean([genome.size() for genome in genomes], axis=0)
@@ -185,3 +186,15 @@ def test_bad_arguments_are_named():
         diversity(genomes, config, align="order")
     with pytest.raises(LimitError, match="Node keys past"):
         diversity([wired(config, 1, [(-1, 2**40)])], config)
+
+
+def test_genes_pickled_by_an_older_neat_python_have_a_center():
+    config = make_config(neat.DefaultGenome)
+    genomes = [wired(config, key, [(-1, 0)]) for key in range(3)]
+    for genome in genomes:
+        for gene in (*genome.nodes.values(), *genome.connections.values()):
+            for added_since in ("time_constant", "innovation"):
+                vars(gene).pop(added_since, None)
+    middle = center(genomes, config)
+    assert middle.connections[-1, 0].weight == 1
+    assert neat_k2.Network.create(middle, config).activate([1, 0])

@@ -121,7 +121,7 @@ def test_a_stalled_run_of_dead_networks_says_why(kind):
     last = reporter.history[-1]
     assert (last.dead_share, last.species_stagnation) == (1, {1: PATIENCE})
     assert not reporter.history[-2].reading.startswith("stalled")
-    for words in ("stalled for 15", "100% of the networks", "initial_connection"):
+    for words in ("stalled for 15", "100% of the first networks", "initial_connection"):
         assert words in last.reading
 
 
@@ -183,3 +183,22 @@ def test_a_resumed_tracker_carries_on_unbroken():
 def test_the_argument_that_stdout_reporter_takes_does_not_silence_it():
     with pytest.raises(TypeError):
         EvolutionReporter(True)
+
+
+def test_advice_is_printed_once_in_a_while_and_a_lucky_finish_is_called_one(capsys):
+    population, reporter = watched(neat.DefaultGenome, quiet=False)
+    population.run(
+        lambda genomes, _: [setattr(g, "fitness", random.random()) for _, g in genomes], 20
+    )
+    assert capsys.readouterr().out.count("> Luck: about") == 1
+    assert "five or more tries" in reporter.history[-1].reading
+    population.run(rated(9.5, 0.0), 1)
+    assert "may be luck" in capsys.readouterr().out
+
+
+def test_the_best_genome_survives_a_checkpoint(tmp_path):
+    population, _ = watched(neat.DefaultGenome, elitism=0, no_fitness_termination=True)
+    population.add_reporter(neat.Checkpointer(1, filename_prefix=f"{tmp_path}/saved-"))
+    population.run(rated(100.0), 1)
+    population.run(rated(1.0), 2)
+    assert neat_k2.restore_checkpoint(max(tmp_path.iterdir())).best_genome.fitness == 100

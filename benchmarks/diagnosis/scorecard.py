@@ -1,0 +1,68 @@
+"""How often the verdict names each planted cause, and what following its advice does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import median
+
+from benchmarks.diagnosis.case import KINDS, Case, Result, run
+from benchmarks.diagnosis.faults import FAULTS, Fault
+from benchmarks.timing import Line
+from neat_k2.measures.diagnosis import verdict
+
+# The rules were set on Flappy Bird, Pong, the pendulum and wine, and never on these.
+TASKS = ("car", "lander", "snake", "spirals")
+SEEDS, HEALTHY_SEEDS, GENERATIONS = 3, 6, 50
+
+
+def measure(quick: bool) -> list[Line]:
+    tasks, generations = (TASKS[-1:], 2) if quick else (TASKS, GENERATIONS)
+
+    def cases(kinds: Iterable[str], seeds: int) -> list[Case]:
+        numbers = range(1 if quick else seeds)
+        return [Case(t, kind, n, generations) for kind in kinds for t in tasks for n in numbers]
+
+    lines = [_planted(name, fault, cases(fault.kinds, SEEDS)) for name, fault in FAULTS.items()]
+    named, runs = (sum(line.pop(count) for line in lines) for count in ("hits", "runs"))
+    total = {"planted cause": "All", "named": f"{named} of {runs}", "met": named >= 0.9 * runs}
+    lines.append(dict.fromkeys(lines[0], "") | total)
+    for kind in KINDS:
+        lines.append(dict.fromkeys(lines[0], "") | _healthy(kind, cases([kind], HEALTHY_SEEDS)))
+    return lines
+
+
+def _planted(name: str, fault: Fault, cases: Sequence[Case]) -> Line:
+    planted = [fault.plant(case) for case in cases]
+    before, after = [run(case) for case in planted], [run(fault.mend(case)) for case in planted]
+    hits = sum(name in _causes(result) for result in before)
+    scores = [median(result.score for result in results) for results in (before, after)]
+    lengths = [median(len(result.records) for result in results) for results in (before, after)]
+    sooner = f", in {lengths[1]:g} generations" * (lengths[1] < lengths[0])
+    return {
+        "planted cause": name.capitalize(),
+        "genomes": ", ".join(fault.kinds),
+        "named": f"{hits} of {len(cases)}",
+        "median score": f"{scores[0]:.2f}",
+        "after the advice": f"{scores[1]:.2f}{sooner}",
+        "met": (scores[1], -lengths[1]) > (scores[0], -lengths[0]),
+        "hits": hits,
+        "runs": len(cases),
+    }
+
+
+def _healthy(kind: str, cases: Sequence[Case]) -> Line:
+    """Half of the runs have a threshold within reach, and the others go on to the end."""
+    results = [run(replace(case, threshold=1.0) if case.seed % 2 else case) for case in cases]
+    false = sum(bool(_causes(result)) for result in results)
+    return {
+        "planted cause": "None",
+        "genomes": kind,
+        "named": f"a cause in {false} of {len(results)}",
+        "median score": f"{median(result.score for result in results):.2f}",
+        "met": false <= len(results) / 20,
+    }
+
+
+def _causes(result: Result) -> list[str]:
+    return [finding.cause for finding in verdict(result.records, result.config).findings]
