@@ -29,7 +29,7 @@ _PICTURES = {
 @run_options
 @click.argument("picture", type=click.Choice(list(_PICTURES)), required=False, metavar="[PICTURE]")
 @output_option(".svg, .png or .pdf; .gif or .html to animate.  [default: FILE-PICTURE.svg]")
-@click.option("--genome", "key", type=int, help="strip, centers: a key.  [default: the best]")
+@click.option("--genome", "key", type=int, help="strip, centers: a key.  [default: the champion]")
 @family_options
 @click.option("--panels", type=int, metavar="N", help="strip, centers: the most networks to draw.")
 @click.option(
@@ -57,7 +57,7 @@ def command(
 
     \b
     PICTURE is one of:
-      overview   fitness, diversity, volatility, size and species (the default)
+      overview   the verdict, fitness, behavior, diversity and species (the default)
       map        the population in weight space, with its center's path
       animation  that map, a generation at a time
       strip      cluster centers from the founder to the winner (or --genome)

@@ -50,6 +50,12 @@ def test_compare_gathers_patterns_into_named_groups():
     assert all(f">{words}<" in picture for words in ("many", "0 of 3", "rate=0.5", "0 of 1"))
 
 
+@pytest.mark.parametrize(("name", "start"), [("t.md", "|"), ("t.csv", "group,"), ("t.tex", "%")])
+def test_compare_writes_its_table_and_prints_it(name, start):
+    assert "| leap" in invoke(f"compare a.k2run --y leap --x time -o {name}").stdout
+    assert Path(name).read_text("utf-8").startswith(start)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

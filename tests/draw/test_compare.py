@@ -1,25 +1,29 @@
+import csv
 import dataclasses
 import itertools
+import random
 
 import neat
 import numpy as np
 import pytest
+from scipy import stats
 
 import neat_k2
 from neat_k2 import draw
-from neat_k2.draw.evolution.trials import Outcome, median_to_solve, read_groups
+from neat_k2.draw.evolution.comparison_table import compare_table
+from neat_k2.draw.evolution.trials import read_groups
 from neat_k2.errors import DrawError, LimitError
-from neat_k2.measures.fitness import HOST_MINIMISES
+from neat_k2.host import CAN_MINIMISE
 from tests.draw.recorded_runs import all_zero, new_population, record_run, run_file, total_weight
+from tests.support import FIXTURES
 
 
-def history(*bests, size=10):
+def history(*bests, size=10, **figures):
     with neat_k2.open_run(run_file()) as run:
         first = run.generations[0]
+    figures = {"population_size": size, "mean_parameters": len(bests), "noise_share": 0} | figures
     return [
-        dataclasses.replace(
-            first, generation=n, best_fitness=best, population_size=size, mean_weights=len(bests)
-        )
+        dataclasses.replace(first, generation=n, best_fitness=best, **figures)
         for n, best in enumerate(bests)
     ]
 
@@ -33,15 +37,26 @@ def points(line):
 
 
 def table(figure):
-    return [text.get_text() for text in panel(figure, "table").texts][4:]
+    """Each group's name, runs solved, time to solve and fitness."""
+    cells = [text.get_text() for text in panel(figure, "table").texts]
+    if cells[3] != "p":
+        return cells[4:]
+    return [cell for place, cell in enumerate(cells[6:]) if place % 6 not in (3, 5)]
+
+
+def figures(runs, **options):
+    return list(csv.DictReader(compare_table(runs, "csv", **options).splitlines()))
 
 
 def test_unsolved_runs_count_against_the_median():
-    solved, unsolved = Outcome(10, True), Outcome(50, False)
-    assert median_to_solve([solved, Outcome(30, True), unsolved]) == (30, True)
-    assert median_to_solve([solved, unsolved, unsolved]) == (50, False)
-    # The run that was cut short at 5 might have been solved at any time.
-    assert median_to_solve([Outcome(5, False), solved, Outcome(30, True)]) == (10, False)
+    def to_solve(*runs):
+        return table(draw.compare({"a": runs}, threshold=9))[2]
+
+    quick, slow, never = history(9), history(0, 0, 9), history(0, 0, 0, 0, 0)
+    assert to_solve(quick, slow, never) == "30 (10 to unsolved)"
+    assert to_solve(quick, never, never) == "at least 50"
+    # The run that was cut short might have been solved at any time.
+    assert to_solve(history(0, size=5), quick, slow) == "at least 10"
 
 
 def test_stopped_runs_keep_their_fitness_and_doubt_is_dotted():
@@ -56,7 +71,7 @@ def test_stopped_runs_keep_their_fitness_and_doubt_is_dotted():
     solid, dotted = panel(figure, "size").lines
     assert points(solid) == [(10, 3), (20, 3)]
     assert points(dotted) == [(20, 3), (30, 4)]
-    assert table(figure) == ["a", "2 of 3", "at least 30", "9"]
+    assert table(figure) == ["a", "2 of 3", "at least 30", "9 (3 to 9)"]
 
 
 def test_runs_line_up_by_evaluations_or_generations():
@@ -94,7 +109,7 @@ def test_a_branch_is_not_an_independent_seed(tmp_path):
 
 def test_fitness_that_is_never_finite_leaves_an_empty_panel():
     figure = draw.compare([history(None, None)], threshold=1)
-    assert table(figure)[1:] == ["0 of 1", "at least 20", "none"]
+    assert table(figure)[1:] == ["0 of 1", "at least 20", ""]
     assert np.isfinite(panel(figure, "fitness").get_ylim()).all()
 
 
@@ -120,7 +135,7 @@ def rising():
 
 
 def endless_run(path, **keys):
-    return record_run(path, 6, fitness=rising(), no_fitness_termination=True, **keys)
+    return record_run(path, 6, fitness=rising(), no_fitness_termination=True, elitism=0, **keys)
 
 
 @pytest.mark.parametrize(
@@ -130,12 +145,13 @@ def endless_run(path, **keys):
 def test_a_run_that_goes_on_is_solved_where_it_would_have_stopped(
     tmp_path, criterion, figure, generation
 ):
-    if criterion == "min" and HOST_MINIMISES:
+    if criterion == "min" and CAN_MINIMISE:
         pytest.skip("This neat-python minimises instead.")
     keys = {"fitness_criterion": criterion, "fitness_threshold": 4}
-    stopped = record_run(tmp_path / "stopped.k2run", 6, fitness=rising(), **keys)
+    stopped = record_run(tmp_path / "stopped.k2run", 6, fitness=rising(), elitism=0, **keys)
     chart = draw.compare([stopped, endless_run(tmp_path / "on.k2run", **keys)], x="generations")
-    assert table(chart)[1:3] == table(chart)[5:7] == ["1 of 1", generation]
+    assert table(chart)[1:3] == table(chart)[5:7]
+    assert (table(chart)[1][:6], table(chart)[2]) == ("1 of 1", generation)
     assert panel(chart, "solved").get_title("left") == f"Runs solved ({figure} fitness 4)"
 
 
@@ -160,3 +176,73 @@ def test_level_lines_keep_clear_of_the_top_and_diversity_says_which_it_is():
         ax = panel(figure, name)
         assert ax.get_ylim()[1] > 1.06 * ax.lines[0].get_ydata().max()
     assert panel(figure, "diversity").get_title("left") == "Normalized diversity"
+
+
+def test_biases_count_as_weights_for_every_kind_of_genome(tmp_path):
+    keys = {"num_inputs": 5, "num_outputs": 4}
+    stock = record_run(tmp_path / "stock.k2run", 1, **keys)
+    assert float(figures([stock], y="mean_weights")[0]["mean_weights_median"]) == 24
+    assert points(panel(draw.compare([stock]), "size").lines[0])[0][1] == 24
+    with neat_k2.open_run(record_run(tmp_path / "k2.k2run", 1, "k2", **keys)) as run:
+        assert run.generations[0].mean_parameters == run.generations[0].mean_weights
+
+
+def test_re_tests_and_time_are_counted():
+    runs = [history(1, 2, retests=3, seconds=0.25)]
+    assert table(draw.compare(runs, threshold=2))[2] == "26"
+    assert table(draw.compare(runs, threshold=2, x="time"))[2] == "0.5"
+    with pytest.raises(DrawError, match="no times"):
+        draw.compare([FIXTURES / "format-1" / "xor.k2run"], x="time")
+
+
+def luck_around(level):
+    def evaluate(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = random.gauss(level, 1)
+
+    return evaluate
+
+
+def test_luck_is_never_counted_as_solved(tmp_path):
+    for seed in range(3):
+        record_run(tmp_path / "a.k2run", 40, fitness=luck_around(0), fitness_threshold=2, seed=seed)
+    (lucky,) = figures([tmp_path / "a.k2run"])
+    assert (lucky["solved"], lucky["unconfirmed"]) == ("0", "3")
+    assert "0 of 3, 3 unconfirmed" in compare_table([tmp_path / "a.k2run"])
+
+    long = record_run(tmp_path / "b.k2run", 30, fitness=luck_around(10))
+    assert figures([long], threshold=5)[0]["solved"] == "1"
+    (row,) = figures([long], threshold=11.5)
+    assert (row["solved"], row["unconfirmed"]) == ("0", "1")
+
+
+def test_a_score_added_later_is_plotted_and_can_decide_what_is_solved(tmp_path):
+    with neat_k2.open_run(record_run(tmp_path / "run.k2run", 4, elitism=0)) as run:
+        for generation in (1, 3):
+            best, second = run.members(generation)[:2]
+            run.add_scores(best, fresh=10 * generation)
+            run.add_scores(second, fresh=99)
+        chart = draw.compare([run], x="generations", y=["fresh", "constant_share"], threshold=25)
+        assert points(panel(chart, "fresh").lines[0]) == [(1, 10), (2, 10), (3, 30)]
+        assert table(chart)[1:] == ["1 of 1", "3", "30"]
+        assert len(panel(chart, "constant_share").lines[0].get_xdata()) == 4
+        with pytest.raises(DrawError, match=r"no measure or score 'frsh'\. Choose from: fresh"):
+            draw.compare([run], y="frsh")
+
+
+def test_the_interval_and_the_rank_test():
+    low, high = np.arange(20.0), np.arange(20.0) + 7.5
+    groups = {"low": [history(each) for each in low], "high": [history(each) for each in high]}
+    first, second = figures(groups, threshold=100)
+    # Published tables give the 6th and 15th of 20 values.
+    assert [float(first[f"fitness_{part}"]) for part in ("low", "median", "high")] == [5, 9.5, 14]
+    assert first["fitness_p"] == ""
+    assert float(second["fitness_p"]) == pytest.approx(stats.mannwhitneyu(low, high).pvalue)
+    assert float(second["evaluations_to_solve_p"]) == 1
+
+
+def test_names_stay_text_in_every_table():
+    runs = {"=a|b_{c} & 5%": history(1)}
+    assert r"| =a\|b\_{c} \& 5% |" in compare_table(runs)
+    assert r"=a\textbar{}b\_\{c\} \& 5\% &" in compare_table(runs, "latex")
+    assert figures(runs)[0]["group"] == "'=a|b_{c} & 5%"

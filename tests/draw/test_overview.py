@@ -1,5 +1,6 @@
 import dataclasses
 
+import neat
 import numpy as np
 import pytest
 
@@ -34,6 +35,8 @@ def test_each_panel_plots_its_measure():
         "heading": "heading",
         "size": "mean_weights",
         "dead": "dead_share",
+        "behavior": "behavior_diversity",
+        "signs": "constant_share",
     }.items():
         wanted = np.array([getattr(record, measure) for record in records], float)
         np.testing.assert_array_equal(axes[panel].lines[0].get_ydata(), wanted)
@@ -106,3 +109,23 @@ def test_a_single_species_gets_a_thin_band():
     one, many = (draw.overview(run_file(kind)) for kind in ("panmictic", "stock"))
     assert "One species throughout" in texts(one)
     assert panels(one)["species"].bbox.height < panels(many)["species"].bbox.height / 3
+
+
+def test_the_verdict_comes_first(tmp_path):
+    figure = draw.overview(record_run(tmp_path / "run.k2run", 17, fitness=all_zero, num_inputs=6))
+    headline, finding = figure.subfigs[0].texts
+    assert headline.get_text().startswith("Stalled for 16 generations")
+    assert finding.get_text().startswith("Flat fitness: 100%")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_statistics_reporter_gives_fitness_and_species():
+    population, statistics = new_population(), neat.StatisticsReporter()
+    population.add_reporter(statistics)
+    population.run(total_weight, 4)
+    figure = draw.overview(statistics)
+    best, _, mean = panels(figure)["fitness"].lines
+    assert list(best.get_ydata()) == [genome.fitness for genome in statistics.most_fit_genomes]
+    assert mean.get_ydata() == pytest.approx(statistics.get_fitness_mean())
+    assert panels(figure).keys() == {"fitness", "species"}
+    assert b"Last improved" in render(figure, "svg")

@@ -18,7 +18,7 @@ def test_a_center_lies_at_the_mean_of_its_generation(kind):
     with neat_k2.open_run(run_file(kind)) as run:
         projection = project(run, 4, 400)
         last = run.generations[-1]
-    snapshots = projection.snapshots
+    snapshots = projection.generations
     assert (snapshots[0].generation, snapshots[-1].generation) == (0, last.generation)
     for snapshot in snapshots:
         np.testing.assert_allclose(snapshot.center, snapshot.points.mean(axis=0), atol=1e-6)
@@ -35,7 +35,7 @@ def test_a_population_in_a_plane_is_mapped_without_distortion(tmp_path):
     with neat_k2.open_run(path) as run:
         projection = project(run, 5, 500)
         leaps = [record.leap for record in run.generations[1:]]
-    path = np.array([snapshot.center for snapshot in projection.snapshots])
+    path = np.array([snapshot.center for snapshot in projection.generations])
     np.testing.assert_allclose(np.linalg.norm(np.diff(path, axis=0), axis=1), leaps, atol=1e-9)
     assert projection.explained.sum() == pytest.approx(1)
 

@@ -1,4 +1,4 @@
-"""A Muller plot: each species' share of the population, growing out of the one it split from."""
+"""A Muller plot: each species' part of the population, growing out of the one it split from."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats
 from neat_k2.measures.record import GenerationRecord
 
-_LABELLED_SHARE = 0.05
+_LABELLED_HEIGHT = 0.05
 _MAX_LABELS = 40
 
 Band = list[tuple[float, float, float]]  # (generation, bottom, top)
@@ -92,7 +92,7 @@ def draw_muller(
     ends = {records[0].generation: "left", records[-1].generation: "right"} if records[1:] else {}
     for key in sorted(widest, key=widest.__getitem__, reverse=True)[:_MAX_LABELS]:
         room, middle, y = widest[key]
-        if room >= _LABELLED_SHARE:
+        if room >= _LABELLED_HEIGHT:
             ink = style.ink_on(style.species_colour(key))
             side = ends.get(int(middle), "center")
             ax.text(middle, y, f" {key} ", ha=side, va="center", size=7, color=ink, clip_on=True)

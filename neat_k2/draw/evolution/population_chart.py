@@ -15,7 +15,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import MaxNLocator
 
 from neat_k2.draw import style
-from neat_k2.draw.evolution.population_projection import Projection, Snapshot, project
+from neat_k2.draw.evolution.population_projection import MapGeneration, Projection, project
 from neat_k2.draw.figure import Animation, axes_or_new, styled
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, plottable
@@ -100,7 +100,7 @@ class _Map:
         with opened(run) as source:
             self.projection: Projection = project(source, snapshots, sample)
             self.minimises = source.setup.minimises
-        self.snapshots = self.projection.snapshots
+        self.snapshots = self.projection.generations
         self.ax = ax = axes_or_new(ax, 7.2, 5.6)
         self.dots = ax.scatter([], [], lw=0, alpha=0.85, zorder=2)
         self.by_species = color == "species"
@@ -108,7 +108,7 @@ class _Map:
             [], [], "o-", color=style.INK, lw=1.3, ms=2.5, zorder=4, label="center's path"
         )
         (self.line,) = ax.plot([], [], color=style.NEGATIVE, lw=1, zorder=3, label="main line")
-        best = f"best genome (#{self.projection.best_key})"
+        best = f"champion (#{self.projection.champion_key})"
         (self.star,) = ax.plot(
             [], [], "*", color=style.NEGATIVE, mec="white", mew=0.6, ms=14, zorder=7, label=best
         )
@@ -145,7 +145,7 @@ class _Map:
         self.path.set_data(*np.array([snapshot.center for snapshot in shown]).T)
         line = _ancestors(shown)
         self.line.set_data(*line.T)
-        born = shown[-1].generation >= self.projection.best_birth
+        born = shown[-1].generation >= self.projection.champion_birth
         self.star.set_data(*(line[-1:] if born else line[:0]).T)
 
     def label_path(self) -> None:
@@ -217,6 +217,6 @@ def _marker(species: int | None) -> MarkerStyle:
     return _MARKERS[((species or 1) - 1) // len(style.SPECIES) % len(_MARKERS)]
 
 
-def _ancestors(snapshots: Sequence[Snapshot]) -> Floats:
+def _ancestors(snapshots: Sequence[MapGeneration]) -> Floats:
     places = [snapshot.ancestor for snapshot in snapshots if snapshot.ancestor is not None]
     return np.array(places).reshape(-1, 2)

@@ -24,26 +24,28 @@ _COMPARED_WEIGHTS = 2e8  # pairs of genomes, times the weights of one
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class MapGeneration:
     """A sample of one generation on the map."""
 
     generation: int
+    keys: list[int]
     points: Floats
     fitness: Floats
     species: list[int | None]
     center: Floats
     ancestor: Floats | None
-    """The best genome's forebear on its main line, or the best genome itself, once it is born."""
+    """The champion's forebear on its main line, or the champion itself, once it is born."""
+    ancestor_key: int | None
 
 
 @dataclass(frozen=True)
 class Projection:
-    """Snapshots in order, and the share of the genomes' variance along each axis of the map."""
+    """Generations in order, and the fraction of the variance along each axis of the map."""
 
-    snapshots: list[Snapshot]
+    generations: list[MapGeneration]
     explained: Floats
-    best_key: int
-    best_birth: int
+    champion_key: int
+    champion_birth: int
 
 
 def project(run: Run, generations: int | None, genomes: int | None) -> Projection:
@@ -63,7 +65,7 @@ def project(run: Run, generations: int | None, genomes: int | None) -> Projectio
             f"not {generations:,} and {genomes:,}."
         )
     chosen = evenly([record.generation for record in run.generations], generations)
-    line = list(run.infos(run.main_line(run.best_key)).values())
+    line = list(run.infos(run.main_line(run.champion_key)).values())
     births = [info.birth for info in line]
     each = max(genomes // len(chosen), 1)
     most_averaged = max(each, min(_MAX_AVERAGED, int(_READ_WEIGHTS / weights / len(chosen))))
@@ -80,21 +82,23 @@ def project(run: Run, generations: int | None, genomes: int | None) -> Projectio
         everyone += [*(read[key] for key in keys), middle, read[ancestor]]
         infos = run.infos(keys)
         then = [fitness_in(run, infos[key], generation) for key in keys]
-        samples.append((keys, then, generation >= births[0]))
+        samples.append((keys, then, ancestor if generation >= births[0] else None))
     places = weight_map(everyone, run.config)
     explained = (places**2).sum(axis=0) / (inertia(everyone, run.config) or 1.0)
     parts = np.split(places, np.cumsum([len(keys) + 2 for keys, _, _ in samples])[:-1])
-    snapshots = []
-    for generation, (keys, fitness, born), part in zip(chosen, samples, parts, strict=True):
+    mapped = []
+    for generation, (keys, fitness, forebear), part in zip(chosen, samples, parts, strict=True):
         species = run.species_of(generation)
-        snapshots.append(
-            Snapshot(
+        mapped.append(
+            MapGeneration(
                 generation,
+                keys=keys,
                 points=part[:-2],
                 fitness=np.array(fitness, float),
                 species=[species[key] for key in keys],
                 center=part[-2],
-                ancestor=part[-1] if born else None,
+                ancestor=None if forebear is None else part[-1],
+                ancestor_key=forebear,
             )
         )
-    return Projection(snapshots, explained, line[-1].key, births[-1])
+    return Projection(mapped, explained, line[-1].key, births[-1])

@@ -1,76 +1,77 @@
-"""Summarise groups of runs whose lengths and outcomes differ."""
+"""Read groups of runs for a comparison."""
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from neat_k2.draw.evolution.goals import Goal, goal_of
+from neat_k2.draw.evolution.score_series import best_scores
 from neat_k2.draw.progress import progress
-from neat_k2.draw.run_source import history_of, opened
-from neat_k2.draw.timelines import series
+from neat_k2.draw.run_source import opened
+from neat_k2.draw.timelines import records_in, series
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import is_k2_config
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.runs.run import Run, open_run
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Trial:
     """One run. `goal` and `minimises` are None for a bare history, which does not know."""
 
     records: list[GenerationRecord]
     goal: Goal | None = None
     minimises: bool | None = None
+    scores: Mapping[str, Mapping[int, float]] = dataclasses.field(default_factory=dict)
+    """Each of the run's named scores; by generation for those that were asked for."""
+
+    @property
+    def lucky(self) -> bool | None:
+        """Whether a genome's fitness varies; None if none was evaluated twice."""
+        known = [each.noise_share for each in self.records if each.noise_share is not None]
+        return any(known) if known else None
 
     def clock(self, unit: str) -> Floats:
-        """The evaluations made by the end of each generation, or its number."""
+        """Each generation's number, or the evaluations or seconds spent by its end."""
         if unit == "generations":
             return series(self.records, "generation")
-        sizes = series(self.records, "population_size")
-        # A history that starts at a checkpoint lacks the generations before it.
-        return np.cumsum(sizes) + self.records[0].generation * float(sizes[0])
+        if unit == "time":
+            seconds = series(self.records, "seconds")
+            if np.isnan(seconds).any():
+                raise DrawError(
+                    "Some of these runs have no times, since they were imported or made by an "
+                    "earlier neat-k2. Compare them by evaluations."
+                )
+            return np.cumsum(seconds)
+        # A history may start at a checkpoint, or skip generations. Those cost as much as the next.
+        spans = np.diff(series(self.records, "generation"), prepend=-1)
+        sizes = series(self.records, "population_size") + series(self.records, "retests")
+        return np.cumsum(spans * sizes)
+
+    def fitness(self, minimises: bool, figure: str = "estimated_fitness") -> Floats:
+        """The best fitness so far; under luck, this field of the records."""
+        if self.lucky:
+            tested = series(self.records, "noise_share") > 0
+            return np.where(tested, series(self.records, figure), np.nan)
+        return self.best_so_far(minimises)
 
     def best_so_far(self, minimises: bool) -> Floats:
-        best: Floats = (np.fmin if minimises else np.fmax).accumulate(
-            series(self.records, "best_fitness")
-        )
+        better = np.fmin if minimises else np.fmax
+        best: Floats = better.accumulate(series(self.records, "best_fitness"))
         return best
 
-    def outcome(self, unit: str, threshold: float | None, minimises: bool) -> Outcome:
-        """When the run first reached `threshold`, or without one, its own goal."""
-        clock = self.clock(unit)
-        if threshold is None:
-            reached = self.goal.reached if self.goal else None
-        else:
-            best = self.best_so_far(minimises)
-            passing = np.flatnonzero(best <= threshold if minimises else best >= threshold)
-            reached = int(passing[0]) if len(passing) else None
-        return Outcome(clock[-1], False) if reached is None else Outcome(clock[reached], True)
-
-
-class Outcome(NamedTuple):
-    """When a run was solved, or else when it stopped unsolved."""
-
-    time: float
-    solved: bool
-
-
-def median_to_solve(outcomes: Sequence[Outcome]) -> Outcome:
-    """The median over all runs. It is only a lower bound, not `solved`, if the unsolved sway it."""
-    at_least = float(np.median([outcome.time for outcome in outcomes]))
-    at_most = np.median([outcome.time if outcome.solved else np.inf for outcome in outcomes])
-    return Outcome(at_least, bool(at_least == at_most))
-
-
-def real_goals(trials: Iterable[Trial]) -> set[Goal]:
-    """The runs' goals, but for any that stopped no run and that all its runs met from the start."""
-    return {trial.goal for trial in trials if trial.goal and not trial.goal.may_be_placeholder}
+    def score(self, name: str) -> Floats:
+        """A named score, which stands until a later generation has one."""
+        found = self.scores.get(name, {})
+        generations = series(self.records, "generation")
+        return held(np.array(list(found)), np.array(list(found.values())), generations)
 
 
 def held(clock: Floats, values: Floats, times: Floats) -> Floats:
@@ -78,7 +79,7 @@ def held(clock: Floats, values: Floats, times: Floats) -> Floats:
     return np.append(np.nan, values)[np.searchsorted(clock, times, side="right")]
 
 
-def read_groups(runs: Any) -> dict[str, list[Trial]]:
+def read_groups(runs: Any, scores: Sequence[str] = ()) -> dict[str, list[Trial]]:
     """Named groups of trials, from `{name: run or runs}` or a list with a group for each item."""
     if isinstance(runs, Mapping):
         named = [(str(name), group) for name, group in runs.items()]
@@ -90,7 +91,7 @@ def read_groups(runs: Any) -> dict[str, list[Trial]]:
     groups = {}
     for name, group in named:
         sources = [group] if _is_one(group) else list(group)
-        trials = (_trials(source) for source in progress(sources, f"Reading {name}"))
+        trials = (_trials(source, scores) for source in progress(sources, f"Reading {name}"))
         groups[name] = [trial for each in trials for trial in each]
         if not groups[name]:
             raise DrawError(f"The group {name!r} has no run with a finished generation.")
@@ -114,12 +115,13 @@ def _names(items: list[Any]) -> list[str]:
     return [f"{number}. {name or 'run'}" for number, name in enumerate(short, 1)]
 
 
-def _trials(source: object) -> list[Trial]:
-    if (records := history_of(source)) is not None:
+def _trials(source: object, scores: Sequence[str]) -> list[Trial]:
+    if (records := records_in(source)) is not None:
         return [Trial(records)]
     if not isinstance(source, str | os.PathLike):
         with opened(source) as run:
-            return [Trial(run.generations, goal_of(run), run.setup.minimises)]
+            named = {n: best_scores(run, n) if n in scores else {} for n in run.score_names}
+            return [Trial(_completed(run), goal_of(run), run.setup.minimises, named)]
     with open_run(source) as run:
         catalog = run.catalog
     # Branches share their early generations, so only the newest of a family counts as a trial.
@@ -132,5 +134,25 @@ def _trials(source: object) -> list[Trial]:
     trials = []
     for number in newest.values():
         with open_run(source, number) as run:
-            trials += _trials(run)
+            trials += _trials(run, scores)
     return trials
+
+
+def _completed(run: Run) -> list[GenerationRecord]:
+    """The run's records, with what those of format 1 lack worked out from the file."""
+    direct = not is_k2_config(run.config.genome_config)
+    records = [
+        dataclasses.replace(each, mean_parameters=each.mean_weights + direct * each.mean_nodes)
+        if each.mean_parameters is None
+        else each
+        for each in run.generations
+    ]
+    if records[-1].noise_share is None and run.noise is not None:
+        champion, spread = run.estimate(run.champion_key), records[-1].stdev_fitness or 0.0
+        records[-1] = dataclasses.replace(
+            records[-1],
+            noise_share=run.noise and (run.noise / max(spread, run.noise)) ** 2,
+            estimated_fitness=champion.fitness,
+            assured_fitness=champion.assured(-1.0 if run.setup.minimises else 1.0),
+        )
+    return records
