@@ -29,8 +29,11 @@ def public_names(module):
 
 @pytest.mark.parametrize("suffix", ["", ".measures", ".draw", ".deploy", ".viewer", ".errors"])
 def test_a_module_has_exactly_the_listed_names(suffix):
-    names = public_names(pkgutil.resolve_name(f"neat_k2{suffix}"))
-    listed_above = public_names(neat_k2) if suffix else set()
+    module = pkgutil.resolve_name(f"neat_k2{suffix}")
+    names = public_names(module)
+    listed_above = {
+        name for name in names if suffix and getattr(module, name) is getattr(neat_k2, name, None)
+    }
     assert names - listed_above == set(SECTIONS[f"neat_k2{suffix}"])
 
 

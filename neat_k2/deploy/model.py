@@ -9,9 +9,10 @@ import numpy as np
 
 from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.network.compiling import compile_genome
+from neat_k2.network.direct_program import STOCK
 
 NodeNames = Mapping[int, object] | None
 
@@ -60,6 +61,11 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
             "with save_genome and run it with Network."
         )
     program, keys = compiled
+    if is_k2(genome) and len(program.sources) > 2 * len(genome.genes.table):
+        # The quickest program multiplies reused weights out, which can make many distinct ones.
+        factored = compile_genome(genome, config, inline=False)
+        if factored and 2 * len(np.unique(factored[0].weights)) < len(np.unique(program.weights)):
+            program, keys = factored
     if not np.isfinite(program.weights).all():
         raise GenomeError(
             "This genome has a weight that is NaN or infinite, so it cannot be exported. "
@@ -77,6 +83,6 @@ def _own_functions(genome: Genome, config: Config) -> str:
             ("activation", node.activation, settings.activation_defs),
             ("aggregation", node.aggregation, settings.aggregation_function_defs),
         ):
-            if functions.get(name) is not type(functions)().functions.get(name):
+            if functions.get(name) is not STOCK.get(name):
                 own.add(f"the {kind} {name!r}")
     return " and ".join(sorted(own))

@@ -18,6 +18,8 @@ _MODULES = {
     "activity": "networks.activity_animation",
     "report_card": "networks.scorecard",
     "changes": "networks.change_graph",
+    "importance": "explained.importance_chart",
+    "response": "explained.response_chart",
     "genes": "k2.gene_graph",
     "adjacency": "k2.adjacency_matrix",
     "substrate": "k2.substrate_space",

@@ -9,6 +9,7 @@ from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.host import gene_attributes
 from neat_k2.network.compiling import program_of
+from neat_k2.network.direct_program import STOCK
 from neat_k2.network.wiring import wiring
 
 Gene = dict[str, Any]  # by the names of neat-python's attributes, such as "bias"
@@ -55,7 +56,7 @@ def default_function(settings: Any, kind: str) -> str:
 
 def is_built_in(name: str, functions: Any) -> bool:
     """Whether this name means neat-python's own function in a config's set of functions."""
-    return functions.functions.get(name, False) is type(functions)().functions.get(name)
+    return functions.functions.get(name, False) is STOCK.get(name)
 
 
 def check_functions(names: Iterable[str], kind: str, old: Any, new: Any) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import COLUMNS, FIRST_ROOT, NO_CHILD, Genes, child_id
 from neat_k2.encoding.kinds import Config, GenomeConfig, K2Base
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.encoding.variation.sites import CODE, Sites
 from neat_k2.encoding.variation.tuning import Tuning
 from neat_k2.errors import GenomeError

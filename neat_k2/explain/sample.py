@@ -1,0 +1,48 @@
+"""The sample of inputs on which a network is explained, and running it on them."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Genome
+from neat_k2.errors import InputError
+from neat_k2.network import Network
+from neat_k2.network.inputs import as_rows
+
+
+def sample_for(network: Network, inputs: ArrayLike | None) -> Floats:
+    """The inputs as a table of at least two rows."""
+    if inputs is None:
+        raise InputError(
+            "There are no inputs to try the network on. Pass a list of rows that it meets in your "
+            "task, or have the run keep some: record(population, path, inputs=rows)."
+        )
+    rows = as_rows(inputs, network.num_inputs, network.input_shape)
+    if len(rows) < 2:
+        raise InputError("Pass at least two rows of inputs; a few hundred are best.")
+    if not np.isfinite(rows).all():
+        raise InputError("The inputs hold NaN or infinity. Leave those rows out.")
+    return rows
+
+
+def at_most(count: int, rows: Floats, feed_forward: bool) -> Floats:
+    """Some rows at random, or for a recurrent network, to which order matters, the first ones."""
+    if len(rows) <= count or not feed_forward:
+        return rows[:count]
+    return rows[np.random.default_rng(0).choice(len(rows), count, replace=False)]
+
+
+def outputs_of(network: Network, rows: Floats) -> Floats:
+    """The outputs for these rows in turn, from a fresh start."""
+    network.reset()
+    return network.activate_batch(rows)
+
+
+def work_of(network: Network, genome: Genome) -> int:
+    """About how many multiplications one row takes. Limits count these, so results repeat."""
+    program = getattr(network, "program", None)
+    if program is None:  # the user's own functions run in Python
+        return 200 * (network.num_inputs + 4 * sum(genome.size()))  # type: ignore[union-attr]
+    return network.num_inputs + len(program.sources) + 10 * len(program.operations)

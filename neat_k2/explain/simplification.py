@@ -1,0 +1,209 @@
+"""Remove the connections that a network's behaviour can do without.
+
+The method is the Optimal Brain Surgeon (Hassibi and Stork, 1993): remove the weights whose work the
+others can best take over, and refit the others to the original's outputs. Slopes are found by
+running the network, so any activation, aggregation and recurrence will do.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_k2.encoding.genes import Floats, Ints
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.errors import InputError
+from neat_k2.explain.likeness import Likeness
+from neat_k2.explain.sample import at_most, outputs_of, sample_for, work_of
+from neat_k2.explain.weights import Mask, weights_for
+from neat_k2.network.network import compile_network
+
+MOST_ROWS, LEAST_ROWS = 2048, 128
+MOST_WORK = 4e10  # in multiplications: about half a minute
+COMPILING_WORK = 400  # in rows
+MOST_REFITTED = 500  # weights
+REFITS, DAMPINGS, RESTRAINT = 4, (1e-6, 1e-4, 1e-2, 1.0), 1e-4
+SPARE_TRIES = 4  # single weights that are tried after the best one has failed
+MARGIN = 0.5  # of the tolerance is used up on the sample, since unseen rows fare worse
+NUDGE = 1e-6
+FEW_VALUES = 16  # an input with no more values than this is a switch or a count
+JITTER = 0.15
+
+
+def simplify(genome: Genome, config: Config, inputs: ArrayLike, tolerance: float = 0.01) -> Genome:
+    """A genome of the same kind, with as few connections as keep its behaviour on these inputs.
+
+        simple = neat_k2.simplify(winner, config, rows)
+
+    At most the fraction `tolerance` of its decisions change, and no output moves by more than that
+    fraction of its range, on average. For a recurrent network, give the rows in the order played.
+    """
+    if not isinstance(tolerance, int | float) or not 0 <= tolerance < 1:
+        raise InputError(f"The tolerance is a fraction from 0 to below 1, not {tolerance!r}.")
+    with np.errstate(all="ignore"):
+        return _Surgeon(genome, config, inputs, tolerance).operate()
+
+
+class _Surgeon:
+    """Holds the smallest network so far that is within the tolerance."""
+
+    def __init__(self, genome: Genome, config: Config, inputs: ArrayLike, tolerance: float) -> None:
+        network = compile_network(genome, config)
+        given = sample_for(network, inputs)
+        self._config, self._weights = config, weights_for(genome, config)
+        self._values = self._weights.values
+        self._kept = np.ones(len(self._values), bool)
+        self._work_left, self._last_work = MOST_WORK, 0.0
+
+        affordable = MOST_WORK / 50 / work_of(network, genome) / max(len(self._values), 1)
+        count = int(np.clip(affordable, LEAST_ROWS, MOST_ROWS))
+        self._rows = _widened(at_most(count, given, network.feed_forward), count)
+        outputs = outputs_of(network, self._rows)
+        if not np.isfinite(outputs).all():
+            raise InputError("The network gives NaN or infinity on these inputs. Use other rows.")
+        self._likeness = Likeness(outputs, tolerance * MARGIN)
+        self._given, self._promise = given, Likeness(outputs_of(network, given), tolerance)
+
+    def operate(self) -> Genome:
+        count = len(self._values)
+        while self._work_left > 0 and count:
+            count = self._remove_some(count)
+        self._remove_idle(self._effects())
+        return self._weights.build(self._values, self._kept)
+
+    def _remove_some(self, most: int) -> int:
+        """Remove up to this many weights. Returns how many to try next, or 0 if none could go."""
+        effects = self._effects()
+        self._remove_idle(effects)
+        order = self._ranked(effects)
+        count = min(most, (len(order) + 2) // 3)
+        while count > 1:
+            if self._try_without(order[:count]):
+                return 2 * count
+            count //= 2
+        tries = (order[place : place + 1] for place in range(min(len(order), 1 + SPARE_TRIES)))
+        return 2 * any(map(self._try_without, tries))
+
+    def _effects(self) -> dict[int, Floats]:
+        """How the residuals change without each weight; nothing if that would take too long."""
+        usual, effects = self._residuals(self._values, self._kept), {}
+        if self._affordable():
+            for weight in np.flatnonzero(self._kept).tolist():
+                values, kept = self._values.copy(), self._kept.copy()
+                values[weight], kept[weight] = 0.0, False
+                effects[weight] = self._residuals(values, kept) - usual
+        return effects
+
+    def _remove_idle(self, effects: dict[int, Floats]) -> None:
+        kept = self._kept.copy()
+        kept[[weight for weight, effect in effects.items() if not effect.any()]] = False
+        self._accept(self._values, kept)
+
+    def _ranked(self, effects: dict[int, Floats]) -> Ints:
+        """The weights that are no biases, with the first to remove first."""
+        present = np.flatnonzero(self._kept)
+        if not effects or not len(present):
+            costs = np.abs(self._values[present])
+        elif not self._can_refit():
+            costs = np.array([effects[weight] @ effects[weight] for weight in present.tolist()])
+        else:
+            changes = np.column_stack([effects[weight] for weight in present.tolist()])
+            return _surgeons_order(
+                self._slopes(self._values, self._kept),
+                changes,
+                present,
+                ~self._weights.is_bias[present],
+            )
+        order = present[np.argsort(costs, kind="stable")]
+        return order[~self._weights.is_bias[order]]
+
+    def _try_without(self, removed: Ints) -> bool:
+        """Refit the others by Levenberg and Marquardt's method, and keep the result if it holds."""
+        values, kept = self._values.copy(), self._kept.copy()
+        kept[removed] = False
+        residuals = self._residuals(values, kept)
+        for _ in range(REFITS if self._can_refit() and kept.any() else 0):
+            slopes, before, trials = self._slopes(values, kept), residuals @ residuals, []
+            curvature, gradient = slopes.T @ slopes, slopes.T @ residuals
+            # Without this, a weight that has next to no effect here would be sent far away.
+            restraint = RESTRAINT * (before + 1e-6) / (values[kept] ** 2 + 1e-12)
+            for damping in DAMPINGS:
+                damped = curvature + np.diag(damping * np.diag(curvature) + restraint)
+                moved = values.copy()
+                moved[kept] -= np.linalg.solve(damped, gradient)
+                trials.append((self._residuals(moved, kept), moved))
+            residuals, values = min([(residuals, values), *trials], key=lambda t: t[0] @ t[0])
+            if self._accept(values, kept):
+                return True
+            if residuals @ residuals > 0.9 * before:
+                return False
+        return self._accept(values, kept)
+
+    def _slopes(self, values: Floats, kept: Mask) -> Floats:
+        """How fast each residual changes with each weight that is kept."""
+        usual, columns = self._residuals(values, kept), []
+        for weight in np.flatnonzero(kept).tolist():
+            nudged = values.copy()
+            nudged[weight] += (nudge := NUDGE * max(abs(values[weight]), 1e-3))
+            columns.append((self._residuals(nudged, kept) - usual) / nudge)
+        return np.column_stack(columns)
+
+    def _accept(self, values: Floats, kept: Mask) -> bool:
+        holds = self._likeness.holds(self._run(values, kept, self._rows))
+        if holds := holds and self._promise.holds(self._run(values, kept, self._given)):
+            self._values, self._kept = values, kept
+        return holds
+
+    def _affordable(self) -> bool:
+        return bool(self._kept.sum() * self._last_work < MOST_WORK / 4)
+
+    def _can_refit(self) -> bool:
+        count = int(self._kept.sum())
+        return count <= MOST_REFITTED and count * self._last_work < self._work_left / 20
+
+    def _residuals(self, values: Floats, kept: Mask) -> Floats:
+        before = self._work_left
+        residuals = self._likeness.residuals(self._run(values, kept, self._rows))
+        self._last_work = before - self._work_left
+        return residuals
+
+    def _run(self, values: Floats, kept: Mask, rows: Floats) -> Floats:
+        genome = self._weights.build(values, kept)
+        network = compile_network(genome, self._config)
+        self._work_left -= (len(rows) + COMPILING_WORK) * work_of(network, genome)
+        self._work_left -= kept.sum() * self._weights.building_work
+        return outputs_of(network, rows)
+
+
+def _surgeons_order(slopes: Floats, changes: Floats, weights: Ints, removable: Mask) -> Ints:
+    """The removable weights, each the cheapest to lose once those before it are gone.
+
+    A column of `changes` is what losing a weight does. Part of that lies along the slopes, where
+    the other weights can make up for it, and the rest is lost for good.
+    """
+    sizes = np.linalg.norm(slopes, axis=0) + 1e-12
+    slopes = slopes / sizes
+    inverse = np.linalg.inv(slopes.T @ slopes + 1e-5 * np.eye(len(weights)))
+    along = inverse @ (slopes.T @ changes)
+    lost = np.square(changes - slopes @ along).sum(axis=0)
+    shifts, order, waiting = np.diag(along).copy(), [], removable.copy()
+    while waiting.any():
+        costs = lost + shifts**2 / np.diag(inverse).clip(1e-12)
+        chosen = int(np.flatnonzero(waiting)[costs[waiting].argmin()])
+        column = inverse[:, chosen] / max(inverse[chosen, chosen], 1e-12)
+        shifts -= shifts[chosen] * column
+        inverse -= np.outer(column, inverse[chosen])
+        waiting[chosen] = False
+        order.append(chosen)
+    return weights[order]
+
+
+def _widened(rows: Floats, count: int) -> Floats:
+    """The rows and blurred copies of them, so that the result also holds between the rows."""
+    smooth = (np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES
+    if not smooth.any():
+        return rows
+    rng, copies = np.random.default_rng(0), np.tile(rows, (count // len(rows) - 1, 1))
+    others = rows[rng.integers(len(rows), size=len(copies))]
+    blur = rng.normal(0, JITTER, (len(copies), 1)) * smooth
+    return np.vstack([rows, (copies + blur * (others - copies)).clip(rows.min(0), rows.max(0))])

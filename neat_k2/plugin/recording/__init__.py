@@ -1,1 +1,0 @@
-"""Moved to neat_k2.runs.recording."""

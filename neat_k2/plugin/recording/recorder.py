@@ -1,3 +1,0 @@
-"""Moved to neat_k2.runs.recording.recorder."""
-
-from neat_k2.runs.recording.recorder import record as record
