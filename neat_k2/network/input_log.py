@@ -31,6 +31,7 @@ class Seen(NamedTuple):
     rows: Floats
     owners: Ints  # the key of the genome that was run on each row
     activations: float  # the mean number of rows that a listened genome was run on
+    tapped: bool = False  # whether any of them ran in `neat.nn`
 
 
 class _Logs(dict[Any, RowSample]):
@@ -68,7 +69,7 @@ def seen_inputs(config: Config, watching: bool = False) -> Seen | None:
         return None
     counts = [log.count for log in logs.values() if log.count]
     owners = np.repeat(list(logs), [len(sample) for sample in samples])
-    return Seen(rows, owners, sum(counts) / len(counts))
+    return Seen(rows, owners, sum(counts) / len(counts), any(log.tapped for log in logs.values()))
 
 
 def logs_of(config: Config, genomes: Iterable[Genome]) -> dict[Any, RowSample]:

@@ -35,34 +35,42 @@ class RowSample:
 
     @cached_property
     def _memory(self) -> mmap.mmap:
-        """The number of rows that have come, and then the slots."""
+        """The number of rows that have come, whether any came through a tap, and the slots."""
         if self._path is not None:
             # The file is missing on another machine, or once its generation is over.
             with contextlib.suppress(OSError), Path(self._path).open("r+b") as file:
                 return mmap.mmap(file.fileno(), 0)
-        return mmap.mmap(-1, 8 * (1 + self._capacity * self._width))
+        return mmap.mmap(-1, 8 * (2 + self._capacity * self._width))
 
     @cached_property
-    def _count(self) -> memoryview:
+    def _header(self) -> memoryview:
         return memoryview(self._memory).cast("q")
 
     @cached_property
     def _slots(self) -> Floats:
-        return np.frombuffer(self._memory, offset=8).reshape(self._capacity, self._width)
+        return np.frombuffer(self._memory, offset=16).reshape(self._capacity, self._width)
 
     @property
     def count(self) -> int:
         """How many rows have come."""
-        return self._count[0]
+        return self._header[0]
+
+    @property
+    def tapped(self) -> bool:
+        """Whether the genome ran in `neat.nn`."""
+        return bool(self._header[1])
+
+    def note_tap(self) -> None:
+        self._header[1] = 1
 
     def next_slot(self) -> Floats | None:
         """Count one more row, and give the slot to copy it to if it is wanted."""
-        self._count[0] += 1
+        self._header[0] += 1
         return self.last_slot()
 
     def last_slot(self) -> Floats | None:
         """The slot of the latest row, if it is wanted."""
-        index = self._count[0] - 1
+        index = self._header[0] - 1
         if (index - self._offset) % (1 << (index // self._capacity).bit_length()):
             return None
         slot: Floats = self._slots[index % self._capacity]
@@ -74,7 +82,7 @@ class RowSample:
 
     def add_rows(self, rows: Floats) -> None:
         first = self.count
-        self._count[0] += len(rows)
+        self._header[0] += len(rows)
         wanted = self._wanted(first)
         self._slots[wanted % self._capacity] = rows[wanted - first]
 
@@ -98,7 +106,7 @@ class RowSample:
                 weakref.finalize(self, _remove, file.name, os.getpid())
                 file.write(self._memory)
             self._path = file.name
-            for cached in ("_memory", "_count", "_slots"):
+            for cached in ("_memory", "_header", "_slots"):
                 vars(self).pop(cached, None)
         return _InFile((self._width, self._offset, self._path))
 

@@ -48,6 +48,7 @@ class Listing:
         # Neurons run in the order in which they are asked for, so the first one starts each row.
         if self._first_tapped is None:
             self._first_tapped = neuron
+        log.note_tap()
         return _Tap(function, log, self._readings[neuron], neuron == self._first_tapped)
 
     @functools.cached_property
