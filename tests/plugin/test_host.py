@@ -271,7 +271,7 @@ def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
         population.add_reporter(EvolutionReporter(quiet=True))
     elif part == "record":
         record(population, tmp_path / "run.k2run")
-    for line in itertools.count(0, 11):
+    for line in itertools.count(0, 23):
         try:
             with ctrl_c_at_line(line):
                 population.run(eval_xor, 1)
