@@ -12,11 +12,11 @@ from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
 
 from neat_k2.encoding.kinds import K2ConfigBase
-from neat_k2.encoding.layout import lay_out
+from neat_k2.encoding.layout import Substrate, lay_out
 from neat_k2.encoding.settings import Settings, WeightSettings
-from neat_k2.encoding.substrate import Substrate
 from neat_k2.encoding.variation import Variation
 from neat_k2.errors import ConfigWarning, SettingError
+from neat_k2.network.aggregations import K2Aggregations
 from neat_k2.plugin.config.keys import GENOME_2_1, K2_GENOME, K2_ONLY, LAYOUT, STOCK_GENOME
 from neat_k2.plugin.config.section import Section, defaults_of, refusal
 from neat_k2.plugin.config.values import as_text, optional, probability
@@ -39,7 +39,7 @@ class K2GenomeConfig(K2ConfigBase):
     def __init__(self, params: Mapping[str, Any]) -> None:
         section = params if isinstance(params, Section) else Section("[K2Genome]", params)
         self.activation_defs = ActivationFunctionSet()
-        self.aggregation_function_defs = self.aggregation_defs = AggregationFunctionSet()
+        self.aggregation_defs = AggregationFunctionSet()
         for name, value in section.read_genome(K2_GENOME).items():
             self._store(name, value)
         try:
@@ -80,6 +80,15 @@ class K2GenomeConfig(K2ConfigBase):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _CACHES}
+
+    @property
+    def aggregation_function_defs(self) -> AggregationFunctionSet:
+        """`neat.nn` asks this for each neuron, which is our one chance to see what it runs."""
+        return K2Aggregations(self)
+
+    @aggregation_function_defs.setter
+    def aggregation_function_defs(self, functions: AggregationFunctionSet) -> None:
+        self.aggregation_defs = functions
 
     @cached_property
     def input_keys(self) -> list[int]:

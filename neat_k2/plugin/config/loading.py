@@ -10,7 +10,6 @@ from typing import Any
 import neat
 from neat.config import UnknownConfigItemError
 
-from neat_k2 import host
 from neat_k2.errors import ConfigError, ConfigWarning, SettingError
 from neat_k2.plugin.config import keys
 from neat_k2.plugin.config.file import ConfigFile, read_text
@@ -172,12 +171,8 @@ def _override(
 
 
 def _read_neat(section: Section) -> dict[str, Any]:
-    # A later neat-python may have more keys than our table.
-    later = {each.name: each for each in host.neat_parameters() if each.name not in keys.NEAT}
-    section.drop_unknown({*keys.NEAT, *later})
+    section.drop_unknown(keys.NEAT)
     found = defaults_of(keys.NEAT) | section.read(keys.NEAT)
-    for name, parameter in later.items():
-        found[name] = parameter.interpret(section) if name in section else parameter.default
     if "fitness_threshold" not in section and not found["no_fitness_termination"]:
         problem = "this key is missing. Add it, or set no_fitness_termination = True."
         raise section.error("fitness_threshold", problem)
