@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import importlib
 import io
+import keyword
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -14,7 +16,18 @@ from neat_k2.errors import NeatK2Error
 from neat_k2.plugin.config.values import closest
 
 # In the order that --help lists them.
-COMMANDS = ("demo", "info", "view", "report", "lineage", "network", "plot", "compare", "export")
+COMMANDS = (
+    "demo",
+    "info",
+    "view",
+    "report",
+    "lineage",
+    "network",
+    "plot",
+    "compare",
+    "export",
+    "import",
+)
 
 
 class _Commands(click.Group):
@@ -24,7 +37,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
         command.name = cmd_name
         return command
 
@@ -54,6 +68,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="neat-k2")
 def main() -> None:
     """Look into neat-python runs recorded with neat_k2.record. Start with `neat-k2 demo`."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     # A legacy Windows code page cannot print every node name.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -6,103 +6,147 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from neat_k2 import deploy
+from neat_k2.cli.picture_options import config_option, run_options
 from neat_k2.errors import RunFileError
 
-_ENDINGS = {"measures": ".csv", "pedigree": ".csv", "genome": ".json"}
+if TYPE_CHECKING:
+    from neat_k2.runs.sources import Source
+
+_NEWICK = (".nwk", ".newick")
+_ENDINGS = {
+    "measures": (".csv",),
+    "pedigree": (".csv", *_NEWICK),
+    "genome": (".json",),
+    "network": deploy.ENDINGS,
+}
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@run_options
 @click.argument("what", type=click.Choice(list(_ENDINGS)), required=False)
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: print]"
 )
-@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
-@click.option(
-    "--genome", type=int, help="The key of the genome to export.  [default: the champion]"
-)
-@click.option("--main-parents", is_flag=True, help="One ancestor each, for tools that need trees.")
+@click.option("--genome", "key", type=int, help="A genome's key.  [default: the champion]")
+@config_option
+@click.option("--main-parents", is_flag=True, help="One ancestor each, for tools that need a tree.")
 def command(
     file: Path,
     what: str | None,
     output: Path | None,
     run_id: int | None,
-    genome: int | None,
+    key: int | None,
+    config_file: Path | None,
     main_parents: bool,
 ) -> None:
-    """Export measures or the pedigree as CSV, or a genome as JSON.
+    """Export a network as code, a genome as JSON, or a run's tables.
 
     \b
+    neat-k2 export xor.k2run -o player.py       (or .js, .c, .onnx)
+    neat-k2 export xor.k2run -o winner.json
     neat-k2 export xor.k2run -o measures.csv
     neat-k2 export xor.k2run pedigree -o family.csv
-    neat-k2 export xor.k2run -o winner.json
+    neat-k2 export xor.k2run -o family.nwk
+    neat-k2 export winner.pkl --config config.txt -o player.js
 
-    Unless you say which, .json means a genome, and .csv the measures or, if the name has that
-    word in it, the pedigree. The pedigree is in the ALife standard phylogeny format.
-    neat_k2.load_genome reads the JSON.
+    FILE is a run file, a genome's JSON or pickle, or a checkpoint. The ending says what to export;
+    .csv means the measures or, if the name has that word in it, the pedigree. That is in the ALife
+    standard phylogeny format, and .nwk gives its tree of main parents in the Newick format.
     """
-    from tqdm import tqdm
+    from neat_k2.runs.sources import holds_a_run, open_genome
 
-    from neat_k2.draw.fitness_history import genome_to_draw, in_words
-    from neat_k2.history.export import write_measures, write_pedigree
-    from neat_k2.runs.run import open_run
-    from neat_k2.runs.saved_genome import genome_json
-
-    what = what or _implied(output, genome is not None, main_parents)
-    _check(what, output, genome is not None, main_parents)
-    # By way of a temporary file, so that a failure leaves an earlier export as it was.
-    with (
-        open_run(file, run_id) as run,
-        tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text,
-    ):
+    what = what or _implied(output, key is not None or not holds_a_run(file), main_parents)
+    _check(what, output, key is not None, main_parents)
+    with open_genome(file, run_id, key, config_file) as source:
         if output and output.exists() and output.samefile(file):
-            raise RunFileError(f"{output} is the run file itself. Choose another name.")
-        key = run.champion_key if genome is None else genome  # which refuses an empty run
-        estimate = run.estimate(key)
-        if what == "genome":
-            text.write(genome_json(genome_to_draw(run, key), run.setup))
-        elif what == "measures":
-            write_measures(run, text)
+            raise RunFileError(f"{output} is the file being exported. Choose another name.")
+        if what == "network":
+            assert output is not None
+            deploy.export_network(
+                source.genome, source.config, output, node_names=source.node_names
+            )
         else:
-            total = len(run.generations)
-            births = tqdm(run.births(), total=total, unit="generation", delay=1, disable=None)
-            write_pedigree(run, text, births, main_parents=main_parents)
+            _export_text(what, source, output, main_parents)
+        if output is not None:
+            click.echo(f"Wrote {_described(what, source)} to {output}")
+
+
+def _export_text(what: str, source: Source, output: Path | None, main_parents: bool) -> None:
+    # By way of a temporary file, so that a failure leaves an earlier export as it was.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
+        _write(what, source, text, main_parents, bool(output and output.suffix.lower() in _NEWICK))
         text.seek(0)
         if output is None:
             shutil.copyfileobj(text, sys.stdout)
-            return
-        with output.open("w", encoding="utf-8", newline="") as destination:
-            shutil.copyfileobj(text, destination)
-    click.echo(f"Wrote the {what} to {output}")
-    if what == "genome" and estimate.standard_error:
-        click.echo(f"Genome {key}'s fitness is an estimate: {in_words(estimate)}.")
+        else:
+            with output.open("w", encoding="utf-8", newline="") as destination:
+                shutil.copyfileobj(text, destination)
 
 
-def _implied(output: Path | None, has_genome: bool, main_parents: bool) -> str:
-    """What the options ask for, or else the output's name."""
-    if main_parents or has_genome:
-        return "pedigree" if main_parents else "genome"
-    if output is None:
-        return "measures"
-    ending = output.suffix.lower()
-    if ending not in _ENDINGS.values():
+def _write(what: str, source: Source, text: TextIO, main_parents: bool, newick: bool) -> None:
+    from tqdm import tqdm
+
+    from neat_k2.history.export import write_measures, write_newick, write_pedigree
+    from neat_k2.runs.saved_genome import genome_json
+
+    if what == "genome":
+        text.write(genome_json(source.genome, source.setup))
+    elif (run := source.run) is None:
         raise RunFileError(
-            f"Cannot export to {output}: use a name that ends in .json for a genome, which "
-            "neat_k2.load_genome reads, or in .csv for the measures or the pedigree."
+            f"Only a run file has {what}. `neat-k2 import` makes one of checkpoints."
+        )
+    elif what == "measures":
+        write_measures(run, text)
+    else:
+        run.check()
+        total = len(run.generations)
+        births = tqdm(run.births(), total=total, unit="generation", delay=1, disable=None)
+        if newick:
+            write_newick(text, births)
+        else:
+            write_pedigree(run, text, births, main_parents=main_parents)
+
+
+def _described(what: str, source: Source) -> str:
+    from neat_k2.draw.fitness_history import in_words
+
+    if what in ("measures", "pedigree"):
+        return f"the {what}"
+    key = source.genome.key
+    fitness = "" if source.run is None else f" (fitness {in_words(source.run.estimate(key))})"
+    return f"{'the network of ' * (what == 'network')}genome {key}{fitness}"
+
+
+def _implied(output: Path | None, one_genome: bool, main_parents: bool) -> str:
+    """What the options ask for, or else the output's name."""
+    if main_parents:
+        return "pedigree"
+    if output is None:
+        return "genome" if one_genome else "measures"
+    fitting = [what for what, endings in _ENDINGS.items() if output.suffix.lower() in endings]
+    if not fitting:
+        raise RunFileError(
+            f"Cannot export to {output}: use a name that ends in .json for a genome, in .py, .js, "
+            ".c or .onnx for its network, or in .csv for the measures or the pedigree."
         )
     named = (table for table in ("measures", "pedigree") if table in output.stem.lower())
-    return next(named, "genome" if ending == ".json" else "measures")
+    return next(named, fitting[0])
 
 
-def _check(what: str, output: Path | None, has_genome: bool, main_parents: bool) -> None:
-    if output and output.suffix.lower() != _ENDINGS[what]:
+def _check(what: str, output: Path | None, has_key: bool, main_parents: bool) -> None:
+    endings = " or ".join(_ENDINGS[what])
+    if output and output.suffix.lower() not in _ENDINGS[what]:
         raise RunFileError(
-            f"Cannot export the {what} to {output}: use a name that ends in {_ENDINGS[what]}."
+            f"Cannot export the {what} to {output}: use a name that ends in {endings}."
         )
-    if has_genome and what != "genome":
+    if what == "network" and output is None:
+        raise click.UsageError(f"Add -o and a name that ends in {endings}.")
+    if has_key and what not in ("genome", "network"):
         raise click.UsageError(f"--genome does not apply to the {what}.")
     if main_parents and what != "pedigree":
         raise click.UsageError(f"--main-parents does not apply to the {what}.")

@@ -10,51 +10,91 @@ from typing import TYPE_CHECKING
 
 import click
 
+from neat_k2.cli.picture_options import run_options
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import LimitError
+from neat_k2.plugin.scores import scores_of
 
 if TYPE_CHECKING:
     from neat_k2.history.facts import RunInfo
     from neat_k2.runs.run import Run
+    from neat_k2.runs.sources import Source
 
 _WIDTH = 100
+_PRINT = "-"  # what a bare --config stands for
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+@run_options
 @click.option("--genome", type=int, help="Describe the genome with this key instead.")
-@click.option("--config", is_flag=True, help="Print the run's config file instead.")
-def command(file: Path, run_id: int | None, genome: int | None, config: bool) -> None:
-    """Say how a run went, and summarise it."""
-    from neat_k2.runs.run import open_run
+@click.option(
+    "--config",
+    is_flag=False,
+    flag_value=_PRINT,
+    metavar="[FILE]",
+    help="For a pickled genome, its config file. With no FILE, print the config instead.",
+)
+def command(file: Path, run_id: int | None, genome: int | None, config: str | None) -> None:
+    """Say how a run went, or describe a saved genome.
 
-    with open_run(file, run_id) as run:
-        if config:
-            click.echo(run.setup.config, nl=False)
-            return
-        run.check()
-        if genome is None and run.generations:
-            for line in str(run.verdict).splitlines():
-                click.echo(textwrap.fill(line, _WIDTH, subsequent_indent="  "))
-            click.echo()
-        facts = list(_run_facts(run) if genome is None else _genome_facts(run, genome))
-        for name, text in facts:
-            click.echo(f"{name:<12} {text}")
-        if genome is None and len(run.runs) > 1:
-            click.echo("\n".join(["", *_catalog(run)]))
+    FILE is a run file, a genome's JSON or pickle, or a checkpoint.
+    """
+    from neat_k2.runs.run import open_run
+    from neat_k2.runs.sources import holds_a_run, open_genome
+
+    config_file = None if config in (None, _PRINT) else Path(config or "")
+    if config_file or not holds_a_run(file):
+        with open_genome(file, run_id, genome, config_file) as source:
+            text = source.setup.config if config == _PRINT else _table(_saved_facts(file, source))
+    else:
+        with open_run(file, run_id) as run:
+            run.check()
+            if config:
+                text = run.setup.config
+            else:
+                text = _summary(run) if genome is None else _table(_genome_facts(run, genome))
+    click.echo(text.rstrip())
+
+
+def _summary(run: Run) -> str:
+    lines = str(run.verdict).splitlines()
+    verdict = "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
+    catalog = ["\n".join(_catalog(run))] if len(run.runs) > 1 else []
+    return "\n\n".join([verdict, _table(_run_facts(run)), *catalog])
+
+
+def _table(facts: Iterator[tuple[str, str]]) -> str:
+    return "\n".join(f"{name:<12} {text}" for name, text in facts)
+
+
+def _saved_facts(file: Path, source: Source) -> Iterator[tuple[str, str]]:
+    genome = source.genome
+    yield "File", str(file)
+    yield "Genome", f"{genome.key}, a {source.setup.classes['genome']}"
+    yield "Network", _pins(source.config)
+    yield "Fitness", "none" if genome.fitness is None else f"{genome.fitness:.6g}"
+    yield from _make_up(genome, source.config)
+
+
+def _pins(config: Config) -> str:
+    settings = config.genome_config
+    flow = "feed-forward" if settings.feed_forward else "recurrent"
+    return f"inputs {settings.num_inputs}, outputs {settings.num_outputs}, {flow}"
 
 
 def _run_facts(run: Run) -> Iterator[tuple[str, str]]:
-    settings, classes = run.config.genome_config, run.setup.classes
+    classes = run.setup.classes
     (info,) = (each for each in run.catalog if each.id == run.id)
     yield "File", f"{run.path} ({run.path.stat().st_size / 1e6:,.1f} MB)"
     yield "Run", f"{run.id} of {len(run.runs)}: {run.status}"
     yield "Started", f"{_when(info.started)}, last written {_when(info.updated)}"
     yield "Classes", f"{classes['genome']}, {classes['reproduction']}"
-    flow = "feed-forward" if settings.feed_forward else "recurrent"
-    yield "Network", f"inputs {settings.num_inputs}, outputs {settings.num_outputs}, {flow}"
+    yield "Network", _pins(run.config)
     yield "Seed", "none noted" if run.seed is None else str(run.seed)
-    yield "Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    if run.setup.imported:
+        yield "Imported", "from checkpoints, so parents and most genomes are unknown"
+    else:
+        yield "Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items())
     yield "Generations", _span(info)
     if not run.generations:
         return
@@ -79,7 +119,8 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
     yield "Lived", f"generations {info.birth} to {info.last_generation}"
     yield from _qualities(run, key)
     shares = sorted(info.shares.items(), key=lambda item: -item[1])
-    yield "Parents", ", ".join(f"{parent} ({share:.0%})" for parent, share in shares) or "none"
+    lack = "unknown" if run.setup.imported else "none"
+    yield "Parents", ", ".join(f"{parent} ({share:.0%})" for parent, share in shares) or lack
     if info.main_parent is not None:
         yield "Changes", f"from {info.main_parent}: {run.changes(key).summary()}"
     yield "Children", f"{len(run.children(key)):,}"
@@ -88,7 +129,7 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
 def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
     from neat_k2.draw.fitness_history import in_words
 
-    info, fitness = run.info(key), in_words(run.estimate(key))
+    fitness = in_words(run.estimate(key))
     if run.noise:
         scored = [each for _, each in run.evaluations(key)]
         if len(scored) > 1:
@@ -96,20 +137,24 @@ def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
         else:
             fitness += " (evaluated once)"
     yield "Fitness", fitness
-    yield "Size", f"node genes {info.nodes:,}, weights {info.weights:,}"
-    if run.setup.kind == "k2":
-        yield "Expands to", _expansion(run, key)
-    if scores := run.scores(key):
+    yield from _make_up(run.genome(key), run.config)
+
+
+def _make_up(genome: Genome, config: Config) -> Iterator[tuple[str, str]]:
+    yield "Size", "node genes {:,}, weights {:,}".format(*genome.size())  # type: ignore[union-attr]
+    if is_k2(genome):
+        yield "Expands to", _expansion(genome, config)
+    if scores := scores_of(genome):
         texts = {n: f"{v:.6g}" if isinstance(v, float) else v for n, v in scores.items()}
         yield "Scores", ", ".join(f"{name} = {text}" for name, text in texts.items())
 
 
-def _expansion(run: Run, key: int) -> str:
+def _expansion(genome: Genome, config: Config) -> str:
     """A K2 node gene is a matrix, so their number says nothing of the neurons'."""
     from neat_k2.network.wiring import wiring
 
     try:
-        network = wiring(run.genome(key), run.config)
+        network = wiring(genome, config)
     except LimitError:
         return "too many connections to count"
     hidden = len(network.nodes) - len(network.output_keys)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-RUNNING, KILLED = "running", "killed"
+RUNNING, KILLED, IMPORTED = "running", "killed", "imported"
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class RunRows:
     id: int
     """The run's number within its file, from 1."""
     status: str
-    """One of running, solved, finished, extinct, interrupted, failed and killed."""
+    """One of running, solved, finished, extinct, interrupted, failed, killed and imported."""
     runs: list[int]
     """The ids of all the runs in the file."""
 

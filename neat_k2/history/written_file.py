@@ -17,7 +17,7 @@ from pathlib import Path
 
 from neat_k2.errors import RunFileError
 from neat_k2.history import liveness, schema
-from neat_k2.history.database import BUSY_SECONDS, LOG, connect, transaction, version_of
+from neat_k2.history.database import BUSY_SECONDS, LOG, connect, settle, transaction, version_of
 from neat_k2.history.file_errors import damaged, explained
 from neat_k2.history.file_system import abilities, beside
 from neat_k2.history.read_file import ReadFile
@@ -174,6 +174,9 @@ class WrittenFile:
                     self._keeper.backup(copy)
                 self.path, remark = free, "was removed during the run, which is now whole again in"
         self._let_go()
+        if self.claim and self.path != old:
+            self.claim.release()  # its owner claims the run again, under the new name
+            settle(old)
         if remark:
             warnings.warn(f"{old} {remark} {self.path}.", stacklevel=1)
 

@@ -18,11 +18,12 @@ from neat_k2.history.blocks import CELL_COLUMNS, GenomeData, genome_data
 from neat_k2.history.database import is_database
 from neat_k2.history.facts import Setup
 from neat_k2.history.values import from_json, tagged
+from neat_k2.network.config_check import check_computes_alike
 from neat_k2.network.k2_program import substrate_for
 from neat_k2.plugin.scores import scores_of
 from neat_k2.runs.genomes import build_genome, kind_of
 from neat_k2.runs.setup import build_config, describe
-from neat_k2.runs.suitability import check_functions, check_settings
+from neat_k2.runs.suitability import check_functions
 
 FORMAT = "neat-k2 genome"
 FORMAT_VERSION = 2
@@ -60,6 +61,19 @@ def load_genome(
     Pass your own `config` to get your own classes and activation functions back. One under which
     the genome would compute something else is refused.
     """
+    return read_saved_genome(path, config)[:2]
+
+
+def is_saved_genome(path: Path) -> bool:
+    """Whether a file starts as JSON does, also after an editor has put a byte order mark first."""
+    with path.open("rb") as file:
+        return file.read(64).strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+
+
+def read_saved_genome(
+    path: str | os.PathLike[str], config: neat.Config | None = None
+) -> tuple[Any, neat.Config, Setup]:
+    """`load_genome`, and the setup that the genome was saved with."""
     try:
         saved = from_json(Path(path).read_bytes())
         if saved["format"] != FORMAT:
@@ -73,7 +87,7 @@ def load_genome(
         setup = Setup(**saved["setup"])
         own_config = build_config(setup, f"the config in {path}")
         if config is not None:
-            check_settings(own_config, config)
+            check_computes_alike(own_config, config)
         genome = build_genome(saved["key"], data, config or own_config)
         if config is not None:
             check_functions(genome, setup, config)
@@ -87,7 +101,7 @@ def load_genome(
         raise GenomeError(
             f"{path} is not a genome from save_genome or `neat-k2 export`, or is damaged ({cause})."
         ) from error
-    return genome, config or own_config
+    return genome, config or own_config, setup
 
 
 def genome_json(genome: Genome, setup: Setup) -> str:

@@ -2,33 +2,13 @@
 
 from __future__ import annotations
 
-from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
-from neat_k2.encoding.transfer import check_transfer
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.history.facts import Setup
 from neat_k2.runs.setup import FUNCTION_SETS, own_functions
-
-
-def check_settings(own: Config, other: Config) -> None:
-    """Raise GenomeError if the flow, the inputs or the outputs differ in a way that matters."""
-    before, now = own.genome_config, other.genome_config
-    if is_k2_config(before) and is_k2_config(now):
-        check_transfer(before.substrate, now.substrate)
-        changed = []
-    else:
-        # A further input is only left unused, but a further output would take a hidden node's key.
-        changed = ["num_inputs"] * (len(now.input_keys) < before.num_inputs)
-        changed += ["num_outputs"] * (len(now.output_keys) != before.num_outputs)
-    changed += ["feed_forward"] * (now.feed_forward != before.feed_forward)
-    if changed:
-        old, new = (
-            " and ".join(f"{key} = {getattr(settings, key)}" for key in changed)
-            for settings in (before, now)
-        )
-        raise GenomeError(
-            f"The genome evolved with {old}, but this config has {new}, under which it would "
-            "compute something else. Use the config that evolved it, or leave the config out."
-        )
 
 
 def check_functions(genome: Genome, setup: Setup, config: Config) -> None:
@@ -43,6 +23,30 @@ def check_functions(genome: Genome, setup: Setup, config: Config) -> None:
                 f"The genome evolved with {sides[name in then]} as its {role} {name!r}, but this "
                 f"config has {sides[name in now]}. Use the config that evolved it."
             )
+
+
+def check_fits(genome: Genome, config: Config) -> None:
+    """Raise GenomeError if a genome that came with no config of its own cannot be this one's."""
+    if is_k2(genome):
+        return  # which knows its own inputs and outputs
+    settings, problem = config.genome_config, ""
+    sources = defaultdict(list)
+    for (source, target), connection in genome.connections.items():
+        if connection.enabled:
+            sources[target].append(source)
+    if (
+        used := -min((source for source, _ in genome.connections), default=0)
+    ) > settings.num_inputs:
+        problem = f"uses {used} inputs, but the config has num_inputs = {settings.num_inputs}"
+    elif not genome.nodes.keys() >= set(settings.output_keys):
+        problem = f"has fewer outputs than the config's num_outputs = {settings.num_outputs}"
+    elif settings.feed_forward:
+        try:
+            TopologicalSorter(sources).prepare()
+        except CycleError:
+            problem = "has loops, but the config has feed_forward = True"
+    if problem:
+        raise GenomeError(f"The genome {problem}. Use the config that it evolved with.")
 
 
 def _names_used(genome: Genome, role: str) -> set[str]:

@@ -19,7 +19,8 @@ CONTENTS = {
     "checkpoint": (SAVED / "k2-checkpoint-3").read_bytes(),
     "genome": (SAVED / "k2-winner.json").read_bytes(),
 }
-READERS = [command for command in COMMANDS if command != "demo"]
+READERS = [command for command in COMMANDS if command not in ("demo", "import")]
+GENOME_READERS = ("info", "network", "export")
 
 
 def refusal(command, name):
@@ -37,9 +38,12 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", READERS)
 @pytest.mark.parametrize("name", CONTENTS)
 def test_a_wrong_or_cut_file(command, name, tmp_path):
-    (tmp_path / name).write_bytes(CONTENTS[name])
+    content = CONTENTS[name]
+    if command in GENOME_READERS and name in ("checkpoint", "genome"):
+        content = content[: len(content) // 2]
+    (tmp_path / name).write_bytes(content)
     assert refusal(command, name).startswith(f"Error: {name} is ")
-    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {name: CONTENTS[name]}
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {name: content}
 
 
 @pytest.mark.parametrize("command", READERS)

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import runpy
 
+import dendropy
 import neat
 import pandas
 import pytest
@@ -40,6 +42,8 @@ def test_info(history):
     text = neat_k2_command("info", path)
     for fact in ("2 of 2: finished", "6 (0 to 5)", f"genome {best.key},", "*   2", "half = "):
         assert fact in text
+    with neat_k2.open_run(path) as run:
+        assert text.startswith(run.verdict.headline)
     assert "K2Genome" in neat_k2_command("info", path, "--run", 1)
     assert "[DefaultGenome]" in neat_k2_command("info", path, "--config")
     child = max(witness.parents)
@@ -105,6 +109,30 @@ def test_main_parents_make_one_tree_that_converts_to_newick(history):
     assert newick.count(";") == 1
 
 
+def test_the_tree_of_main_parents_as_newick(history, tmp_path):
+    path, witness = history
+    neat_k2_command("export", path, "-o", tmp_path / "tree.nwk")
+    tree = dendropy.Tree.get(
+        path=tmp_path / "tree.nwk", schema="newick", suppress_leaf_node_taxa=True
+    )
+    with neat_k2.open_run(path) as run:
+        for key in witness.genomes:
+            node = tree.find_node_with_label(str(key))
+            line = [int(each.label) for each in node.ancestor_iter(inclusive=True) if each.label]
+            assert line[::-1] == run.main_line(key)
+            assert node.distance_from_root() == witness.birth[key] + 1
+
+
+def test_the_champion_s_network_is_exported_with_its_names(tmp_path):
+    population = new_population(neat_k2.K2Genome)
+    neat_k2.record(population, path := tmp_path / "run.k2run", node_names={-1: "speed"})
+    winner = population.run(by_weights, 2)
+    neat_k2_command("export", path, "-o", player := tmp_path / "player.py")
+    assert "speed" in player.read_text("utf-8")
+    expected = neat_k2.Network.create(winner, population.config).activate([1, 2])
+    assert runpy.run_path(player)["Network"]().activate([1, 2]) == pytest.approx(expected)
+
+
 def test_an_exported_genome_loads_again(history, tmp_path):
     path, witness = history
     neat_k2_command("export", path, "-o", tmp_path / "best.json")
@@ -129,6 +157,7 @@ def test_mistakes_get_one_line_and_spoil_no_file(history, tmp_path):
         (("export", path, "-o", tmp_path / "no" / "x.csv"), "x.csv"),
         (("export", empty), "no generation has been evaluated"),
         (("info", kept), "not a neat-k2 run file"),
+        (("export", path, "--config", kept), "holds its own config"),
         (("info", path, "--run", 9), "has no run 9"),
     ]:
         (line,) = neat_k2_command(*arguments, status=1).splitlines()

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from neat_k2 import open_run, record
+from neat_k2 import open_run, record, score
 from neat_k2.errors import NeatK2Error, RunFileError
-from tests.history.support import Witness, by_weights, new_population, recorded
+from tests.history.support import Witness, by_weights, exactly, new_population, recorded
 
 
 def execute(path, statement):
@@ -86,21 +86,40 @@ def test_reading_leaves_the_file_as_it_was(path):
     assert path.read_bytes() == before
 
 
-def test_damage_anywhere_gets_only_our_own_errors(path):
-    recorded(path, generations=3)
-    whole = path.read_bytes()
+def everything_in(path):
+    with open_run(path) as run:
+        keys = [info.key for born in run.births() for info in born]
+        genomes = run.genomes(keys).values()
+        return repr(
+            [
+                (run.catalog, run.setup, run.generations, run.species, run.champion.key),
+                (run.infos(keys), run.estimates(keys), run.descendants(1), run.inputs.tolist()),
+                [(exactly(genome), genome.scores) for genome in genomes],
+                [run.members(record.generation) for record in run.generations],
+            ]
+        )
+
+
+def test_a_flipped_bit_gets_our_own_error_or_changes_nothing(path):
+    def scoring(genomes, config):
+        by_weights(genomes, config)
+        for key, genome in genomes:
+            score(genome, half=key / 2)
+
+    population = new_population(pop_size=8)
+    record(population, path, inputs=[[0, 1], [1, 0]])
+    population.run(scoring, 3)
+    whole, expected = path.read_bytes(), everything_in(path)
     used = [place for place, byte in enumerate(whole) if byte]
     refused = 0
-    for place in random.sample(used, 150):
-        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+    for place in random.sample(used, 200):
+        flipped = whole[place] ^ 1 << random.randrange(8)
+        path.write_bytes(whole[:place] + bytes([flipped]) + whole[place + 1 :])
         try:
-            with open_run(path) as run:
-                for born in run.births():
-                    run.genomes(info.key for info in born)
-                _ = run.species, run.catalog, run.main_line(run.best.key), run.descendants(1)
+            assert everything_in(path) == expected
         except NeatK2Error:
             refused += 1
-    assert refused > 75
+    assert refused > 100
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(path):

@@ -56,6 +56,28 @@ def test_resuming_a_run_that_is_still_going_branches_from_it(path):
         assert [(each.generations, each.parent) for each in run.catalog] == [(4, None), (3, 1)]
 
 
+@pytest.mark.parametrize("generations", [2, 3], ids=["same run", "branch"])
+def test_a_resumed_run_is_running_from_its_first_evaluation(path, tmp_path_factory, generations):
+    def killing(genomes, config):
+        by_weights(genomes, config)
+        if population.generation == generations:
+            shutil.copytree(path.parent, left, dirs_exist_ok=True)
+
+    def looking(genomes, config):
+        by_weights(genomes, config)
+        with open_run(left / path.name) as run:
+            seen.append((run.id, run.status, len(run.generations), run.catalog[-1].generations))
+
+    population, left, seen = new_population(), tmp_path_factory.mktemp("left"), []
+    population.add_reporter(neat.Checkpointer(2, filename_prefix=f"{path}-saved-"))
+    record(population, path)
+    population.run(killing, generations + 1)
+    resumed = restore_checkpoint(checkpoint_before(2, f"{path}-saved-"))
+    record(resumed, left / path.name)
+    resumed.run(looking, 1)
+    assert seen == [(generations - 1, "running", 2, 2)]
+
+
 def test_a_twin_that_fails_at_once_leaves_the_live_run_running(path):
     population = new_population()
     population.add_reporter(neat.Checkpointer(2, filename_prefix=f"{path}-saved-"))

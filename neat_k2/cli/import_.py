@@ -1,0 +1,45 @@
+"""neat-k2 import"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("checkpoints", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="imported.k2run",
+    show_default=True,
+    help="The run file to make, or to add a run to.",
+)
+def command(checkpoints: tuple[Path, ...], output: Path) -> None:
+    """Make a run file from neat-python's checkpoints.
+
+    \b
+    neat-k2 import neat-checkpoint-* -o old.k2run
+    neat-k2 plot old.k2run
+
+    The checkpoints may be from neat-python 0.92 to 2.1, and must be of one run. No code in them is
+    run, and the script that saved them is not needed.
+    """
+    from tqdm import tqdm
+
+    from neat_k2.draw.style import counted
+    from neat_k2.runs.importing import import_checkpoints
+
+    found = import_checkpoints(tqdm(checkpoints, unit="file", delay=1, disable=None), output)
+    click.echo(
+        f"Wrote {output}: all the genomes of {counted(found.whole, 'generation')}, "
+        f"and all the fitnesses of {found.scored:,}.\n"
+        "Checkpoints do not hold parents, so the run has no family tree."
+    )
+    if not found.scored:
+        click.echo(
+            "These were saved before their generations were evaluated, and without a "
+            "neat.StatisticsReporter, so only the elites have a fitness."
+        )

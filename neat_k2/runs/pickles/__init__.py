@@ -1,0 +1,1 @@
+"""Read neat-python's checkpoints and pickled genomes as data, without running any code."""
