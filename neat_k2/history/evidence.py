@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+import statistics
+from collections.abc import Iterable, Sequence
 
 from neat_k2.history.file_errors import decoding
 from neat_k2.history.pedigree import Pedigree
 from neat_k2.history.reader import stored_fitness
 from neat_k2.history.schema import unpack_numbers
-from neat_k2.measures.estimate import Estimate, estimate, most_assured, noise_of
+from neat_k2.measures.estimate import Estimate, estimate, noise_of
+from neat_k2.measures.fitness import merit
+
+# An estimate is weighed against those of up to this many genomes that were born about as early.
+PEERS, FEWEST_PEERS = 30, 8
+_HUGE = 1e100  # whose square is still finite
 
 
 class Evidence(Pedigree):
@@ -38,8 +44,7 @@ class Evidence(Pedigree):
         noise, estimates = self.noise, {}
         for key, evaluations in self._evaluations(keys).items():
             sample = [fitness for _, fitness in evaluations]
-            # The first evaluation is what got a genome more of them, so it flatters.
-            estimates[key] = estimate((noise and sample[1:]) or sample, noise)
+            estimates[key] = self._tested(key) if noise and sample[1:] else estimate(sample, noise)
         if estimates and self.champion_key in estimates:
             estimates[self.champion_key] = self._champion()[1]
         return estimates
@@ -60,13 +65,25 @@ class Evidence(Pedigree):
         if not noise:
             return best, Estimate(fitness, noise, len(samples.get(best, [fitness])))
         sign = -1.0 if self.setup.minimises else 1.0
-        key, assured = most_assured(samples, sign)
+        estimates = {key: self._tested(key) for key in samples}
+        key = max(estimates, key=lambda key: merit(estimates[key].assured(sign), sign))
+        assured = estimates[key]
         # The genome that ended a run had no second evaluation, but may lead by more than the luck
         # that the luckiest of so many genomes can be expected to have.
         luck = noise * (1 + math.sqrt(2 * math.log(self.genome_count)))
         if best not in samples and sign * (fitness - assured.fitness) > luck:
             return best, Estimate(fitness, noise, 1)
         return key, assured
+
+    def _tested(self, key: int) -> Estimate:
+        """The estimate for a genome that was evaluated more than once, in a run with luck."""
+        samples = self._repeated()
+        places = self._once("places", lambda: {key: place for place, key in enumerate(samples)})
+        seconds = self._once("seconds", lambda: [sample[1] for sample in samples.values()])
+        first = max(0, min(places[key] - PEERS // 2, len(seconds) - PEERS))
+        # The first evaluation is what got a genome more of them, so it flatters.
+        own = estimate(samples[key][1:], self.noise)
+        return _among_peers(own, seconds[first : first + PEERS], self.noise or 0.0)
 
     def _repeated(self) -> dict[int, list[float]]:
         """The fitnesses of each genome that was evaluated more than once, oldest genome first."""
@@ -91,3 +108,22 @@ class Evidence(Pedigree):
         for each in rows.values():
             each.sort(key=lambda row: row[0])  # a round's re-tests stay after its evaluation
         return {key: [(g, stored_fitness(f)) for _, g, f in each] for key, each in rows.items()}
+
+
+def _among_peers(own: Estimate, peers: Sequence[float], noise: float) -> Estimate:
+    """Pull an estimate towards the mean of `peers`, which has one unchosen evaluation of each.
+
+    An elite is evaluated again only while it stays lucky, so the best averages are too high. This
+    is empirical Bayes: the less the peers differ beyond luck, the more their mean counts.
+    """
+    peers = [fitness for fitness in peers if abs(fitness) < _HUGE]
+    if len(peers) < FEWEST_PEERS or not own.standard_error or not abs(own.fitness) < _HUGE:
+        return own
+    mean = statistics.fmean(peers)
+    variance = math.fsum((fitness - mean) ** 2 for fitness in peers) / (len(peers) - 1)
+    # A smaller spread than this could not be told from none with so few peers.
+    spread = max(variance - noise * noise, variance * math.sqrt(2 / len(peers)))
+    error = own.standard_error * own.standard_error
+    weight = spread / (spread + error or 1)
+    unsure = weight * error + (1 - weight) ** 2 * variance / len(peers)
+    return Estimate(mean + weight * (own.fitness - mean), math.sqrt(unsure), own.evaluations)

@@ -38,7 +38,7 @@ def assert_true_to_its_genes(run):
 @pytest.mark.parametrize("whose_key", ["a dead genome's", "an elite's", "a child's", "an unborn's"])
 def test_a_migrant_is_a_founder_with_its_own_genes(path, kind, whose_key):
     migrant = new_population(kind, seed=2, node_add_prob=0).run(by_weights, 12)
-    population = new_population(kind, elitism=2, node_add_prob=0)
+    population = new_population(kind, elitism=2 * ("unborn" not in whose_key), node_add_prob=0)
     record(population, path)
     population.run(by_weights, 3)
     members = population.population
@@ -58,7 +58,7 @@ def test_a_migrant_is_a_founder_with_its_own_genes(path, kind, whose_key):
         assert (run.info(name).birth, run.parents(name)) == (3, ())
         assert run.children(name)
         if whose_key == "an unborn's":
-            assert run.parents(key + SECOND)
+            assert set(run.parents(key + SECOND)) == set(population.reproduction.ancestors[key])
 
 
 def test_an_elite_that_the_script_changes_descends_from_what_it_was(path, kind):

@@ -33,6 +33,7 @@ class Ancestry:
         self._open_run = open_run
         # The last generation, by the script's keys.
         self._genomes: Mapping[int, Genome] = {}
+        self._objects: Mapping[int, Genome] = {}  # the same, unless those came from the file
         self._imprints: Mapping[int, Imprint] = {}
         self._merit: Mapping[int, float] = {}
         # The same, by recorded keys.
@@ -94,7 +95,8 @@ class Ancestry:
         self._renamed |= {
             key: name for key, name in names.items() if name != self.recorded_key(key)
         }
-        self._genomes, self._imprints = dict(members), imprints
+        self._genomes = self._objects = dict(members)
+        self._imprints = imprints
 
     def note_breeding(self) -> None:
         """Note the offspring, and the fitnesses that crossover saw: a reporter may adjust them."""
@@ -132,8 +134,8 @@ class Ancestry:
             {name: info.fitness for name, info in infos.items()},
             {name: info.species for name, info in infos.items() if info.species is not None},
         )
+        self._objects = elites = {key: members[key] for key in names if key in members}
         # An elite that the restore converted to another kind computes the same, and is the same.
-        elites = {key: members[key] for key in names if key in members}
         converted = {
             k: imprint(g) for k, g in elites.items() if is_k2(g) != is_k2(stored[names[k]])
         }
@@ -172,7 +174,7 @@ class Ancestry:
         for key in born:
             if names[key] == key and not self._displaces(key):
                 continue
-            if key in self._genomes and self._bred.get(key) is members[key]:
+            if self._objects.get(key) is members[key]:
                 given[key] = {key: 1.0}  # an elite that the script changed
             elif self._displaces(key) or not self._genomes.keys() >= set(parents[key]):
                 given[key] = {}  # a migrant: what the reproduction knows is of another genome
