@@ -1,4 +1,4 @@
-"""Drive the installed Chromium, for the explorer's benchmark, tests and screenshot."""
+"""Drive an installed browser, for the explorer's benchmark, tests and screenshot."""
 
 from __future__ import annotations
 
@@ -25,6 +25,16 @@ def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{feature}" for feature in _QUIET)]
         yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@contextmanager
+def firefox(program: str) -> Iterator[Browser]:
+    """An ordinary Firefox, headless and driven by WebDriver BiDi. It looks up no host names."""
+    with sync_playwright() as playwright:
+        quiet = {"network.dns.disabled": True}
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=program, firefox_user_prefs=quiet
+        )
 
 
 def settle(tab: Page) -> None:

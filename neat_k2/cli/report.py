@@ -29,4 +29,4 @@ def command(file: Path, output: Path | None, run_id: int | None, max_megabytes: 
         left_out = write_report(run, output, max_megabytes=max_megabytes)
     click.echo(f"Wrote {click.format_filename(output)} ({output.stat().st_size / 1e6:.1f} MB).")
     if left_out:
-        click.echo("\n  ".join(["It leaves out:", *left_out]))
+        click.echo("\n  ".join(["It does not hold everything:", *left_out]))

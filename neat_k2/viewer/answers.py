@@ -2,119 +2,114 @@
 
 from __future__ import annotations
 
+import statistics
+import sys
 import time
+import zlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
-from neat_k2.draw.fitness_history import best_and_last
-from neat_k2.draw.heredity.family import Family
-from neat_k2.draw.style import typeset
+from neat_k2.draw.timelines import evenly
 from neat_k2.history.facts import GenomeInfo, RunInfo
 from neat_k2.measures import GenerationRecord
+from neat_k2.measures.labels import LABELS
 from neat_k2.runs.run import Run
-from neat_k2.viewer.values import Answer, fitness, number
+from neat_k2.viewer.values import Answer, number
 
 MAX_DEPTH = 30
 MAX_RELATIVES = 4000
-STORY_STEPS = 10
+_MAX_SCORES_READ = 200_000
+_WORDS_AND_SIZES = ("generation", "reading", "species_sizes")
 
-_SERIES: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("generation", "population_size", "non_finite"), int),
-    **dict.fromkeys(("best_fitness", "median_fitness"), fitness),
-    **dict.fromkeys(("normalized_diversity", "volatility", "mean_weights", "dead_share"), number),
-    "fixed_volatility": bool,
-    "species_sizes": dict,
-    "reading": str,
-}
+
+def identity(run: Run) -> Answer:
+    """What tells this file from another of its name, and this state of it from any other."""
+    catalog, written = run.catalog, None
+    with suppress(OSError):  # the file has just gone
+        written = run.path.stat().st_mtime_ns  # scores added to a finished run change only this
+    revision = zlib.crc32(repr((catalog, written)).encode())
+    return {"file": repr(catalog[0].started), "run": run.id, "revision": f"{revision:x}"}
 
 
 def summary(run: Run, records: Sequence[GenerationRecord]) -> Answer:
     """The run as a whole, with the measures in `records` as columns."""
-    catalog, generations = run.catalog, len(run.generations)
-    (own,) = (info for info in catalog if info.id == run.id)
-    best = run.info(run.best_key) if generations else None
-    return {
-        "run": run.id,
-        "runs": [[info.id, _run_label(info)] for info in catalog],
-        "revision": f"{len(catalog)} {run.status} {generations} {own.updated}",
+    series = {name: [getattr(each, name) for each in records] for name in _WORDS_AND_SIZES}
+    series |= {name: [number(getattr(each, name)) for each in records] for name in LABELS}
+    answer: Answer = {
+        "generations": len(run.generations),
+        "runs": list(map(_describe, run.catalog)),
         "status": run.status,
-        "kind": run.setup.classes["genome"],
         "minimises": run.setup.minimises,
-        "generations": generations,
         "genome_count": run.genome_count,
-        "best": best and best.key,
-        "best_fitness": best and fitness(best_and_last(run, best).best),
-        "series": {
-            name: [convert(getattr(record, name)) for record in records]
-            for name, convert in _SERIES.items()
-        },
+        "labels": LABELS,
+        "series": series,
+        "champion": None,
+    }
+    if not run.generations:
+        return answer
+    verdict, latest = run.verdict, run.generations[-1]
+    return answer | {
+        "champion": run.champion_key,
+        "best": run.best_key,
+        "best_fitness": number(run.best.fitness),
+        "fixed_volatility": latest.fixed_volatility,
+        "inputs_source": latest.inputs_source,
+        "verdict": {"headline": verdict.headline, "findings": list(map(str, verdict.findings))},
     }
 
 
 def kin(run: Run, key: int, view: str, depth: int) -> Answer:
-    """A genome and its relatives within `depth` steps; `partial` if there were too many."""
-    searches = {"ancestors": [run.ancestors], "descendants": [run.descendants]}
-    sides = [
-        search(key, min(depth, MAX_DEPTH), most=MAX_RELATIVES)
-        for search in searches.get(view, [run.ancestors, run.descendants])
-    ]
+    """A genome and its relatives within `depth`; `partial` if there were too many."""
+    depth = min(depth, MAX_DEPTH)
+    older = set() if view == "descendants" else run.ancestors(key, depth, most=MAX_RELATIVES)
+    younger = beyond = set[int]()
+    if view != "ancestors":
+        # One more level shows where the lines go on.
+        beyond = run.descendants(key, depth + 1, most=MAX_RELATIVES)
+        if len(beyond) == MAX_RELATIVES:
+            younger = run.descendants(key, depth, most=MAX_RELATIVES)
     return {
-        "genomes": rows(run.infos({key}.union(*sides)).values()),
-        "partial": any(len(side) == MAX_RELATIVES for side in sides),
+        "genomes": rows(run, sorted({key, *older, *beyond})),
+        "partial": len(younger) == MAX_RELATIVES,
     }
-
-
-def story(run: Run, key: int, describe: Callable[[int], str] | None = None) -> Answer:
-    """The milestones of a genome's main line. `describe` says what changed to make a genome."""
-    describe = describe or (lambda step: typeset(run.changes(step).summary(4)))
-    family = main_line(run, key)
-    line = family.line
-    kept, gains = set(family.milestones()[:STORY_STEPS]), family.gains()
-    places = [place for place, step in enumerate(line) if step in kept]
-    sign = -1 if family.minimises else 1
-    steps = [
-        {
-            "key": line[place],
-            "folded": place - before - 1,
-            "gain": number(sign * gains[line[place]]) if line[place] in gains else None,
-            "summary": describe(line[place]) if place else "",
-        }
-        for before, place in zip([-1, *places], places, strict=False)
-    ]
-    genomes = rows(family.infos[step] for step in kept)
-    return {"steps": steps, "length": len(line), "genomes": genomes}
-
-
-def main_line(run: Run, key: int) -> Family:
-    """A genome's main line, without the cost of reading its other ancestors."""
-    line = run.main_line(key)
-    return Family(key, "ancestors", None, run.infos(line), line, run.setup.minimises)
 
 
 def members(run: Run, generation: int) -> Answer:
     """A generation's genomes, best first."""
-    infos = run.infos(run.members(generation)).values()
-    then = fitnesses_then(infos, generation, run.fitnesses)
-    return {"genomes": rows(infos), "total": len(infos), "then": then}
+    infos = run.infos(run.members(generation))
+    then = as_they_were(run, infos.values(), generation, run.fitnesses)
+    return {"genomes": rows(run, infos), "total": len(infos), "then": then}
 
 
-def fitnesses_then(
-    infos: Iterable[GenomeInfo], generation: int, history: Callable[[int], dict[int, float]]
-) -> dict[int, object]:
-    """The fitness in `generation` of those genomes that lived on and got another."""
-    survivors = (info for info in infos if info.last_generation > generation)
-    earlier = ((info, history(info.key)[generation]) for info in survivors)
-    return {info.key: fitness(value) for info, value in earlier if value != info.fitness}
+def as_they_were(
+    run: Run,
+    infos: Iterable[GenomeInfo],
+    generation: int,
+    history: Callable[[int], dict[int, float]],
+) -> dict[int, Answer]:
+    """The fitness and species in `generation` of those genomes whose rows say otherwise."""
+    by_key = {info.key: info for info in infos}
+    estimates, species = run.estimates(by_key), run.species_of(generation)
+    then = {}
+    for key, info in by_key.items():
+        fitness = history(key)[generation] if generation < info.last_generation else info.fitness
+        if (fitness, species[key]) != (estimates[key].fitness, info.species):
+            then[key] = {"fitness": number(fitness), "species": species[key]}
+    return then
 
 
-def rows(infos: Iterable[GenomeInfo]) -> list[list[Any]]:
-    """Genomes as source.js reads them."""
+def rows(run: Run, keys: Iterable[int]) -> list[list[Any]]:
+    """Genomes as pedigree.js reads them."""
+    infos = run.infos(keys)
+    estimates = run.estimates(infos)
     table = []
-    for info in infos:
+    for key, info in infos.items():
+        life = key, info.birth, info.last_generation, info.species
+        estimate = number(estimates[key].fitness), number(estimates[key].standard_error)
         parents = ranked_parents(info)
-        shares = [round(info.shares[parent], 4) for parent in parents]
-        life = info.key, info.birth, info.last_generation, info.species, fitness(info.fitness)
-        table.append([*life, parents, shares, info.nodes, info.weights])
+        shares = [info.shares[parent] for parent in parents]
+        table.append([*life, *estimate, parents, shares, info.nodes, info.weights])
     return table
 
 
@@ -123,7 +118,25 @@ def ranked_parents(info: GenomeInfo) -> list[int]:
     return sorted(info.parents, key=lambda key: (key != info.main_parent, -info.shares[key]))
 
 
-def _run_label(info: RunInfo) -> str:
+def score_series(run: Run) -> Answer:
+    """For each named score that is a number, its extremes and median in each generation."""
+    records = run.generations
+    most = max(2, _MAX_SCORES_READ // records[-1].population_size)
+    series: dict[str, dict[str, list[float]]] = {}
+    for generation in evenly([record.generation for record in records], most):
+        given: dict[str, list[float]] = {}
+        for scores in run.scores_in(generation).values():
+            for name, value in scores.items():
+                if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
+                    given.setdefault(name, []).append(float(value))
+        for name, values in given.items():
+            middle = 2 * statistics.median(value / 2 for value in values)  # cannot overflow
+            point = {"highest": max(values), "median": middle, "lowest": min(values)}
+            for line, value in {"generations": generation, **point}.items():
+                series.setdefault(name, {}).setdefault(line, []).append(value)
+    return {"scores": sorted(series.items())}
+
+
+def _describe(info: RunInfo) -> Answer:
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(info.started))
-    branch = "" if info.parent is None else f", from run {info.parent}"
-    return f"Run {info.id}{branch} ({started})"
+    return info._asdict() | {"started": started}

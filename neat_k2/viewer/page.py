@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import gzip
 import hashlib
 import json
 from importlib import resources
+from urllib.parse import quote
 
 import jinja2
 
@@ -16,34 +18,35 @@ _FITNESS_SHADES = 64
 _COLOURS = ("positive", "negative", "gained", "highlight", "ink", "muted", "faint", "panel")
 
 
-def page(title: str, snapshot: bytes = b"") -> bytes:
-    """The page. It reads `snapshot`, gzipped JSON, if there is one, and else asks its server."""
+def page(title: str, excerpt: bytes = b"") -> bytes:
+    """The page. It reads `excerpt`, which is JSON, if there is one, and else asks its server."""
     static = resources.files("neat_k2.viewer") / "static"
-    files = {file.name: file.read_bytes() for file in static.iterdir() if file.is_file()}
+    files = {file.name: file.read_text("utf-8") for file in static.iterdir() if file.is_file()}
+    boot = files.pop("boot.js")
     # Browsers load no modules from file: addresses, but an import map can name data: ones.
     modules = {
-        f"explorer/{name}": f"data:text/javascript;base64,{_base64(files[name])}"
+        f"explorer/{name}": f"data:text/javascript;charset=utf-8,{quote(files[name])}"
         for name in sorted(files)
         if name.endswith(".js")
     }
-    main = modules.pop("explorer/main.js")
     import_map = json.dumps({"imports": modules})
     policy = [
         "default-src 'none'",
-        f"script-src data: 'sha256-{_base64(hashlib.sha256(import_map.encode()).digest())}'",
+        f"script-src data: {_digest(boot)} {_digest(import_map)}",
         "style-src 'unsafe-inline'",
         "img-src data:",
-        *([] if snapshot else ["connect-src 'self'"]),
+        *([] if excerpt else ["connect-src 'self'"]),
     ]
-    text: str = jinja2.Template(files["page.html"].decode(), autoescape=True).render(
+    text: str = jinja2.Template(files["page.html"], autoescape=True).render(
         title=style.printable(title),
         policy="; ".join(policy),
-        style="".join(files[name].decode() for name in sorted(files) if name.endswith(".css")),
-        import_map=import_map,
-        main=main,
+        colours={name: getattr(style, name.upper()) for name in _COLOURS} | style.ROLE_FILLS,
+        style="".join(files[name] for name in sorted(files) if name.endswith(".css")),
+        boot=boot,
+        modules=_packed(import_map.encode()),
         palette=_palette(),
         max_depth=MAX_DEPTH,
-        snapshot=_base64(snapshot),
+        excerpt=excerpt and _packed(excerpt),
     )
     return text.encode()
 
@@ -53,12 +56,16 @@ def _palette() -> dict[str, object]:
         style.fitness_colour(shade, 0, _FITNESS_SHADES - 1) for shade in range(_FITNESS_SHADES)
     ]
     return {
-        **{name: getattr(style, name.upper()) for name in _COLOURS},
-        **style.ROLE_FILLS,
         "species": style.SPECIES,
         "fitness": [(shade, style.ink_on(shade)) for shade in shades],
     }
 
 
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()
+def _digest(script: str) -> str:
+    """What allows a script under the page's security policy."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _packed(content: bytes) -> str:
+    """What boot.js unpacks."""
+    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import gzip
 import os
 
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.saving import checked_target, write
 from neat_k2.errors import DrawError, LimitError
+from neat_k2.viewer.excerpt import Excerpt
 from neat_k2.viewer.page import page
-from neat_k2.viewer.snapshot import Snapshot
 from neat_k2.viewer.values import to_json
 
 SMALLEST_MEGABYTES = 0.25
@@ -20,7 +19,7 @@ def write_report(
 ) -> list[str]:
     """Write a run, open or given by its file, to an .html file. Returns what was left out.
 
-    The best genome, its relatives and each generation's champion go in first, and then as much
+    The champion, its relatives and each generation's best genome go in first, and then as much
     more as fits in `max_megabytes`.
     """
     target = checked_target(path)
@@ -31,9 +30,9 @@ def write_report(
     with opened(run) as source:
         name = source.path.name
         room = int(max_megabytes * 1e6) - len(page(name, b"-"))
-        snapshot = Snapshot(source, room * 3 // 4)  # base64 makes four bytes of three
-        document = page(name, gzip.compress(to_json(snapshot.contents()), 6, mtime=0))
-        left_out = snapshot.left_out()
+        excerpt = Excerpt(source, room * 3 // 4)  # base64 makes four bytes of three
+        document = page(name, to_json(excerpt.contents()))
+        left_out = excerpt.left_out()
     if len(document) > max_megabytes * 1e6:
         raise LimitError(
             f"Even the least of this run takes {len(document) / 1e6:.2f} MB. Allow a larger report."

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 import socket
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import flask
-from werkzeug.exceptions import BadRequest, HTTPException, NotFound
+from werkzeug.exceptions import BadRequest, Conflict, HTTPException, NotFound
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from neat_k2.errors import NeatK2Error
-from neat_k2.runs.run import Run, open_run
-from neat_k2.viewer import answers, details
+from neat_k2.viewer import answers
 from neat_k2.viewer.page import page
+from neat_k2.viewer.questions import ABOUT_A_GENOME, ABOUT_A_RUN
+from neat_k2.viewer.subject import Subject, Subjects
 from neat_k2.viewer.values import Answer, to_json
 
 _LOOPBACK = "127.0.0.1"
@@ -28,22 +28,19 @@ class Viewer:
         with Viewer("xor.k2run") as viewer:
             input(f"Open {viewer.url}, and press Enter when you are done. ")
 
-    `run` is the id of the run to show first, and `port` 0 takes any free port.
+    `run` is the id of a run to show in place of the latest, and `port` 0 takes any free port.
     """
 
     def __init__(self, path: str | os.PathLike[str], run: int | None = None, port: int = 0) -> None:
-        with ExitStack() as stack:
-            first = stack.enter_context(open_run(path, run))
-            self._path = first.path.absolute()
-            self._runs = {None: first, first.id: first}
-            self._opening = threading.Lock()
-            with _listen(port) as listener:
-                options: dict[str, Any] = {"request_handler": _Quiet, "fd": listener.fileno()}
-                server = make_server(_LOOPBACK, port, self._app(), threaded=True, **options)
-                self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
-            self._thread = threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True)
-            self._thread.start()
-            self._server, self._open = server, stack.pop_all()
+        self._path, self._first_run = Path(path).absolute(), run
+        self._subjects = Subjects(self._path)
+        self._subjects.open(run)  # a bad file is reported here, not in the browser
+        with _listen(port) as listener:
+            options: dict[str, Any] = {"request_handler": _Quiet, "fd": listener.fileno()}
+            self._server = make_server(_LOOPBACK, port, self._app(), threaded=True, **options)
+            self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
+        self._thread = threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True)
+        self._thread.start()
 
     def __enter__(self) -> Viewer:
         return self
@@ -55,7 +52,7 @@ class Viewer:
         """Stop serving, and let go of the port and the file."""
         self._server.shutdown()
         self._thread.join()
-        self._open.close()
+        self._subjects.keep(None)
 
     def _app(self) -> flask.Flask:
         app = flask.Flask(__name__, static_folder=None)
@@ -71,13 +68,29 @@ class Viewer:
         return app
 
     def _answer(self, question: str) -> flask.Response:
-        if question not in _QUESTIONS:
-            raise NotFound()
-        run = _whole("run") if "run" in flask.request.args else None
-        with self._opening:
-            if run not in self._runs:
-                self._runs[run] = self._open.enter_context(open_run(self._path, run))
-        return _json(_QUESTIONS[question](self._runs[run]))
+        given = flask.request.args
+        subject = self._subjects.open(_whole("run") if "run" in given else self._first_run)
+        if given.get("file", subject.identity["file"]) != subject.identity["file"]:
+            raise Conflict("The run file has been replaced.")
+        if given.get("since") == subject.identity["revision"]:
+            return _json(subject.identity)
+        self._subjects.keep(subject)
+        return _json(_ask(question, subject))
+
+
+def _ask(question: str, subject: Subject) -> Answer:
+    run = subject.run
+    if question == "summary":
+        return subject.identity | answers.summary(run, run.generations[_whole("start") :])
+    if question == "kin":
+        return answers.kin(run, _whole("of"), flask.request.args.get("view", ""), _whole("depth"))
+    if question == "members":
+        return answers.members(run, _whole("of"))
+    if question in ABOUT_A_RUN:
+        return ABOUT_A_RUN[question](subject)
+    if question in ABOUT_A_GENOME:
+        return ABOUT_A_GENOME[question](subject, _whole("of"))
+    raise NotFound()
 
 
 def _listen(port: int) -> socket.socket:
@@ -93,30 +106,10 @@ class _Quiet(WSGIRequestHandler):
         """Say nothing: the page asks for news every second."""
 
 
-def _summary(run: Run) -> Answer:
-    run.refresh()
-    return answers.summary(run, run.generations[_whole("start") :])
-
-
-_QUESTIONS: dict[str, Callable[[Run], Answer]] = {
-    "summary": _summary,
-    "kin": lambda run: answers.kin(run, _whole("key"), _text("view"), _whole("depth")),
-    "story": lambda run: answers.story(run, _whole("key")),
-    "members": lambda run: answers.members(run, _whole("generation")),
-    "detail": lambda run: details.detail(run, _whole("key")),
-    "origins": lambda run: details.origins(run, _whole("key")),
-    "figure": lambda run: details.figure(run, _text("kind"), _whole("key")),
-}
-
-
-def _text(name: str) -> str:
-    return flask.request.args.get(name, "")
-
-
 def _whole(name: str) -> int:
     value = flask.request.args.get(name, type=int)
     if value is None:
-        raise BadRequest(f"The {name} must be a whole number.")
+        raise BadRequest(f"The value of {name!r} must be a whole number.")
     return value
 
 

@@ -5,9 +5,9 @@ import neat
 import pytest
 
 import neat_k2
-from benchmarks.browser import MISSING, chromium, find_chromium
+from benchmarks.browser import MISSING, chromium, find_chromium, firefox
 from neat_k2.viewer import Viewer
-from tests.support import eval_xor, make_config
+from tests.support import XOR_CASES, eval_xor, make_config
 from tests.viewer.pages import NAMES, ExplorerPage
 
 
@@ -30,6 +30,17 @@ def stock_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
+def k2_file(tmp_path_factory):
+    """Six generations of K2 genomes, with the inputs that they saw."""
+    path = tmp_path_factory.mktemp("k2") / "k2.k2run"
+    population = neat.Population(make_config(pop_size=20, seed=1, no_fitness_termination=True))
+    rows = [inputs for inputs, _ in XOR_CASES]
+    with neat_k2.record(population, path, node_names={-1: "A", -2: "B", 0: "xor"}, inputs=rows):
+        population.run(eval_xor, 6)
+    return path
+
+
+@pytest.fixture(scope="package")
 def run(stock_file):
     with neat_k2.open_run(stock_file) as opened:
         yield opened
@@ -43,9 +54,10 @@ def viewer(stock_file):
 
 @pytest.fixture(scope="package")
 def browser():
-    if not find_chromium():
+    program = os.environ.get("NEAT_K2_FIREFOX")
+    if not program and not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(MISSING)
-    with chromium() as launched:
+    with firefox(program) if program else chromium() as launched:
         yield launched
 
 

@@ -2,13 +2,33 @@
 
 import re
 
+import neat
 from playwright.sync_api import expect
 
+import neat_k2
 from benchmarks.browser import settle
+from tests.support import make_config
 
 NAMES = {-1: '<b>"x"</b>', -2: "вход & 入力", 0: "</script><i>y"}
 
 expect.set_options(timeout=30_000)
+
+
+def value(text):
+    """The number that the page wrote, without any standard error."""
+    return float(text.split("±")[0].replace("−", "-").replace(",", ""))
+
+
+def recorded(path, genome=neat.DefaultGenome, names=None, **keys):
+    keys = {"pop_size": 12, "no_fitness_termination": True, **keys}
+    population = neat.Population(make_config(genome, **keys))
+    neat_k2.record(population, path, node_names=names)
+    return population
+
+
+def newest_is_best(genomes, config):
+    for key, genome in genomes:
+        genome.fitness = float(key)
 
 
 class ExplorerPage:
@@ -48,6 +68,22 @@ class ExplorerPage:
         self.click(f"role=tab[name='{name}']")
         return self("#panel")
 
+    def reload(self):
+        self.tab.reload()
+        settle(self.tab)
+
+    def call(self, module, script, argument=None):
+        """Run a function of (the page's module, the argument) in the page."""
+        loaded = f'await import("explorer/{module}.js")'
+        return self.tab.evaluate(f"async (argument) => ({script})({loaded}, argument)", argument)
+
+    def table(self, selector="#panel table"):
+        """The cells' texts, without the heading. A figure is read as its exact number."""
+        script = """rows => rows.map(row => [...row.cells].map(
+            cell => cell.querySelector("data") ? [cell.firstChild.title] : cell.textContent))"""
+        rows = self(f"{selector} tr:has(td)").evaluate_all(script)
+        return [[value(*it) if isinstance(it, list) else it for it in row] for row in rows]
+
     def expect_focus(self, key):
         expect(self(".card.focus")).to_have_id(f"genome-{key}")
         settle(self.tab)
@@ -63,9 +99,17 @@ class ExplorerPage:
         return sum(int(re.sub(r"\D", "", text)) for text in self(".more text").all_text_contents())
 
     def chips(self):
-        return [int(key) for key in self(".chip b").all_text_contents()]
+        return [int(key) for key in self("#members .chip b").all_text_contents()]
+
+    def middle(self, selector):
+        box = self(selector).first.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def tick(self, chart, generation):
+        """A point on the screen, in a chart and above this mark of its axis."""
+        return self.middle(f"{chart} .tick.x:text-is('{generation}')")[0], self.middle(chart)[1]
 
     def boxes(self):
         """Each card's place on the screen, by key."""
-        script = "cards => cards.map(card => [card.id, card.getBoundingClientRect().toJSON()])"
-        return {int(name[7:]): box for name, box in self(".card").evaluate_all(script)}
+        script = "all => all.map(box => [box.parentNode.id, box.getBoundingClientRect().toJSON()])"
+        return {int(name[7:]): box for name, box in self(".face").evaluate_all(script)}

@@ -1,4 +1,4 @@
-"""The explorer's interactions, in Chromium, against the live server."""
+"""The explorer's interactions, in a browser, against the live server."""
 
 import itertools
 
@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 from neat_k2.draw.style import typeset
-from tests.viewer.pages import NAMES
+from tests.viewer.pages import NAMES, value
 
 
 @pytest.fixture
 def middle(run):
     """A genome on the best one's main line, with both ancestors and descendants."""
-    line = run.main_line(run.best_key)
+    line = run.main_line(run.champion_key)
     return line[len(line) // 2]
 
 
@@ -33,7 +33,7 @@ def test_views_and_depth_show_or_count_every_relative(page, viewer, run, middle)
             assert len(shown) + page.hidden() == len(relatives)
     assert set(run.main_line(middle)) <= page.cards()
     assert page.hidden() > 0
-    expect(page("#tally")).to_contain_text(f"of {len(younger)} descendants within 30 steps")
+    expect(page("#tally")).to_contain_text(f"of {len(younger)} descendants, to depth 30")
 
     before = page.cards()
     page(".more").last.dispatch_event("click")
@@ -48,7 +48,7 @@ def test_views_and_depth_show_or_count_every_relative(page, viewer, run, middle)
 
 
 def test_double_click_search_back_and_forward(page, viewer, run, middle):
-    best, parent = run.best_key, run.info(run.best_key).main_parent
+    best, parent = run.champion_key, run.info(run.champion_key).main_parent
     page.open(viewer.url, depth=1)
     page.expect_focus(best)
     expect(page("#back")).to_be_disabled()
@@ -70,8 +70,13 @@ def test_double_click_search_back_and_forward(page, viewer, run, middle):
         page.click(button)
         page.expect_focus(key)
     expect(page("#forward")).to_be_disabled()
-    page.tab.reload()
+    page.click("#back")
+    page.expect_focus(parent)
+    page.reload()
+    expect(page("#back")).to_be_enabled()
+    page.click("#forward")
     page.expect_focus(1)
+    expect(page("#forward")).to_be_disabled()
 
 
 def test_zoom_pan_and_fit(page, viewer, middle):
@@ -82,7 +87,7 @@ def test_zoom_pan_and_fit(page, viewer, middle):
     mouse.move(*centre)
     mouse.wheel(0, -200)
     page.tab.wait_for_function(
-        "width => document.querySelector('.focus').getBoundingClientRect().width > width * 1.2",
+        "was => document.querySelector('.focus .face').getBoundingClientRect().width > was * 1.2",
         arg=first["width"],
     )
     zoomed = page.boxes()[middle]
@@ -106,19 +111,22 @@ def test_zoom_pan_and_fit(page, viewer, middle):
 
 
 def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run):
-    key = run.best_key
+    key = run.champion_key
     genome, parent = run.genome(key), run.info(key).main_parent
     page.open(viewer.url, depth=1)
     expect(page("h1")).to_have_text(run.path.name)
 
     enabled = [gene for gene in genome.connections.values() if gene.enabled]
-    expect(page("#panel .network path")).to_have_count(len(enabled))
+    expect(page("#panel .network .link")).to_have_count(len(enabled))
     negative = sum(gene.weight < 0 for gene in enabled)
-    expect(page("#panel .network path[stroke='#d55e00']")).to_have_count(negative)
+    expect(page("#panel .network .negative")).to_have_count(negative)
     assert set(NAMES.values()) <= set(page("#panel .network text").all_text_contents())
     page.click("text=Network as a figure")
     page.click(".picture")
-    assert page("dialog img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    expect(page("dialog img")).to_be_visible()
+    fitted = page("dialog img").bounding_box()["width"]
+    page.press("+", "+")
+    assert page("dialog img").bounding_box()["width"] == pytest.approx(1.69 * fitted, rel=0.01)
     page.press("Escape")
 
     genes = page.panel("Genes")
@@ -130,7 +138,8 @@ def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run
     origins = sorted(origin.key for origin in run.origins(key).values())
     assert sorted(map(int, genes.locator(".link").all_text_contents())) == origins
 
-    expect(page.panel("Scores")).to_contain_text(f"{NAMES[0]}{genome.fitness / 4:.2f}"[:-1])
+    page.panel("Scores")
+    assert page.table()[-1] == [NAMES[0], genome.fitness / 4]
     expect(page.panel("Changes")).to_contain_text(typeset(run.changes(key).summary()))
     assert page("#panel b, #panel i:not(.swatch), #panel script").count() == 0
 
@@ -141,26 +150,70 @@ def test_the_inspector_matches_the_run_and_keeps_names_as_text(page, viewer, run
 
 
 def test_a_generation_picked_in_a_chart_leads_to_its_genomes(page, viewer, run):
-    page.open(viewer.url, depth=1)
-    box = page(".chart svg").first.bounding_box()
-    page.click(".chart svg", position={"x": box["width"] * 4 / 11, "y": 20})
+    page.open(viewer.url, depth=1, view="charts")
+    page.tab.mouse.click(*page.tick("#chart", 4))
+    settle(page.tab)
     expect(page("#generation-name")).to_have_text("Generation 4")
     assert page.chips() == run.members(4)
     page.click(".chip:nth-child(3)")
-    page.expect_focus(run.members(4)[2])
+    page.expect_selected(run.members(4)[2])
     assert page.chips() == run.members(4)
 
 
-def test_the_story_runs_from_a_founder_with_what_changed(page, viewer, run):
-    line = run.main_line(run.best_key)
-    page.open(viewer.url, view="story")
-    assert {line[0], line[-1]} <= page.cards() <= set(line)
-    expect(page(".story.change").last).to_have_text(typeset(run.changes(line[-1]).summary(4)))
-    expect(page("#tree .network")).to_have_count(len(page.cards()))
+def test_the_selection_outlasts_a_change_of_view_and_a_reload(page, viewer, run):
+    champion, parent = run.champion_key, run.info(run.champion_key).main_parent
+    page.open(viewer.url, depth=2)
+    for go_to_champion in (
+        lambda: page.click("#champion"),
+        lambda: page.press("b"),
+        lambda: page.search(champion),
+        lambda: page.panel("Family").locator(".link").get_by_text(str(champion)).click(),
+    ):
+        page.click(f"#genome-{parent}")
+        page.expect_selected(parent)
+        go_to_champion()
+        page.expect_selected(champion)
+
+    page.click(f"#genome-{parent}")
+    page.press(",")
+    before = page("#generation-name").text_content()
+    page.reload()
+    page.expect_focus(champion)
+    page.expect_selected(parent)
+    expect(page("[role=tab][aria-selected=true]")).to_have_text("Family")
+    expect(page("#generation-name")).to_have_text(before)
+    page.click("[data-view=descendants]")
+    page.expect_focus(parent)
+    page.expect_selected(parent)
+
+
+def test_up_follows_the_main_line_past_the_depth_limit_to_a_founder(page, viewer, run):
+    line = run.main_line(run.members(11)[-1])
+    page.open(viewer.url, key=line[-1], view="ancestors", depth=1)
+    assert page(".stub.up").count() > 0 or not run.parents(line[-2])
+    for key in [*line[-2::-1], line[0]]:
+        page.press("ArrowUp")
+        page.expect_selected(key)
+    page.open(viewer.url, key=line[0], view="descendants", depth=1)
+    page.expect_focus(line[0])
+    for key in page.cards() - {line[0]}:
+        goes_on = run.children(key) and not page.cards() & set(run.children(key))
+        assert page(f"#genome-{key} .stub.down").count() == bool(goes_on)
+
+
+def test_exact_weights_can_be_reached_by_keyboard(page, viewer, run):
+    genome = run.genome(run.champion_key)
+    into_output = [
+        gene.weight for gene in genome.connections.values() if gene.enabled and 0 in gene.key
+    ]
+    page.open(viewer.url, depth=1)
+    page.press("i", "Tab", "Tab", "End", "x")
+    assert [row[1] for row in page.table(".chosen")] == into_output
+    assert value(page(".chosen p data").text_content()) == genome.nodes[0].bias
 
 
 def test_the_keyboard_alone_is_enough(page, viewer, run):
-    best, parent = run.best_key, run.info(run.best_key).main_parent
+    best, parent = run.champion_key, run.info(run.champion_key).main_parent
     page.open(viewer.url, depth=2)
     page.press("1", "ArrowUp")
     page.expect_selected(parent)
@@ -172,13 +225,13 @@ def test_the_keyboard_alone_is_enough(page, viewer, run):
     page.press("3", "[", "[")
     assert page.cards() - {parent} <= set(run.children(parent))
     page.press("]")
-    expect(page("#tally")).to_contain_text("descendants within 2 steps")
+    expect(page("#tally")).to_contain_text("descendants, to depth 2")
 
     page.press("/", "7", "Enter")
     page.expect_focus(7)
     page.press(".", ".", ",", "g", "ArrowRight", "Enter")
     page.expect_focus(run.members(1)[1])
-    page.press("i", "ArrowRight")
+    page.press("i", "ArrowRight", "End", "ArrowLeft", "ArrowLeft", "ArrowLeft")
     expect(page("#panel")).to_contain_text("Connections")
     page.press("?")
     expect(page("dialog")).to_contain_text("Find a genome by key")
@@ -190,7 +243,7 @@ def test_a_bad_address_falls_back_on_the_best_genome_on_a_phone(page, viewer, ru
     page.tab.set_viewport_size({"width": 360, "height": 700})
     page.open(viewer.url, key=10**9, view="sideways", depth=-3)
     expect(page("#message")).to_contain_text("has no genome")
-    page.expect_focus(run.best_key)
+    page.expect_focus(run.champion_key)
     assert page.tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -198,6 +251,8 @@ def test_two_fingers_pinch_to_zoom(page, viewer, middle):
     page.open(viewer.url, key=middle)
     before, tree = page.boxes()[middle], page("#tree").bounding_box()
     x, y = tree["x"] + tree["width"] / 2, tree["y"] + tree["height"] / 2
+    if page.tab.context.browser.browser_type.name != "chromium":
+        pytest.skip("Only Chromium can be sent touches.")
     screen = page.tab.context.new_cdp_session(page.tab)
     for kind, reach in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)):
         fingers = [{"x": x + side * reach, "y": y} for side in (-1, 1) if reach]

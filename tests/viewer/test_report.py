@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import neat_k2
 from neat_k2.cli import main
 from neat_k2.draw.style import typeset
-from neat_k2.viewer import snapshot, write_report
+from neat_k2.viewer import excerpt, write_report
 from tests.support import make_config
 from tests.viewer.pages import NAMES
 
@@ -18,12 +18,9 @@ from tests.viewer.pages import NAMES
 def test_a_small_run_is_all_there_with_no_network(page, stock_file, run, tmp_path):
     report = tmp_path / "run.html"
     result = CliRunner().invoke(main, ["report", str(stock_file), "-o", str(report)])
-    assert result.stdout.splitlines()[-2:] == [
-        "It leaves out:",
-        "  The figures and gene origins of every genome but the best.",
-    ]
+    assert result.stdout.splitlines()[-1].startswith("  Only the champion has a strip")
     page.open(report.as_uri())
-    page.expect_focus(run.best_key)
+    page.expect_focus(run.champion_key)
     page.click("text=Network as a figure")
     expect(page(".picture img")).to_be_visible()
 
@@ -33,31 +30,44 @@ def test_a_small_run_is_all_there_with_no_network(page, stock_file, run, tmp_pat
     assert page.chips() == run.members(11)
     expect(page.panel("Changes")).to_contain_text(typeset(run.changes(last).summary()))
     expect(page.panel("Scores")).to_contain_text(NAMES[0])
-    page.click("[data-view=story]")
-    assert run.main_line(last)[0] in page.cards()
+    page.panel("Try")
+    outputs = neat_k2.Network.create(run.genome(last), run.config).activate([0, 0])
+    page("[type=number]").first.fill("0")
+    page("[type=number]").last.fill("0")
+    assert page.table()[0][1] == pytest.approx(outputs[0])
     page.click("#back")
-    page.click("#back")
-    page.expect_focus(run.best_key)
+    page.expect_focus(run.champion_key)
+    for view, mark in (("story", ".milestone"), ("strip", ".stages svg"), ("map", ".point")):
+        page.click(f"[data-view={view}]")
+        expect(page(f"#{view} {mark}").first).to_be_visible()
 
 
 def test_a_tight_report_keeps_to_its_size_and_says_what_it_lacks(page, run, tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_GENOMES", 200)
-    monkeypatch.setattr(snapshot, "MAX_GENERATIONS", 11)
+    monkeypatch.setattr(excerpt, "MAX_GENOMES", 200)
+    monkeypatch.setattr(excerpt, "MAX_GENERATIONS", 11)
     report = tmp_path / "run.html"
     left_out = write_report(run, report, max_megabytes=0.25)
     assert report.stat().st_size <= 250_000
-    assert left_out[0] == "The measures and members of 5 of the 12 generations."
-    assert re.match(rf"Every trace of \d+ of the {run.genome_count} genomes", left_out[1])
-    assert left_out[2].startswith("The network, genes, scores and changes of")
+    assert re.fullmatch(r"The charts cover only \d of the 12 generations.", left_out[0])
+    assert re.match(rf"The family tree holds only \d+ of the {run.genome_count} gen", left_out[1])
+    assert left_out[2].startswith("You can look inside only")
 
     page.open(report.as_uri(), view="story")
-    assert run.main_line(run.best_key)[0] in page.cards()
+    expect(page(".milestone .chip b").first).to_have_text(str(run.main_line(run.champion_key)[0]))
     page.click("#left-out")
     expect(page("dialog li")).to_have_text(left_out)
     page.press("Escape", "2")
-    expect(page("#tally")).to_contain_text("at least")
+    expect(page("#tally")).to_contain_text(re.compile("at least|in this report"))
     page.search(run.members(9)[-1])
-    expect(page("#message")).to_contain_text("This report does not hold")
+    expect(page("#message")).to_contain_text("This report has no room for")
+
+
+def test_a_parent_that_a_report_lacks_is_still_counted(page, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(excerpt, "MAX_GENOMES", 1)
+    write_report(run, tmp_path / "run.html", max_megabytes=0.25)
+    page.open((tmp_path / "run.html").as_uri(), view="ancestors")
+    parents = len(run.parents(run.champion_key))
+    expect(page("#tally")).to_contain_text(f"0 of at least {parents} ancestor")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ from click.testing import CliRunner
 
 import neat_k2
 from neat_k2.cli import main
-from neat_k2.viewer import Viewer, answers
+from neat_k2.draw.style import typeset
+from neat_k2.viewer import Viewer, answers, descent
+from neat_k2.viewer.subject import Subject
 from tests.support import ROOT, make_config
 
 
@@ -39,18 +41,19 @@ def test_it_is_read_only(stock_file, run):
     with Viewer(stock_file) as viewer:
         for method in ("POST", "PUT", "DELETE"):
             assert ask(viewer.url, "/api/summary?start=0", method)[0] == 405
-        assert ask(viewer.url, f"/api/detail?key={run.best_key}")[0] == 200
+        assert ask(viewer.url, f"/api/genes?of={run.best_key}")[0] == 200
     assert stock_file.read_bytes() == before
 
 
 @pytest.mark.parametrize(
     ("path", "status", "complaint"),
     [
-        ("/api/kin?key=x&depth=1", 400, "whole number"),
-        (f"/api/story?key={10**30}", 404, "has no genome"),
-        ("/api/members?generation=99", 404, "0 to 11"),
+        ("/api/kin?of=x&depth=1", 400, "whole number"),
+        (f"/api/story?of={10**30}", 404, "has no genome"),
+        ("/api/members?of=99", 404, "0 to 11"),
         ("/api/summary?start=0&run=5", 404, "has no run 5"),
-        ("/api/figure?kind=changes&key=1", 404, "no 'changes' figure"),
+        ("/api/changes.svg?of=1", 404, "no parent"),
+        ("/api/genes?of=1&file=0", 409, "replaced"),
         ("/api/nothing", 404, "not found"),
     ],
 )
@@ -69,12 +72,15 @@ def test_a_huge_family_is_cut_to_the_nearest_relatives(run, monkeypatch):
     assert answer["partial"] and near < keys < all_of_them and len(keys) == len(near) + 3
 
 
-def test_a_story_accounts_for_every_step(run, monkeypatch):
-    monkeypatch.setattr(answers, "STORY_STEPS", 3)
+def test_a_story_accounts_for_every_ancestor_and_compares_its_milestones(run, monkeypatch):
+    monkeypatch.setattr(descent, "MILESTONES", 3)
     key = run.members(11)[-1]
-    line, steps = run.main_line(key), answers.story(run, key)["steps"]
-    assert len(steps) == 3 < len(line) == sum(step["folded"] + 1 for step in steps)
-    assert (steps[0]["key"], steps[-1]["key"]) == (line[0], key)
+    line, story = run.main_line(key), descent.story(Subject(run), key)
+    milestones, keys = story["milestones"], [row[0] for row in story["genomes"]]
+    assert len(milestones) == 3 < len(line) == sum(each["folded"] + 1 for each in milestones)
+    assert (keys[0], keys[-1]) == (line[0], key)
+    for above, below, milestone in zip(keys, keys[1:], milestones[1:], strict=False):
+        assert milestone["summary"] == typeset(run.changes(below, above).summary(4))
 
 
 def test_an_elite_is_listed_with_the_fitness_that_it_had_then(tmp_path):
@@ -87,7 +93,7 @@ def test_an_elite_is_listed_with_the_fitness_that_it_had_then(tmp_path):
         population.run(fading, 2)
     with neat_k2.open_run(tmp_path / "noisy.k2run") as run:
         assert run.info(8).fitness == -92
-        assert answers.members(run, 0)["then"][8] == 8
+        assert answers.members(run, 0)["then"][8]["fitness"] == 8
 
 
 def test_the_command_prints_an_address_that_answers(stock_file, run):

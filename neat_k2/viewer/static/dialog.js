@@ -1,8 +1,8 @@
-// The page's one dialog, and its one line for messages.
+// The page's one dialog, and its one line for passing messages.
 
 import { byId, put } from "explorer/dom.js";
 
-const MESSAGE_SECONDS = 6;
+const MESSAGE_SECONDS = 8;
 let timer;
 
 export function openDialog(title, ...content) {
@@ -11,12 +11,13 @@ export function openDialog(title, ...content) {
   byId("dialog").showModal();
 }
 
-/** Show an error's message for a while, or for good if the page has nothing else to show. */
-export function complain(error) {
-  put(byId("message"), error.message).hidden = false;
+export function announce(text) {
+  put(byId("message"), text).hidden = false;
   clearTimeout(timer);
-  if (!byId("explorer").hidden) timer = setTimeout(dismiss, MESSAGE_SECONDS * 1000);
+  timer = setTimeout(dismiss, MESSAGE_SECONDS * 1000);
 }
+
+export const complain = (error) => announce(error.message);
 
 export function dismiss() {
   byId("message").hidden = true;

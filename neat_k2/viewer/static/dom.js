@@ -26,32 +26,43 @@ export const byId = (id) => document.getElementById(id);
 
 export const note = (...text) => html("p", { class: "note" }, text);
 
-/** Make a function that awaits a promise, and gives undefined if a later call has overtaken it. */
-export function latestOnly() {
-  let latest;
-  return async (promise) => {
-    latest = promise;
-    try {
-      const result = await promise;
-      return latest === promise ? result : undefined;
-    } catch (error) {
-      if (latest === promise) throw error;
-    }
-  };
+export const heading = (...text) => html("h3", {}, text);
+
+export const swatch = (background, kind = "") =>
+  html("i", { class: `swatch ${kind}`, style: { background } });
+
+/** One entry of a legend. */
+export const entry = (...parts) => html("span", {}, parts);
+
+/** Bring a select's options up to date in place, since replacing them would close an open list. */
+export function offer(select, options) {
+  options.forEach(([value, label], index) => {
+    const option = select.options[index] ?? select.appendChild(html("option"));
+    if (option.value !== String(value) || option.text !== label)
+      Object.assign(option, { value, text: label });
+  });
+  select.length = options.length;
 }
 
 /** Make a row of buttons one tab stop, with the arrow keys, Home and End moving within it. */
 export function rove(row, arrive = () => {}) {
   row.addEventListener("keydown", (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const buttons = [...row.querySelectorAll("button")];
+    const buttons = [...row.querySelectorAll("button, [role=button]")];
     const at = buttons.indexOf(document.activeElement);
-    const moves = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: buttons.length - 1 };
-    const next = buttons[moves[event.key]];
+    const [before, after] = [at - 1, at + 1];
+    const moves = { ArrowLeft: before, ArrowUp: before, ArrowRight: after, ArrowDown: after };
+    const next = buttons[{ ...moves, Home: 0, End: buttons.length - 1 }[event.key]];
     if (!next) return;
     event.preventDefault();
     for (const button of buttons) button.tabIndex = button === next ? 0 : -1;
     next.focus();
     arrive(next);
   });
+}
+
+/** Write what is on the stage, and its legend, below it. */
+export function caption(words, legend) {
+  put(byId("tally"), words);
+  put(byId("legend"), legend);
 }

@@ -1,212 +1,199 @@
-// The page's state: which run and genome are shown, and what changes when the user moves on.
+// The page's state, which is a source and a route, and what changes it.
 
-import { complain, dismiss } from "explorer/dialog.js";
-import { byId, html, latestOnly, put } from "explorer/dom.js";
-import { counted, whole } from "explorer/format.js";
+import { announce, complain, dismiss } from "explorer/dialog.js";
+import { byId } from "explorer/dom.js";
 import { Generations } from "explorer/generations.js";
+import { continuation, describeRun, describeTrouble } from "explorer/header.js";
 import { Inspector } from "explorer/inspector.js";
-import { chooseKin } from "explorer/kin.js";
-import { drawPortrait } from "explorer/network.js";
-import { readRoute, writeRoute } from "explorer/route.js";
-import { openSource } from "explorer/source.js";
-import { chartOfStory } from "explorer/story.js";
-import { Tree } from "explorer/tree.js";
+import { FOLLOWING, readRoute, writeRoute } from "explorer/route.js";
+import { openSource, outages } from "explorer/source.js";
+import { RUN_VIEWS, Stage } from "explorer/stage.js";
 
 export class Explorer {
-  #latest = latestOnly();
-  #expanded = new Map();
+  #move = 0;
+  #recovered = 0;
+  #trouble = null;
 
   constructor() {
-    this.tree = new Tree(byId("tree"), {
-      select: (key) => this.browse(() => this.#select(key)),
-      centre: (key) => this.go({ key }),
-      expand: (birth) => this.browse(() => this.#expand(birth)),
-    });
-    this.inspector = new Inspector((key) => this.go({ key }).then(() => byId("tree").focus()));
-    this.generations = new Generations({
-      centre: (key) => this.go({ key }, { keepGeneration: true }),
-      browse: () => this.browse(),
-      fail: complain,
-    });
+    this.stage = new Stage(this);
+    this.inspector = new Inspector(this);
+    this.generations = new Generations(this);
   }
 
-  /** Do something that the user asked for; the page then stops jumping to each new best genome. */
-  browse(action = () => {}) {
-    byId("follow").checked = false;
-    return action();
+  get summary() {
+    return this.source?.summary;
   }
 
-  /** Change part of the route, as a new step in the browser's history unless `replace`. */
-  go(change, options = {}) {
-    if ("key" in change) this.browse();
-    dismiss();
-    const route = { ...this.route, ...change };
-    if ("key" in change && route.view === "story" && !this.source.offers("story", route.key))
-      route.view = "both";
-    return this.#show(route, options);
+  /** The genome that the view is about. */
+  get focus() {
+    return this.route.key ?? this.summary.champion;
   }
 
-  /** Show what the address asks for, or else the latest run's best genome. */
-  async arrive() {
-    const route = readRoute();
-    const reloaded = history.state !== null && !this.source;
-    if (route.key !== null && !reloaded) this.browse();
-    try {
-      if (!this.source || (this.source.live && route.run !== this.summary.run))
-        await this.#open(route.run);
-    } catch (error) {
-      complain(error);
-      if (route.run !== null) await this.#open(null).catch(complain);
-      route.key = null;
-    }
-    if (!this.summary) return;
-    this.route = { ...route, run: this.summary.run };
-    if (this.summary.best === null) return writeRoute({ run: this.summary.run }, true);
-    const shown = route.key !== null && (await this.#show(this.route, { replace: true }));
-    if (shown === false)
-      await this.#show({ ...this.route, key: this.summary.best }, { replace: true });
+  get selected() {
+    return this.route.pick ?? this.focus;
   }
 
-  /** Take in the generations recorded since the last look. */
-  async catchUp() {
-    const { source, summary: old } = this;
-    // The last generation is asked for again, since a second call to run() evaluates it anew.
-    const start = Math.max(0, old.series.generation.length - 1);
-    const summary = await source.summary(start);
-    if (source !== this.source || summary.revision === old.revision) return;
-    for (const [name, values] of Object.entries(old.series)) {
-      summary.series[name] = values.slice(0, start).concat(summary.series[name]);
-    }
-    this.#describe(summary);
-    if (summary.best === null) return;
-    if (byId("follow").checked || !this.shown) await this.follow();
-    // The past does not change, so only a tree with descendants can have grown.
-    if (["both", "descendants"].includes(this.route.view)) {
-      await this.#show(this.route, { replace: true, stay: true });
-    }
-  }
-
-  /** Show the best genome so far, and the latest generation. */
-  async follow() {
-    const key = this.summary.best;
-    if (key !== this.shown?.key) {
-      await this.#show({ ...this.route, key }, { replace: true, keepGeneration: true });
-    }
-    await this.generations.pick(this.generations.last);
-  }
-
-  async #open(run) {
-    const source = await openSource(run);
-    const summary = await source.summary();
-    this.source = source;
-    this.tree.chart = this.selected = this.shown = null;
-    this.#describe(summary);
-  }
-
-  #describe(summary) {
-    this.summary = summary;
-    const { status, kind, generations, genome_count: genomes, runs, best } = summary;
-    const running = this.source.live && status === "running";
-    put(
-      byId("status"),
-      [status, kind, counted(generations, "generation"), counted(genomes, "genome")].join(" · "),
+  /** The place in the summary's series of the picked generation, or of the last one before it. */
+  get generationIndex() {
+    const wanted = this.route.gen ?? Infinity;
+    return Math.max(
+      0,
+      this.summary.series.generation.findLastIndex((held) => held <= wanted),
     );
-    byId("status").className = running ? "running" : "";
-    byId("following").hidden = !running;
-    byId("left-out").hidden = this.source.live;
-    // Options are updated in place, since replacing them would close an open list.
-    runs.forEach(([value, label], index) => {
-      put(
-        byId("runs").options[index] ?? byId("runs").appendChild(html("option", { value })),
-        label,
-      );
-    });
-    byId("runs").value = summary.run;
-    byId("runs").hidden = runs.length < 2 || !this.source.live;
-    byId("empty").hidden = best !== null;
-    byId("explorer").hidden = byId("best").disabled = byId("key").disabled = best === null;
-    if (best !== null) this.generations.draw(this.source, summary.series);
   }
 
-  /** Gives true if the route is shown, false if it cannot be, and undefined if overtaken. */
-  async #show(route, { replace = false, keepGeneration = false, stay = false }) {
-    if (stay && (document.body.ariaBusy === "true" || !this.shown)) return;
+  /** Names this run of this file, for the subject of a Part. */
+  get subject() {
+    return [this.summary.file, this.summary.run, this.source.opened];
+  }
+
+  /** Changes when the server is back after failing to answer. */
+  get recovered() {
+    return this.#recovered;
+  }
+
+  /** Changes whenever an answer may have, for the version of a Part. */
+  get version() {
+    return [this.summary.revision, this.#recovered];
+  }
+
+  /** Change part of the route, as a new entry in the browser's history if `push`. */
+  go(change, { push = false } = {}) {
+    this.route = { ...this.route, ...change };
+    writeRoute(this.route, !push);
+    return this.#render();
+  }
+
+  /** `go`, and stop following the run: what is on show now stays. */
+  browse(change = {}, options = {}) {
+    const gen = this.summary.series.generation[this.generationIndex];
+    return this.go({ run: this.summary.run, key: this.focus, gen, ...change }, options);
+  }
+
+  select = (key) => this.browse({ pick: key === this.focus ? null : key });
+
+  pickGeneration = (index) => {
+    const gen = this.summary.series.generation[index];
+    if (gen !== undefined) this.browse({ gen });
+  };
+
+  /** Make a genome the focus and select it. Gives false if there is no such genome. */
+  async centre(key, change = {}) {
+    dismiss();
     const { source } = this;
-    const story = route.view === "story";
-    document.body.ariaBusy = true;
-    // A second key press builds on this route, even before the answer is here.
-    this.route = route;
-    let answer;
-    try {
-      answer = await this.#latest(story ? source.story(route.key) : source.kin(route));
-    } catch (error) {
-      complain(error);
-      this.route = this.shown ?? route;
-      document.body.ariaBusy = false;
-      return false;
-    }
-    if (!answer || source !== this.source) return;
-    const moved = route.key !== this.tree.chart?.focus.key;
-    Object.assign(this, { shown: route, answer });
-    writeRoute(route, replace);
-    if (!stay) this.#expanded.clear();
-    this.#draw(stay);
-    if (stay) {
-      this.inspector.describe(source.pedigree.get(this.selected), this.summary);
-    } else {
-      this.tree.frame();
-      if (moved || !this.tree.selected) this.#select(route.key);
-      if (moved && !keepGeneration) this.generations.pickGeneration(this.tree.chart.focus.birth);
-    }
-    document.body.ariaBusy = false;
+    const genome = await this.#unlessOvertaken(source.pedigree.get(key) ?? source.genome(key));
+    if (!genome) return false;
+    const view = this.stage.offers(this.route.view, key) ? this.route.view : "both";
+    this.browse({ key, pick: null, gen: genome.birth, view, ...change }, { push: true });
+    this.stage.reveal(key);
     return true;
   }
 
-  #draw(holdStill) {
-    const { shown: route, answer, source } = this;
-    const story = route.view === "story";
-    const chart = story
-      ? chartOfStory(source.pedigree, route.key, answer)
-      : chooseKin(source.pedigree, route, this.#expanded, answer.partial);
-    this.tree.draw(chart, holdStill);
-    this.tree.select(this.selected);
-    if (story) this.#portray(chart);
-    const phrase = ({ noun, shown, total, partial }) => {
-      if (shown === total && !partial) return counted(total, noun);
-      return `${whole(shown)} of ${partial ? "at least " : ""}${counted(total, noun)}`;
-    };
-    const reach = story ? "" : ` within ${counted(route.depth, "step")}`;
-    put(
-      byId("tally"),
-      html("b", {}, `Genome ${route.key}: `),
-      chart.tally.map(phrase).join(" and ") + reach,
-    );
-    for (const button of byId("views").children)
-      button.ariaPressed = button.dataset.view === route.view;
-    byId("depth").value = byId("depth-value").value = route.depth;
-    byId("depth").disabled = story;
+  /** `centre`, in a view that is about one genome. */
+  visit = (key) => this.centre(key, RUN_VIEWS.includes(this.route.view) ? { view: "both" } : {});
+
+  /** A view of one genome shows the selected one. */
+  chooseView(view) {
+    const moves = this.route.pick !== null && !RUN_VIEWS.includes(view);
+    return this.go({ view, ...(moves && { key: this.selected, pick: null }) }, { push: true });
   }
 
-  /** Add each genome's network, newest first, for as long as the chart is the one on show. */
-  async #portray(chart) {
-    for (const key of [...chart.genomes.keys()].reverse()) {
-      if (!this.source.offers("detail", key)) continue;
-      const detail = await this.source.detail(key).catch(complain);
-      if (chart !== this.tree.chart) return;
-      if (detail?.network) this.tree.portray(key, drawPortrait(detail.network));
+  chooseRun = (run) => this.#enter({ ...this.route, ...FOLLOWING, run }, { push: true });
+
+  follow() {
+    const isNewest = this.summary.run === this.summary.runs.at(-1).id;
+    return this.go({ ...FOLLOWING, run: isNewest ? null : this.summary.run });
+  }
+
+  /** Show what the address asks for. */
+  arrive = () => this.#enter(readRoute());
+
+  /** Take in whatever has happened to the run file since the last look. */
+  async catchUp() {
+    if (!this.source) return this.arrive();
+    const { source, summary: old } = this;
+    // Runs that are recorded side by side take turns at being the latest.
+    const wantsLatest = () => this.route.run === null && old.status !== "running";
+    let news;
+    try {
+      news = await source.catchUp(wantsLatest());
+    } catch (error) {
+      if (source === this.source) describeTrouble((this.#trouble = error));
+      return;
+    }
+    if (source !== this.source || document.body.ariaBusy === "true") return;
+    const wasLost = this.#trouble !== null || this.#recovered !== outages;
+    [this.#trouble, this.#recovered] = [null, outages];
+    const heir = continuation(this.summary);
+    if (news === "replaced") {
+      await this.#enter({ ...this.route, ...FOLLOWING }, { reopen: true });
+      announce("The run file was replaced. This is what it holds now.");
+    } else if (news === "overtaken" && wantsLatest()) {
+      await this.#moveOn(null, old);
+    } else if (heir && heir.id !== continuation(old)?.id && this.#livesOnIn(heir)) {
+      await this.#moveOn(heir.id, old);
+    } else if (this.summary !== old || wasLost) {
+      await this.#render();
     }
   }
 
-  #expand(birth) {
-    this.#expanded.set(birth, (this.#expanded.get(birth) ?? 0) + 1);
-    this.#draw(true);
+  /** Whether the genomes on show were born before a continuation parted from this run. */
+  #livesOnIn(heir) {
+    const keys = [this.route.key, this.route.pick].filter((key) => key !== null);
+    return keys.every((key) => this.source.pedigree.get(key)?.birth <= heir.branched_after);
   }
 
-  #select(key) {
-    this.tree.select(key);
-    if (key === this.selected) return;
-    this.selected = key;
-    this.generations.mark(key);
-    this.inspector.show(this.source, this.source.pedigree.get(key), this.summary);
+  async #moveOn(run, old) {
+    await this.#enter({ ...this.route, run });
+    const { id, parent } = this.summary.runs.find((each) => each.id === this.summary.run);
+    const which = parent === old.run ? `which continues run ${parent}` : "the latest in the file";
+    if (id !== old.run) announce(`Now showing run ${id}, ${which}.`);
+  }
+
+  /** Go to a route that may name another run, or things that do not exist. */
+  async #enter(route, { reopen = false, ...options } = {}) {
+    const open = async () => {
+      let source = this.source;
+      if (reopen || route.run === null || route.run !== this.summary?.run) {
+        source = await openSource(route.run).catch(async (error) => {
+          const latest = await openSource(null).catch(() => Promise.reject(error));
+          complain(error);
+          Object.assign(route, FOLLOWING);
+          return latest;
+        });
+      }
+      for (const name of ["key", "pick"].filter((each) => route[each] !== null)) {
+        await source.genome(route[name]).catch((error) => {
+          complain(error);
+          route[name] = null;
+        });
+      }
+      return source;
+    };
+    const source = await this.#unlessOvertaken(open(), this.source ? complain : describeTrouble);
+    if (!source) return;
+    source.opened = reopen ? this.#move : this.source?.opened;
+    [this.source, this.route, this.#trouble] = [source, route, null];
+    await this.go(route.key === null ? {} : { run: source.summary.run }, options);
+  }
+
+  /** The result of a move by the user; undefined if it fails, or if they have made another. */
+  async #unlessOvertaken(promise, fail = complain) {
+    const move = ++this.#move;
+    document.body.ariaBusy = true;
+    const result = await Promise.resolve(promise).catch((error) => {
+      if (move === this.#move) fail(error);
+    });
+    if (move !== this.#move) return;
+    document.body.ariaBusy = false;
+    return result;
+  }
+
+  async #render() {
+    describeRun(this.source, this.route.key === null);
+    if (this.#trouble) describeTrouble(this.#trouble);
+    if (byId("explorer").hidden) return;
+    // The generations come first, since their height decides the stage's.
+    await Promise.all([this.generations.show(), this.stage.show(), this.inspector.show()]);
   }
 }

@@ -1,112 +1,108 @@
-// Pick a generation, in the charts or with the slider, and list its genomes.
+// The foot of the page: small charts, a slider that picks a generation, and that one's genomes.
 
-import { Charts } from "explorer/charts.js";
-import { byId, html, latestOnly, note, put, rove } from "explorer/dom.js";
-import { whole } from "explorer/format.js";
-import { fitnessScale, speciesColour } from "explorer/palette.js";
+import { Chart } from "explorer/chart.js";
+import { byId, html, note, put, rove } from "explorer/dom.js";
+import { chip, markKey } from "explorer/fitness.js";
+import { counted, whole } from "explorer/format.js";
+import { chartsOf } from "explorer/measures.js";
+import { rankScale } from "explorer/palette.js";
+import { Part } from "explorer/part.js";
 
+const SMALL_CHARTS = ["fitness", "species", "normalized_diversity", "volatility", "mean_weights"];
 const CHIPS_AT_ONCE = 150;
 
 export class Generations {
-  #latest = latestOnly();
-  index = 0;
+  #part = new Part(byId("members"), (error) => put(byId("members"), note(error.message)));
+  #listed = CHIPS_AT_ONCE;
 
-  /** `on` holds the callbacks centre(key), browse() when the user picks, and fail(error). */
-  constructor(on) {
-    this.on = on;
-    const browse = (index) => {
-      on.browse();
-      this.pick(index);
-    };
-    this.step = (by) => browse(Math.max(0, Math.min(this.last, this.index + by)));
-    this.charts = new Charts(byId("charts"), browse);
-    byId("generation").addEventListener("input", (event) => browse(event.target.valueAsNumber));
-    byId("members").addEventListener("focusin", () => on.browse());
+  constructor(explorer) {
+    this.explorer = explorer;
+    this.charts = SMALL_CHARTS.map((name) => {
+      const chart = new Chart((gen) => explorer.browse({ gen }));
+      const onclick = () => explorer.go({ view: "charts", chart: name }, { push: true });
+      const title = html("button", { class: "link", title: "Enlarge", onclick });
+      const words = html("figcaption", {}, title, chart.readout);
+      byId("charts").append(html("figure", { class: "chart" }, words, chart.plot.element));
+      return { name, chart, title };
+    });
+    byId("generation").addEventListener("input", (event) =>
+      explorer.pickGeneration(event.target.valueAsNumber),
+    );
+    byId("members").addEventListener("focusin", () => explorer.browse());
     rove(byId("members"));
   }
 
-  get last() {
-    return this.series.generation.length - 1;
-  }
+  show() {
+    const { source, summary, route, subject, version, generationIndex: index } = this.explorer;
+    const { series } = summary;
+    const generation = series.generation[index];
+    if (summary !== this.summary) this.#drawCharts(summary);
+    this.summary = summary;
+    for (const { chart } of this.charts) chart.point(generation);
 
-  draw(source, series) {
-    Object.assign(this, { source, series });
-    byId("generation").max = this.last;
-    this.charts.draw(series);
-    this.charts.point(Math.min(this.index, this.last));
-  }
-
-  /** Pick a generation by number, or the last one before it that is held. */
-  pickGeneration(generation) {
-    return this.pick(
-      Math.max(
-        0,
-        this.series.generation.findLastIndex((held) => held <= generation),
-      ),
-    );
-  }
-
-  async pick(index) {
-    this.index = index;
-    const generation = this.series.generation[index];
-    const { population_size: sizes, non_finite: broken, reading } = this.series;
-    const facts = [
-      `${whole(sizes[index])} genomes`,
-      broken[index] && `${broken[index]} without a finite fitness`,
-    ];
-    this.charts.point(index);
-    byId("generation").value = index;
+    Object.assign(byId("generation"), { max: series.generation.length - 1, value: index });
     byId("generation").setAttribute("aria-valuetext", generation);
     put(byId("generation-name"), `Generation ${generation}`);
-    byId("reading").title = [...facts, reading[index]].filter(Boolean).join(" · ");
-    put(byId("reading"), byId("reading").title);
-    byId("members").ariaBusy = true;
-    const failed = (error) => {
-      byId("members").ariaBusy = false;
-      this.on.fail(error);
-    };
-    const members = await this.#latest(this.source.members(generation)).catch(failed);
-    if (!members) return;
-    this.#list(members, CHIPS_AT_ONCE);
-    byId("members").scrollLeft = 0;
-    byId("members").ariaBusy = false;
+    const facts = [
+      `Generation ${generation}: ${counted(series.population_size[index], "genome")}`,
+      series.non_finite[index] && `${series.non_finite[index]} without a finite fitness`,
+      // The latest generation's reading is the verdict, which is at the top of the page.
+      index < series.generation.length - 1 && series.reading[index],
+    ];
+    put(byId("reading"), facts.filter(Boolean).join(" · "));
+    markKey(byId("members"), this.explorer.selected);
+
+    return this.#part.show({
+      subject: [subject, generation],
+      version,
+      load: () => source.members(generation),
+      draw: (members, fresh) => {
+        // Only a generation that the user picked starts again from its best genome.
+        if (fresh && route.gen !== null)
+          [this.#listed, byId("members").scrollLeft] = [CHIPS_AT_ONCE, 0];
+        this.#list(members);
+      },
+    });
   }
 
-  mark(key) {
-    this.marked = key;
-    for (const chip of byId("members").querySelectorAll(".chip")) {
-      chip.setAttribute("aria-current", chip.dataset.key === String(key));
+  #drawCharts(summary) {
+    const charts = chartsOf(summary);
+    for (const { name, chart, title } of this.charts) {
+      title.closest("figure").hidden = !charts[name];
+      if (!charts[name]) continue;
+      if (title.textContent !== charts[name].title) put(title, charts[name].title);
+      chart.draw(charts[name]);
     }
   }
 
-  #list(members, count) {
-    const { genomes, then, total } = members;
-    const fitnesses = genomes.map((genome) => then[genome.key] ?? genome.fitness);
-    const scale = fitnessScale(fitnesses);
-    const chip = ({ key, species }, rank) => {
-      const [background, color] = scale.colours(fitnesses[rank]);
-      const style = { background, color, borderColor: speciesColour(species) };
-      const attributes = { class: "chip", "data-key": key, tabindex: rank ? -1 : 0, style };
-      const onclick = () => this.on.centre(key);
-      return html(
-        "button",
-        { ...attributes, onclick },
-        html("b", {}, `${key}`),
-        scale.label(fitnesses[rank]),
-      );
+  #list(members) {
+    const { explorer } = this;
+    const list = byId("members");
+    const genomes = members.genomes.map((genome) => ({ ...genome, ...members.then[genome.key] }));
+    const scale = rankScale(
+      genomes.map((genome) => genome.fitness),
+      explorer.source.pedigree.sign,
+    );
+    const button = (genome, rank) => {
+      const onclick = () =>
+        explorer.centre(genome.key, { gen: explorer.route.gen ?? genome.birth });
+      return chip(genome, scale, { tabindex: rank ? -1 : 0, onclick });
     };
     const more = () => {
-      this.#list(members, count + CHIPS_AT_ONCE);
-      byId("members").children[count].focus();
+      this.#listed += CHIPS_AT_ONCE;
+      this.#list(members);
     };
-    const waiting = genomes.length - count;
+    const [waiting, lacking] = [genomes.length - this.#listed, members.total - genomes.length];
+    const { scrollLeft } = list;
+    const focused = [...list.children].indexOf(document.activeElement);
     put(
-      byId("members"),
-      genomes.slice(0, count).map(chip),
+      list,
+      genomes.slice(0, this.#listed).map(button),
       waiting > 0 && html("button", { tabindex: -1, onclick: more }, `+${whole(waiting)} more`),
-      total > genomes.length &&
-        note(`${whole(total - genomes.length)} more are left out of this report`),
+      lacking > 0 && note(`This report has no room for the other ${whole(lacking)}.`),
     );
-    this.mark(this.marked);
+    list.scrollLeft = scrollLeft;
+    list.children[focused]?.focus({ preventScroll: true });
+    markKey(list, explorer.selected);
   }
 }

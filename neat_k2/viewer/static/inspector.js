@@ -1,79 +1,87 @@
 // The side panel about the selected genome.
+//
+// A tab has `load(context)`, which gives plain data, and `draw(data, context)`. It is `living` if
+// what it shows can change while the run goes on.
 
-import { byId, html, latestOnly, note, put, rove } from "explorer/dom.js";
-import { number, whole } from "explorer/format.js";
+import { byId, html, note, put, rove, swatch } from "explorer/dom.js";
+import { explain } from "explorer/explain.js";
+import { estimate } from "explorer/fitness.js";
+import { whole } from "explorer/format.js";
 import { speciesColour } from "explorer/palette.js";
-import { PANELS } from "explorer/panels.js";
+import { changes, family, genes, network, scores } from "explorer/panels.js";
+import { Part } from "explorer/part.js";
+import { figure } from "explorer/table.js";
+import { trial } from "explorer/trial.js";
 
-const PATIENCE_MS = 150;
+const TABS = { network, try: trial, explain, genes, scores, changes, family };
 
 export class Inspector {
-  #latest = latestOnly();
-  #tab = Object.keys(PANELS)[0];
+  #identity = new Part(byId("facts"), (error) => put(byId("facts"), note(error.message)));
+  #panel = new Part(byId("panel"), (error) => put(byId("panel"), note(error.message)));
 
-  /** `centre` is called with the key of a genome that the user wants to go to. */
-  constructor(centre) {
-    this.centre = centre;
-    const tab = (name) => html("button", { role: "tab", onclick: () => this.#open(name) }, name);
-    put(byId("tabs"), Object.keys(PANELS).map(tab));
-    rove(byId("tabs"), (button) => button.click());
-  }
-
-  show(source, genome, summary) {
-    Object.assign(this, { source, genome });
-    this.describe(genome, summary);
-    return this.#open(this.#tab);
-  }
-
-  describe(genome, summary) {
-    const { key, birth, last, species, fitness, nodes, weights } = genome;
-    const dot = html("i", { class: "swatch dot", style: { background: speciesColour(species) } });
-    const isBest = key === summary.best;
-    const figure = (value) => html("span", { title: number(value, 9) }, number(value, 7));
-    // A genome that lives on is evaluated again, and a noisy task gives it another fitness.
-    const varied = isBest && number(summary.best_fitness, 7) !== number(fitness, 7);
-    const facts = {
-      ...(varied && { "Best fitness": figure(summary.best_fitness) }),
-      [varied || birth !== last ? "Last fitness" : "Fitness"]: figure(fitness),
-      [birth === last ? "Generation" : "Generations"]:
-        birth === last ? `${birth}` : `${birth}–${last}`,
-      Species: [dot, `${species ?? "–"}`],
-      "Node genes": whole(nodes),
-      Weights: whole(weights),
-    };
-    const fact = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
-    put(
-      byId("identity"),
-      html(
-        "div",
-        { class: "title" },
-        html("h2", {}, `Genome ${key}`),
-        isBest && html("span", { class: "badge" }, "★ best"),
-        html("button", { onclick: () => this.centre(key) }, "Centre here"),
-      ),
-      html("dl", { class: "facts" }, Object.entries(facts).map(fact)),
-    );
-  }
-
-  async #open(name) {
-    this.#tab = name;
-    for (const tab of byId("tabs").children) {
-      tab.setAttribute("aria-selected", tab.textContent === name);
-      tab.tabIndex = tab.textContent === name ? 0 : -1;
+  constructor(explorer) {
+    this.explorer = explorer;
+    for (const button of byId("tabs").children) {
+      button.addEventListener("click", () => explorer.go({ tab: button.dataset.tab }));
     }
-    const panel = byId("panel");
-    panel.setAttribute("aria-label", name);
-    panel.setAttribute("aria-busy", true);
-    // The old content stays for a moment, so that a quick answer does not flicker.
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => put(panel, note("Reading…")), PATIENCE_MS);
-    const link = (key) =>
-      html("button", { class: "link", onclick: () => this.centre(key) }, `${key}`);
-    const filling = PANELS[name]({ source: this.source, genome: this.genome, link });
-    const content = await this.#latest(filling).catch((error) => note(error.message));
-    if (!content) return;
-    clearTimeout(this.timer);
-    put(panel, content).setAttribute("aria-busy", false);
-    panel.scrollTop = 0;
+    rove(byId("tabs"), (button) => button.click());
+    byId("visit").addEventListener("click", () => this.#visit(explorer.selected));
+    // Someone who is at work in a tab does not want the next champion to take its place.
+    for (const name of ["click", "input"]) {
+      byId("panel").addEventListener(name, () => explorer.route.key === null && explorer.browse());
+    }
   }
+
+  show() {
+    const { source, summary, selected: key, route, subject, version, recovered } = this.explorer;
+    put(byId("selected"), `Genome ${key}`);
+    byId("is-champion").hidden = key !== summary.champion;
+    byId("is-best").hidden = key !== summary.best || key === summary.champion;
+    for (const button of byId("tabs").children) {
+      button.setAttribute("aria-selected", button.dataset.tab === route.tab);
+      button.tabIndex = button.dataset.tab === route.tab ? 0 : -1;
+    }
+    byId("panel").setAttribute("aria-label", route.tab);
+
+    const tab = TABS[route.tab];
+    const link = (other) =>
+      html("button", { class: "link", onclick: () => this.#visit(other) }, `${other}`);
+    const context = { source, key, link };
+    return Promise.all([
+      this.#identity.show({
+        subject: [subject, key],
+        version,
+        load: async () => [await source.genome(key), key === summary.best && summary.best_fitness],
+        draw: (answer) => describe(...answer),
+      }),
+      this.#panel.show({
+        subject: [subject, key, route.tab, recovered],
+        version: tab.living && version,
+        load: () => tab.load(context),
+        draw: (data, fresh) => {
+          const scrollTop = fresh ? 0 : byId("panel").scrollTop;
+          put(byId("panel"), tab.draw(data, context)).scrollTop = scrollTop;
+        },
+      }),
+    ]);
+  }
+
+  async #visit(key) {
+    if (await this.explorer.visit(key)) this.explorer.stage.takeKeys();
+  }
+}
+
+/** `record` is the run's best single fitness if this genome got it, and else false. */
+function describe(genome, record) {
+  const { birth, last, species, fitness, error, nodes, weights } = genome;
+  const facts = {
+    [error > 0 ? "Estimated fitness" : "Fitness"]: estimate(genome),
+    ...(record !== false && record !== fitness && { "Luckiest fitness": figure(record) }),
+    ...(birth === last ? { Generation: `${birth}` } : { Generations: `${birth}–${last}` }),
+    Species: [swatch(speciesColour(species), "dot"), `${species ?? "–"}`],
+    "Node genes": whole(nodes),
+    Weights: whole(weights),
+  };
+  const fact = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
+  put(byId("facts"), Object.entries(facts).map(fact));
 }

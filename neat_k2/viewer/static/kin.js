@@ -3,26 +3,26 @@
 const CARD_BUDGET = 110;
 const [NARROWEST_ROW, WIDEST_ROW] = [3, 7];
 const EXPANSION = 12;
-export const NOTABLE_SHARE = 0.1;
 
-/** The genomes `found` within `depth` steps, the focus included; `partial` if any is not held. */
+/** The genomes `found` within `depth`, the focus included, and how many of them are not held. */
 function walk(pedigree, focus, depth, next) {
   const found = new Map([[focus.key, focus]]);
-  let [frontier, partial] = [[focus], false];
-  for (let step = 0; step < depth && frontier.length; step++) {
+  const missing = new Set();
+  let frontier = [focus];
+  for (let reach = 0; reach < depth && frontier.length; reach++) {
     const keys = new Set(frontier.flatMap(next).filter((key) => !found.has(key)));
     frontier = [...keys].map((key) => pedigree.get(key)).filter(Boolean);
-    partial ||= frontier.length < keys.size;
+    for (const key of keys) if (!pedigree.get(key)) missing.add(key);
     for (const genome of frontier) found.set(genome.key, genome);
   }
-  return { found, partial };
+  return { found, missing: missing.size };
 }
 
 const newestFirst = (found) => [...found.values()].sort((a, b) => b.birth - a.birth);
 
-/** Ancestors matter by the share of the focus's genes that is expected to come from them. */
+/** Ancestors matter by the fraction of the focus's genes that is expected to come from them. */
 function ancestry(pedigree, focus, depth) {
-  const { found, partial } = walk(pedigree, focus, depth, (genome) => genome.parents);
+  const { found, missing } = walk(pedigree, focus, depth, (genome) => genome.parents);
   const weight = new Map([[focus.key, 1]]);
   const inward = new Map([...found.keys()].map((key) => [key, []]));
   for (const child of newestFirst(found)) {
@@ -34,7 +34,7 @@ function ancestry(pedigree, focus, depth) {
   }
   const line = [];
   for (let at = focus; at; at = found.get(at.parents[0])) line.unshift(at.key);
-  return { found, weight, inward, line, partial, noun: "ancestor" };
+  return { found, weight, inward, line, missing, partial: missing > 0, noun: "ancestor" };
 }
 
 /** Descendants matter by the best fitness that they lead to. */
@@ -55,7 +55,7 @@ function progeny(pedigree, focus, depth, partial) {
   }
   const line = [];
   for (let key = fittest.key; found.has(key); key = inward.get(key)[0]) line.unshift(key);
-  return { found, weight, inward, line, partial, noun: "descendant" };
+  return { found, weight, inward, line, missing: 0, partial, noun: "descendant" };
 }
 
 /** Each generation of a side, nearest the focus first, with its weightiest genomes first. */
@@ -93,7 +93,8 @@ function thin(side, focus, expanded) {
 
 /**
  * A chart of the focus's relatives: `genomes`, `links`, the main `line` as a map from each key to the
- * one before, the number `hidden` in each generation, and a `tally` of each side. `expanded` counts
+ * one before, the number `hidden` in each generation, and a `tally` of each side. `goesUp` and
+ * `goesDown` hold the genomes that have parents, or children, but none in the chart. `expanded` counts
  * the requests for more of a generation. `partial` says that the pedigree may lack some children.
  */
 export function chooseKin(pedigree, { key, view, depth }, expanded, partial) {
@@ -111,24 +112,38 @@ export function chooseKin(pedigree, { key, view, depth }, expanded, partial) {
       noun: side.noun,
       partial: side.partial,
       shown: shown.size - 1,
-      total: side.found.size - 1,
+      total: side.found.size - 1 + side.missing,
     });
   }
-  chart.links = linksAmong(chart.genomes);
+  chart.links = linksAmong(chart);
+  const beyond = (keys) => keys.length > 0 && !keys.some((other) => chart.genomes.has(other));
+  const ends = (relatives) =>
+    new Set([...chart.genomes.keys()].filter((k) => beyond(relatives(k))));
+  chart.goesUp = ends((each) => pedigree.get(each).parents);
+  chart.goesDown = view === "ancestors" ? new Set() : ends(pedigree.children);
   return chart;
 }
 
-/** Links with a small share would bury a panmictic tree, so each end keeps only its greatest. */
-function linksAmong(genomes) {
+/**
+ * The links among a chart's genomes, greatest share first. All the links of children with many
+ * parents would bury the tree, so those are `minor`, except that each end keeps its greatest.
+ */
+function linksAmong({ genomes, line }) {
   const links = [...genomes.values()]
     .flatMap(({ key, parents, shares }) =>
-      parents.map((parent, index) => ({ parent, child: key, share: shares[index] })),
+      parents.map((parent, rank) => {
+        return { parent, child: key, rank, share: shares[rank], main: line.get(key) === parent };
+      }),
     )
     .filter((link) => genomes.has(link.parent))
     .sort((a, b) => b.share - a.share);
   const [parents, children] = [new Set(), new Set()];
-  for (const link of links) {
-    link.minor = link.share < NOTABLE_SHARE && parents.has(link.parent) && children.has(link.child);
+  for (const link of [
+    ...links.filter((each) => each.main),
+    ...links.filter((each) => !each.main),
+  ]) {
+    const crowded = genomes.get(link.child).parents.length > 2;
+    link.minor = !link.main && crowded && parents.has(link.parent) && children.has(link.child);
     parents.add(link.parent);
     children.add(link.child);
   }

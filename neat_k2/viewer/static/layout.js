@@ -1,7 +1,7 @@
 // Place a chart's genomes. Generations fix the rows, the main line runs straight down the middle,
 // and every other genome is drawn towards its relatives.
 
-export const CARD = { width: 78, height: 36 };
+export const CARD = { width: 80, height: 36 };
 export const COLUMN = 94;
 export const ROW = 62;
 const SWEEPS = 4;
@@ -58,9 +58,7 @@ export function layOut(chart) {
     card.row = births.get(genome.birth);
     card.row.cards.push(card);
   }
-  for (const { parent, child } of chart.links.filter(
-    (link) => !link.minor || chart.line.get(link.child) === link.parent,
-  )) {
+  for (const { parent, child } of chart.links.filter((link) => !link.minor)) {
     cards.get(parent).relatives.push(cards.get(child));
     cards.get(child).relatives.push(cards.get(parent));
   }

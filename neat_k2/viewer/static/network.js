@@ -1,149 +1,22 @@
-// Sketch a network in columns. Pointing at a neuron picks out its connections.
+// A network to look into. Pointing at a neuron picks out its connections, and choosing a neuron or a
+// connection, by click, touch or keyboard, lists the values.
 
-import { html, note, svg } from "explorer/dom.js";
-import { counted, extent, number, shorten, whole } from "explorer/format.js";
-import { palette, signColour } from "explorer/palette.js";
+import { entry, html, note, put, rove, svg, swatch } from "explorer/dom.js";
+import { counted, number, whole } from "explorer/format.js";
+import { signColour } from "explorer/palette.js";
+import { drawLink, drawNeuron, isRecurrent, route, unpack } from "explorer/sketch.js";
+import { figure, table } from "explorer/table.js";
 
-const WIDTH = 400;
-const NARROWEST_COLUMN = 44;
-const NAME_LENGTH = 14;
-const LETTER_WIDTH = 6.5;
+const nameOf = ({ source, target }) => `${source.name} → ${target.name}`;
 
-// East Asian letters and emoji are about twice as wide as others.
-const breadth = (text) => [...text].reduce((sum, letter) => sum + (letter >= "\u2e80" ? 2 : 1), 0);
-
-/** Give each neuron an x and a y; within a hidden layer they follow their sources. */
-function place(neurons, links) {
-  const layers = [...new Set(neurons.map((neuron) => neuron.layer))].sort((a, b) => a - b);
-  const columns = layers.map((layer) => neurons.filter((neuron) => neuron.layer === layer));
-  const tallest = Math.max(...columns.map((column) => column.length));
-  const height = Math.max(230, Math.min(tallest * 52, 290), tallest * 15);
-  const margin = (role) => {
-    const names = neurons.filter((neuron) => neuron.role === role).map((neuron) => neuron.label);
-    return 22 + LETTER_WIDTH * Math.max(0, ...names.map(breadth));
-  };
-  const [left, right] = [margin("input"), margin("output")];
-  const width = Math.max(WIDTH, left + right + NARROWEST_COLUMN * (columns.length - 1));
-  columns.forEach((column, index) => {
-    const pull = (neuron) => {
-      const placed = links.filter((link) => link.target === neuron && link.source.y);
-      return placed.reduce((sum, link) => sum + link.source.y, 0) / (placed.length || 1);
-    };
-    const hidden = column[0].role === "hidden";
-    if (hidden) column.sort((a, b) => pull(a) - pull(b));
-    // Staggering keeps hidden neurons off the straight lines between other layers.
-    const stagger = hidden
-      ? (index % 2 ? -1 : 1) * (column.length > 1 ? 0.15 : 0.42 - 0.2 * (index / columns.length))
-      : 0;
-    column.forEach((neuron, rank) => {
-      neuron.x = left + ((width - left - right) * index) / (columns.length - 1 || 1);
-      neuron.y = (height * (rank + 0.5 + stagger)) / column.length;
-      neuron.radius = Math.min(hidden ? 15 : 10, (0.42 * height) / column.length);
-    });
-  });
-  return { width, height };
-}
-
-function route({ source: a, target: b }) {
-  if (a === b) return `M${a.x - 5} ${a.y}c-22 -36 32 -36 10 0`;
-  const middle = (a.x + b.x) / 2;
-  if (a.x < b.x) return `M${a.x} ${a.y}C${middle} ${a.y} ${middle} ${b.y} ${b.x} ${b.y}`;
-  const bow = a.x === b.x ? [Math.sign(b.y - a.y) * 44, 0] : [0, 40];
-  return `M${a.x} ${a.y}Q${middle + bow[0]} ${(a.y + b.y) / 2 + bow[1]} ${b.x} ${b.y}`;
-}
-
-function drawLink(link, strongest, thinnest = 0.6) {
-  const { source, target, weight, step } = link;
-  const strength = Number.isFinite(weight) ? Math.abs(weight) / strongest : 1;
-  const attributes = {
-    d: route(link),
-    stroke: signColour(weight),
-    "stroke-width": thinnest + 3.6 * strength,
-    "stroke-dasharray": source.x >= target.x ? "5 3" : null,
-  };
-  const about = `${source.name} → ${target.name}\nweight ${number(weight)}\nvolatility ${number(step, 3)}`;
-  return (link.path = svg("path", attributes, svg("title", {}, about)));
-}
-
-function drawNeuron(neuron, trace) {
-  const { name, label, role, x, y, radius, bias, activation } = neuron;
-  const side = { input: -1, hidden: 0, output: 1 }[role];
-  const text = {
-    x: x + side * (radius + 5),
-    y: y + 4,
-    "text-anchor": ["end", "middle", "start"][side + 1],
-  };
-  const about = role === "input" ? name : `${name}\n${activation}, bias ${number(bias)}`;
-  return svg(
-    "g",
-    { onpointerenter: () => trace(neuron), onpointerleave: () => trace(null) },
-    svg("title", {}, about),
-    svg("circle", { cx: x, cy: y, r: radius, fill: palette[role] }),
-    (side !== 0 || radius >= 11) &&
-      svg(
-        "text",
-        { ...text, style: side ? {} : { fontSize: `${Math.min(10, 42 / label.length)}px` } },
-        label,
-      ),
+const listLinks = (links) =>
+  table(
+    ["connection", "weight", "mutation step"],
+    links.map((link) => [nameOf(link), link.weight, link.step]),
   );
-}
 
-function legend(links, strongest) {
-  const swatch = (background) =>
-    html("i", { class: "swatch", style: { background, marginLeft: 0 } });
-  return html(
-    "div",
-    { class: "legend" },
-    html("span", {}, swatch(palette.positive), "positive"),
-    html("span", {}, swatch(palette.negative), "negative"),
-    links.length > 0 && html("span", {}, `width: strength, up to ${number(strongest, 3)}`),
-    links.some((link) => link.source.x >= link.target.x) && html("span", {}, "dashed: recurrent"),
-  );
-}
-
-function unpack(sketch) {
-  const neurons = sketch.neurons.map(([name, role, layer, bias, activation]) => {
-    return {
-      name,
-      label: shorten(name, role === "hidden" ? 6 : NAME_LENGTH),
-      role,
-      layer,
-      bias,
-      activation,
-    };
-  });
-  const links = sketch.links.map(([source, target, weight, step]) => {
-    return { source: neurons[source], target: neurons[target], weight, step };
-  });
-  return {
-    neurons,
-    links,
-    strongest: extent(links.map((link) => Math.abs(link.weight || NaN)))?.[1] ?? 1,
-  };
-}
-
-/** The network without words, to be shown small and about three times as wide as it is tall. */
-export function drawPortrait(sketch) {
-  const { neurons, links, strongest } = unpack(sketch);
-  const { width, height } = place(neurons, links);
-  const flat = width / 3.4;
-  for (const neuron of neurons) {
-    Object.assign(neuron, {
-      label: "",
-      y: (neuron.y * flat) / height,
-      radius: neuron.radius * 0.6,
-    });
-  }
-  const marks = [
-    links.map((link) => drawLink(link, strongest, 1.5)),
-    neurons.map((neuron) => drawNeuron(neuron, () => {})),
-  ];
-  return svg("svg", { class: "network", viewBox: `0 0 ${width} ${flat}` }, marks);
-}
-
-export function drawNetwork(sketch) {
-  const { neurons, links, strongest } = unpack(sketch);
-  const { inputs, hidden, outputs, connections } = sketch.counts;
+function describe({ counts, neurons, links, activations }) {
+  const { inputs, hidden, outputs, connections } = counts;
   const sizes = [
     counted(inputs, "input"),
     `${whole(hidden)} hidden`,
@@ -151,29 +24,94 @@ export function drawNetwork(sketch) {
     counted(connections, "connection"),
   ];
   const omitted = inputs + hidden + outputs - neurons.length;
-  const caption = note(
+  return note(
     `${sizes.join(", ")}.`,
     links.length < connections && ` Shown: the ${whole(links.length)} strongest.`,
     omitted > 0 && ` ${counted(omitted, "neuron")} left out.`,
-    sketch.activations.length > 0 && ` Activation: ${sketch.activations.join(", ")}.`,
+    activations.length > 0 && ` Activation: ${activations.join(", ")}.`,
   );
-  if (!neurons.length) return caption;
+}
 
-  const { width, height } = place(neurons, links);
-  const picture = svg("svg", {
-    class: "network",
-    viewBox: `0 -14 ${width} ${height + 28}`,
-    role: "img",
-    "aria-label": caption.textContent,
-  });
-  const trace = (neuron) => {
-    picture.classList.toggle("tracing", neuron !== null);
-    for (const link of links)
-      link.path.classList.toggle("lit", [link.source, link.target].includes(neuron));
-  };
-  picture.append(
-    ...links.map((link) => drawLink(link, strongest)),
-    ...neurons.map((neuron) => drawNeuron(neuron, trace)),
-  );
-  return [picture, legend(links, strongest), caption];
+export class NetworkPicture {
+  readout = html("div", { class: "chosen", "aria-live": "polite" });
+  #chosen = null;
+
+  constructor(sketch) {
+    Object.assign(this, unpack(sketch), { caption: describe(sketch) });
+    const handlers = (thing) => ({
+      onclick: () => this.#choose(this.#chosen === thing ? null : thing),
+      onpointerenter: () => this.#trace(thing),
+      onpointerleave: () => this.#trace(this.#chosen),
+    });
+    // A connection is too thin to hit, so a wide invisible line lies over each.
+    const handle = (link) => {
+      const about = svg("title", {}, `${nameOf(link)}, weight ${number(link.weight)}`);
+      return svg("path", { class: "handle", d: route(link), ...handlers(link) }, about);
+    };
+    for (const link of this.links) link.path = drawLink(link, this.strongest);
+    this.neurons.forEach((neuron, index) => {
+      const button = { role: "button", tabindex: index ? -1 : 0, "aria-label": neuron.name };
+      const onfocus = () => neuron.element.matches(":focus-visible") && this.#choose(neuron);
+      neuron.element = drawNeuron(neuron, { ...button, ...handlers(neuron), onfocus });
+      neuron.element.append(svg("title", {}, neuron.name));
+    });
+    this.picture = svg(
+      "svg",
+      { class: "network", viewBox: `0 -14 ${this.width} ${this.height + 28}`, role: "group" },
+      this.links.map((link) => link.path),
+      this.links.map(handle),
+      this.neurons.map((neuron) => neuron.element),
+    );
+    this.picture.setAttribute("aria-label", "Network. Arrow keys move through its neurons.");
+    rove(this.picture);
+  }
+
+  /** The picture with its legend, caption and list of connections. */
+  get withWords() {
+    const { links, strongest } = this;
+    if (!this.neurons.length) return this.caption;
+    const legend = html(
+      "div",
+      { class: "legend" },
+      entry(swatch(signColour(1)), "positive"),
+      entry(swatch(signColour(-1)), "negative"),
+      links.length > 0 && entry(`width: strength, up to ${number(strongest, 3)}`),
+      links.some(isRecurrent) && entry("dashed: recurrent"),
+    );
+    const all = html("details", {}, html("summary", {}, "List the weights"), listLinks(links));
+    return [this.picture, this.readout, legend, this.caption, links.length > 0 && all];
+  }
+
+  /** Fill each neuron by its value, from a Map by key. Inputs, whose units differ, scale apart. */
+  light(values, inputSizes) {
+    const computed = this.neurons.filter((neuron) => neuron.role !== "input");
+    const sizes = computed
+      .map((neuron) => Math.abs(values.get(neuron.key)))
+      .filter(Number.isFinite);
+    for (const { key, role, element } of this.neurons) {
+      const value = values.get(key) ?? 0;
+      const size = role === "input" ? inputSizes[-key - 1] : Math.max(1, ...sizes);
+      const strength = Math.round(80 * Math.min(1, Math.abs(value) / size)) || 0;
+      element.firstChild.style.fill = `color-mix(in srgb, ${signColour(value)} ${strength}%, var(--page))`;
+    }
+  }
+
+  #touches = (link, thing) => [link, link.source, link.target].includes(thing);
+
+  #trace(thing) {
+    this.picture.classList.toggle("tracing", thing !== null);
+    for (const link of this.links) link.path.classList.toggle("lit", this.#touches(link, thing));
+  }
+
+  #choose(thing) {
+    this.#chosen = thing;
+    this.#trace(thing);
+    const links = this.links.filter((link) => this.#touches(link, thing));
+    const computes = thing?.activation && [`: ${thing.activation}, bias `, figure(thing.bias)];
+    put(
+      this.readout,
+      thing?.role && html("p", {}, html("b", {}, thing.name), computes),
+      links.length > 0 && listLinks(links),
+    );
+  }
 }

@@ -1,112 +1,121 @@
-// Where the page's data comes from: the local server, or the snapshot inside a report.
-// Both give the same answers, which neat_k2.viewer.answers defines.
+// Where one run's data comes from: the local server, or the excerpt inside a report. Both have the
+// run's `summary` and `pedigree`, and answer the questions that questions.py lists.
 
 import { byId } from "explorer/dom.js";
+import { clickFinished } from "explorer/gestures.js";
+import { Pedigree } from "explorer/pedigree.js";
 
-/** The genomes met so far, without their genes. */
-export class Pedigree {
-  #genomes = new Map();
-  #children = new Map();
-  minimises = false;
+/** How often the server could not be reached, so that what failed then can be asked again. */
+export let outages = 0;
 
-  add(rows) {
-    return rows.map(([key, birth, last, species, fitness, parents, shares, nodes, weights]) => {
-      if (!this.#genomes.has(key)) {
-        for (const parent of parents) {
-          if (!this.#children.has(parent)) this.#children.set(parent, []);
-          this.#children.get(parent).push(key);
-        }
-      }
-      const merit = Number.isFinite(fitness)
-        ? fitness * (this.minimises ? -1 : 1)
-        : -Number.MAX_VALUE;
-      const genome = { key, birth, last, species, fitness, merit, parents, shares, nodes, weights };
-      this.#genomes.set(key, genome);
-      return genome;
-    });
+async function fetchAnswer(question, query) {
+  const given = Object.entries(query).filter(([, value]) => value !== null);
+  let response, answer;
+  try {
+    response = await fetch(`api/${question}?${new URLSearchParams(given)}`);
+    answer = await response.json();
+  } catch {
+    outages++;
+    throw new Error("The server does not answer. Start neat-k2 view again, on the same port.");
   }
-
-  get = (key) => this.#genomes.get(key);
-  children = (key) => this.#children.get(key) ?? [];
+  await clickFinished();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
 }
 
 class Server {
   live = true;
-  pedigree = new Pedigree();
 
-  constructor(run) {
-    this.run = run;
+  constructor(summary) {
+    this.summary = summary;
+    this.pedigree = new Pedigree(summary.minimises);
   }
 
-  async #ask(question, query = {}) {
-    const search = new URLSearchParams(this.run === null ? query : { run: this.run, ...query });
-    const response = await fetch(`api/${question}?${search}`).catch(() => {
-      throw new Error("The server does not answer. Start neat-k2 view again.");
-    });
-    const answer = await response.json();
-    if (!response.ok) throw new Error(answer.error);
+  offers = () => true;
+
+  async ask(question, subject = null, more = {}) {
+    const { run, file } = this.summary;
+    const answer = await fetchAnswer(question, { run, file, of: subject, ...more });
     if (answer.genomes) answer.genomes = this.pedigree.add(answer.genomes);
     return answer;
   }
 
-  async summary(start = 0) {
-    const summary = await this.#ask("summary", { start });
-    this.run = summary.run;
-    this.pedigree.minimises = summary.minimises;
-    return summary;
-  }
+  kin = (key, view, depth) => this.ask("kin", key, { view, depth });
+  genome = async (key) => (await this.kin(key, "ancestors", 0)).genomes[0];
+  members = (generation) => this.ask("members", generation);
 
-  kin = ({ key, view, depth }) => this.#ask("kin", { key, view, depth });
-  story = (key) => this.#ask("story", { key });
-  members = (generation) => this.#ask("members", { generation });
-  detail = (key) => this.#ask("detail", { key });
-  origins = (key) => this.#ask("origins", { key }).then((answer) => answer.origins);
-  offers = () => true;
-  figure = (kind, key) => this.#ask("figure", { kind, key });
+  /**
+   * Take in what was recorded since the last look. Gives "replaced" if the file holds something else
+   * now, and "overtaken" if `latest` is set and the latest run is another.
+   */
+  async catchUp(latest) {
+    const old = this.summary;
+    // The last generation may be evaluated again, and the one before shows that nothing else was.
+    const start = Math.max(0, old.series.generation.length - 2);
+    const look = (run) => fetchAnswer("summary", { run, start, since: old.revision });
+    const news = await look(latest ? null : old.run).catch(async (error) => {
+      const other = await look(null); // a new file may lack this run
+      if (other.file === old.file) throw error;
+      return other;
+    });
+    if (news.file !== old.file) return "replaced";
+    if (news.run !== old.run) return "overtaken";
+    if (news.revision === old.revision) return;
+    const differs = (name) => news.series[name]?.[0] !== old.series[name][start];
+    const settled = old.series.generation.length > 1;
+    if (settled && ["generation", "mean_fitness", "diversity"].some(differs)) return "replaced";
+    for (const [name, values] of Object.entries(news.series)) {
+      news.series[name] = old.series[name].slice(0, start).concat(values);
+    }
+    this.summary = news;
+  }
 }
 
-class Snapshot {
+class Report {
   live = false;
-  pedigree = new Pedigree();
 
   constructor(held) {
     this.held = held;
-    this.pedigree.minimises = held.summary.minimises;
+    this.summary = held.summary;
+    this.pedigree = new Pedigree(held.summary.minimises);
     this.pedigree.add(held.genomes);
   }
 
   #need(answer, what) {
     if (answer) return answer;
     throw new Error(
-      `This report does not hold ${what}. For everything, run neat-k2 view on the run file.`,
+      `This report has no room for ${what}. For everything, run neat-k2 view on the run file.`,
     );
   }
 
-  summary = async () => this.held.summary;
+  #find = (question, subject) => this.held.answers[`${question}/${subject ?? ""}`];
 
-  async kin({ key }) {
-    this.#need(this.pedigree.get(key), `a genome ${key}`);
-    return { partial: this.held.partial };
+  offers = (question, subject) => Boolean(this.#find(question, subject));
+
+  async ask(question, subject = null) {
+    const answer = this.#need(this.#find(question, subject), "this");
+    if (answer.error) throw new Error(answer.error);
+    return answer.genomes ? { ...answer, genomes: this.pedigree.add(answer.genomes) } : answer;
+  }
+
+  kin = async () => ({ partial: this.held.partial });
+
+  async genome(key) {
+    if (this.held.partial) return this.#need(this.pedigree.get(key), `a genome ${key}`);
+    if (!this.pedigree.get(key)) throw new Error(`This run has no genome ${key}.`);
+    return this.pedigree.get(key);
   }
 
   async members(generation) {
     const { keys, ...rest } = this.held.members[generation];
     return { genomes: keys.map(this.pedigree.get), ...rest };
   }
-
-  offers = (kind, key) => `${kind}/${key}` in this.held.answers;
-  story = async (key) =>
-    this.#need(this.held.answers[`story/${key}`], `the story of genome ${key}`);
-  detail = async (key) =>
-    this.#need(this.held.answers[`detail/${key}`], `the genes of genome ${key}`);
-  origins = async (key) => this.held.answers[`origins/${key}`].origins;
-  figure = async (kind, key) => this.held.answers[`${kind}/${key}`];
 }
 
+let report;
+
+/** The source of a run, or of the latest if `run` is null. A report has only its own. */
 export async function openSource(run) {
-  const packed = byId("snapshot");
-  if (!packed) return new Server(run);
-  const bytes = Uint8Array.from(atob(packed.textContent), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Snapshot(await new Response(stream).json());
+  if (byId("excerpt")) return (report ??= new Report(JSON.parse(byId("excerpt").textContent)));
+  return new Server(await fetchAnswer("summary", { run, start: 0 }));
 }

@@ -1,23 +1,22 @@
-// Draw a chart of relatives, and move the selection through it.
+// The family tree: draw a genome's relatives, and move the selection through them.
 
-import { Camera, OVERVIEW_SCALE } from "explorer/camera.js";
-import { byId, html, put, svg } from "explorer/dom.js";
-import { counted, extent, number, percent, whole } from "explorer/format.js";
-import { NOTABLE_SHARE } from "explorer/kin.js";
+import { ARROWS, Camera } from "explorer/camera.js";
+import { byId, caption, entry, html, put, svg, swatch } from "explorer/dom.js";
+import { counted, exact, percentages, whole } from "explorer/format.js";
+import { chooseKin } from "explorer/kin.js";
 import { CARD, COLUMN, ROW, layOut } from "explorer/layout.js";
-import { fitnessGradient, fitnessScale, palette, speciesColour } from "explorer/palette.js";
+import { rankScale, speciesColour } from "explorer/palette.js";
+import { extent } from "explorer/scale.js";
 
 const GUTTER = 64;
-const LEGIBLE_SCALE = 0.72;
+const [OVERVIEW_SCALE, LEGIBLE_SCALE, ROOMY_SCALE] = [0.4, 0.72, 1.2];
 const LABEL_SPACING = 16;
-const REMARK_WIDTH = 330;
-const PORTRAIT = { width: 190, height: ROW - 6 };
-const PAN_STEP = 80;
 const FAR = 1e5;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const box = (name, width, height, more = {}) =>
   svg("rect", { class: name, x: -width / 2, y: -height / 2, width, height, rx: 6, ...more });
+
+const layer = (marks) => svg("g", {}, marks);
 
 function curve(from, to) {
   const [top, bottom] = [from.y + CARD.height / 2, to.y - CARD.height / 2];
@@ -25,113 +24,118 @@ function curve(from, to) {
   return `M${from.x} ${top}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${bottom}`;
 }
 
-export class Tree {
-  /** `on` holds the callbacks select(key), centre(key), expand(generation). */
-  constructor(surface, on) {
-    Object.assign(this, {
-      surface,
-      on,
-      world: svg("g"),
-      births: svg("g"),
-      shares: svg("g"),
-      portraits: svg("g"),
-    });
-    put(
-      surface,
-      this.world,
-      svg("rect", { class: "gutter", width: GUTTER, height: FAR }),
-      this.births,
-    );
-    this.camera = new Camera(surface, () => this.#applyCamera());
-    surface.addEventListener("keydown", (event) => this.#press(event));
+export class TreeView {
+  element = byId("tree");
+  #world = svg("g");
+  #births = svg("g");
+  #shares = svg("g");
+  #expanded = new Map();
+  #handled = false;
+
+  constructor(explorer) {
+    this.explorer = explorer;
+    const gutter = svg("rect", { class: "gutter", width: GUTTER, height: FAR });
+    put(this.element, this.#world, gutter, this.#births);
+    const moved = () => this.#applyCamera();
+    this.camera = new Camera(this.element, moved, { narrowest: OVERVIEW_SCALE });
+    this.element.addEventListener("keydown", (event) => this.#press(event));
+    // A change of size must not undo the user's own pan or zoom.
+    new ResizeObserver(() => this.chart && !this.#handled && this.#frame()).observe(byId("stage"));
+  }
+
+  request() {
+    const { source, focus: key, route, version } = this.explorer;
+    const { view, depth } = route;
+    const draw = ({ partial }, fresh) => {
+      this.choose = () => chooseKin(source.pedigree, { key, view, depth }, this.#expanded, partial);
+      if (fresh) this.#expanded.clear();
+      this.#draw(!fresh);
+      if (fresh) this.#frame();
+    };
+    return { subject: [key, depth], version, load: () => source.kin(key, view, depth), draw };
+  }
+
+  mark() {
+    this.selected?.element.setAttribute("aria-selected", false);
+    this.selected = this.cards.get(this.explorer.selected);
+    this.selected?.element.setAttribute("aria-selected", true);
+    this.element.setAttribute("aria-activedescendant", this.selected?.element.id ?? "");
+    for (const [key, { element }] of this.cards) {
+      element.classList.toggle("champion", key === this.explorer.summary.champion);
+    }
+    this.#light(this.selected);
+  }
+
+  zoom = (factor) => this.camera.zoom(factor);
+
+  fit = () => this.#frame(true);
+
+  reveal(key) {
+    if (key === this.chart.focus.key) this.#frame();
   }
 
   /** With `holdStill`, the focus stays where it is on the screen. */
-  draw(chart, holdStill) {
+  #draw(holdStill) {
+    const chart = this.choose();
     const before = this.cards?.get(chart.focus.key);
     Object.assign(this, { chart }, layOut(chart));
     if (holdStill)
       this.camera.y += (before.y - this.cards.get(chart.focus.key).y) * this.camera.scale;
-    const scale = fitnessScale([...chart.genomes.values()].map((genome) => genome.fitness));
-    this.links = chart.links.map((link) => this.#link(link));
+    const fitnesses = [...chart.genomes.values()].map((genome) => genome.fitness);
+    const scale = rankScale(fitnesses, this.explorer.source.pedigree.sign);
+    this.links = chart.links.map((link) => ({ ...link, path: this.#link(link) }));
     const band = ({ y }) =>
       svg("rect", { class: "band", x: -FAR, y: y - ROW / 2, width: 2 * FAR, height: ROW });
     put(
-      this.world,
+      this.#world,
       this.rows.filter((_, index) => index % 2).map(band),
-      svg(
-        "g",
-        {},
-        this.links.filter((link) => !link.main).map((link) => link.path),
-      ),
-      svg(
-        "g",
-        {},
-        this.links.filter((link) => link.main).map((link) => link.path),
-      ),
-      svg(
-        "g",
-        {},
-        [...this.cards.values()].map((card) => this.#card(card, scale)),
-      ),
-      svg(
-        "g",
-        {},
-        this.rows.map((row) => this.#more(row)),
-      ),
-      svg(
-        "g",
-        {},
-        this.links.map((link) => this.#remark(link)),
-      ),
-      this.shares,
-      put(this.portraits),
+      layer(this.links.toSorted((a, b) => a.main - b.main).map((link) => link.path)),
+      layer([...this.cards.values()].map((card) => this.#card(card, scale))),
+      layer(this.rows.map((row) => this.#more(row))),
+      this.#shares,
     );
-    put(
-      this.births,
-      this.rows.map((row) => svg("text", { class: "birth", x: 10 }, `gen ${row.birth}`)),
-    );
-    drawLegend(
-      scale,
-      this.links.some((link) => link.minor),
-    );
+    const birth = (row) => svg("text", { class: "birth", x: 10 }, `gen ${row.birth}`);
+    put(this.#births, this.rows.map(birth));
+    this.#describe(scale);
+    const handled = this.#handled;
     this.#applyCamera();
+    this.#handled = handled;
+  }
+
+  #describe(scale) {
+    const { chart, explorer } = this;
+    const phrase = ({ noun, shown, total, partial }) => {
+      if (shown === total && !partial) return counted(total, noun);
+      if (total === 0) return `no ${noun}s in this report`;
+      return `${whole(shown)} of ${partial ? "at least " : ""}${counted(total, noun)}`;
+    };
+    const tally = `${chart.tally.map(phrase).join(" and ")}, to depth ${explorer.route.depth}`;
+    const anyMinor = chart.links.some((link) => link.minor);
+    caption(
+      [html("b", {}, `Genome ${chart.focus.key}: `), tally],
+      [
+        scale.legend("fitness, by rank"),
+        entry(swatch(speciesColour(1), "dot"), "species"),
+        entry(swatch("var(--highlight)"), "main line"),
+        entry(swatch("var(--muted)"), anyMinor ? "parent (select a genome for all)" : "parent"),
+        chart.goesUp.size + chart.goesDown.size > 0 && entry("⋮ goes on"),
+      ],
+    );
   }
 
   /** Fit the tree into view: all of it, or else as much around the focus as stays legible. */
-  frame(all = false) {
+  #frame(all = false) {
+    if (this.element.hasAttribute("hidden")) return;
     const [left, right] = extent([...this.cards.values()].map((card) => card.x));
-    const [before, after] = this.chart.annotated ? [PORTRAIT.width, REMARK_WIDTH] : [0, 0];
     const bounds = {
-      left: left - before - COLUMN / 2 - GUTTER / LEGIBLE_SCALE,
-      right: right + COLUMN * (this.chart.hidden.size ? 1.6 : 0.6) + after,
+      left: left - COLUMN / 2 - GUTTER / LEGIBLE_SCALE,
+      right: right + COLUMN * (this.chart.hidden.size ? 1.6 : 0.6),
       top: -ROW * 0.6,
       bottom: this.rows.at(-1).y + ROW * 0.6,
     };
-    this.camera.frame(
-      bounds,
-      this.cards.get(this.chart.focus.key),
-      all ? undefined : LEGIBLE_SCALE,
-    );
-  }
-
-  /** Put a small picture to the left of a genome. */
-  portray(key, picture) {
-    const { x, y } = this.cards.get(key);
-    const frame = {
-      x: x - COLUMN / 2 - 10 - PORTRAIT.width,
-      y: y - PORTRAIT.height / 2,
-      ...PORTRAIT,
-    };
-    this.portraits.append(svg("svg", frame, picture));
-  }
-
-  select(key) {
-    this.selected?.element.setAttribute("aria-selected", false);
-    this.selected = this.cards.get(key);
-    this.selected?.element.setAttribute("aria-selected", true);
-    this.surface.setAttribute("aria-activedescendant", this.selected?.element.id ?? "");
-    this.#light(this.selected);
+    const [keep, least] = [this.cards.get(this.chart.focus.key), all ? undefined : LEGIBLE_SCALE];
+    this.camera.frame(bounds, { keep, least, most: ROOMY_SCALE });
+    this.#handled = all;
   }
 
   /** Darken a genome's links, and write each parent's share under that parent. */
@@ -141,68 +145,67 @@ export class Tree {
       path.classList.toggle("incoming", child === key);
       path.classList.toggle("outgoing", parent === key);
     }
-    const label = ({ parent, share }) => {
+    const shares = card?.genome.parents.length > 1 ? percentages(card.genome.shares) : null;
+    const label = ({ parent, rank }) => {
       const { x, y } = this.cards.get(parent);
-      return svg(
-        "text",
-        { class: "share", x: x + 20, y: y + CARD.height / 2 + 12 },
-        percent(share),
-      );
+      return svg("text", { class: "share", x: x + 22, y: y + CARD.height / 2 + 12 }, shares[rank]);
     };
-    put(
-      this.shares,
-      this.links.filter((link) => link.child === key && !link.folded && link.share < 1).map(label),
-    );
+    put(this.#shares, shares && this.links.filter((link) => link.child === key).map(label));
   }
 
-  #link(link) {
-    const main = this.chart.line.get(link.child) === link.parent;
-    const [from, to] = [this.cards.get(link.parent), this.cards.get(link.child)];
-    const kinds = {
-      descent: true,
-      main,
-      minor: link.minor && !main,
-      folded: link.folded,
-      long: to.y - from.y > 2 * ROW,
-    };
-    const path = svg("path", {
+  #link({ parent, child, share, main, minor }) {
+    const [from, to] = [this.cards.get(parent), this.cards.get(child)];
+    const kinds = { descent: true, main, minor, long: to.y - from.y > 2 * ROW };
+    return svg("path", {
       class: Object.keys(kinds)
         .filter((kind) => kinds[kind])
         .join(" "),
       d: curve(from, to),
-      "stroke-width": main ? 4 : 0.9 + 2 * link.share,
+      "stroke-width": main ? 4 : 0.9 + 2 * share,
     });
-    return { ...link, main, path };
   }
 
   #card(card, scale) {
     const { key, birth, fitness, species, parents } = card.genome;
+    const { chart, explorer } = this;
     const [fill, ink] = scale.colours(fitness);
-    const about = `Genome ${key}, last fitness ${number(fitness, 9)}, born in generation ${birth}, species ${species ?? "none"}, ${counted(parents.length, "parent")}`;
+    const label = scale.label(fitness);
+    const about = `Genome ${key}, fitness ${exact(fitness)}, born in generation ${birth}, species ${species ?? "none"}, ${counted(parents.length, "parent")}`;
+    const stub = (direction) =>
+      svg("path", {
+        class: `stub ${direction < 0 ? "up" : "down"} ${chart.line.has(key) ? "main" : ""}`,
+        d: `M0 ${direction * (CARD.height / 2 + 3)}v${direction * 9}`,
+      });
     card.element = svg(
       "g",
       {
         id: `genome-${key}`,
-        class: key === this.chart.focus.key ? "card focus" : "card",
+        class: key === chart.focus.key ? "card focus" : "card",
         role: "option",
         transform: `translate(${card.x} ${card.y})`,
-        onclick: () => this.on.select(key),
-        ondblclick: () => this.on.centre(key),
+        onclick: () => explorer.select(key),
+        ondblclick: () => explorer.centre(key),
         onpointerenter: () => this.#light(card),
         onpointerleave: () => this.#light(this.selected),
       },
       svg("title", {}, about),
+      chart.goesUp.has(key) && stub(-1),
+      chart.goesDown.has(key) && stub(1),
       box("ring", CARD.width + 7, CARD.height + 7, { rx: 9 }),
-      box(null, CARD.width, CARD.height, { fill }),
-      svg("circle", {
-        cx: -CARD.width / 2 + 1,
-        r: 5.5,
-        fill: speciesColour(species),
-        stroke: "#fff",
-        "stroke-width": 1.5,
-      }),
-      svg("text", { class: "name", x: 2, y: -2, fill: ink }, `${key}`),
-      svg("text", { x: 2, y: 12, fill: ink }, scale.label(fitness)),
+      box("face", CARD.width, CARD.height, { style: { fill } }),
+      svg("circle", { cx: -CARD.width / 2, r: 5, style: { fill: speciesColour(species) } }),
+      svg("text", { class: "name", x: 2, y: -2, style: { fill: ink } }, `${key}`),
+      svg("text", { class: "star", x: CARD.width / 2 - 1, y: 5 - CARD.height / 2 }, "★"),
+      svg(
+        "text",
+        {
+          class: "fitness",
+          x: 2,
+          y: 12,
+          style: { fill: ink, fontSize: `${Math.min(11, 115 / label.length)}px` },
+        },
+        label,
+      ),
     );
     return card.element;
   }
@@ -213,77 +216,67 @@ export class Tree {
     const place = `translate(${Math.max(0, cards.at(-1).x) + COLUMN - 4} ${y})`;
     return svg(
       "g",
-      { class: "more", transform: place, onclick: () => this.on.expand(birth) },
+      { class: "more", transform: place, onclick: () => this.#expand(birth) },
       svg("title", {}, `Show more of generation ${birth}`),
-      box(null, 70, 22, { rx: 11 }),
+      box(null, 72, 22, { rx: 11 }),
       svg("text", { y: 4 }, `+${whole(count)} more`),
     );
   }
 
-  /** In a story, what happened on the way to a genome is written beside it. */
-  #remark({ child, remark = [] }) {
-    const { row, y } = this.cards.get(child);
-    const x = row.cards.at(-1).x + CARD.width / 2 + 14;
-    const top = y + 4 - 8 * (remark.length - 1);
-    return remark.map(([kind, line], index) =>
-      svg("text", { class: `story ${kind}`, x, y: top + 16 * index }, line),
-    );
+  #expand(birth) {
+    this.#expanded.set(birth, (this.#expanded.get(birth) ?? 0) + 1);
+    this.#draw(true);
+    this.explorer.browse();
   }
 
   #applyCamera() {
     const { x, y, scale, scaleX } = this.camera;
-    this.world.setAttribute("transform", `translate(${x} ${y}) scale(${scaleX} ${scale})`);
-    this.surface.classList.toggle("overview", scale < OVERVIEW_SCALE);
+    this.#handled = true;
+    this.#world.setAttribute("transform", `translate(${x} ${y}) scale(${scaleX} ${scale})`);
+    this.element.classList.toggle("overview", scale < OVERVIEW_SCALE);
     const every = Math.ceil(LABEL_SPACING / (ROW * scale));
-    [...this.births.children].forEach((label, index) => {
+    [...this.#births.children].forEach((label, index) => {
       label.setAttribute("y", index % every ? -FAR : y + this.rows[index].y * scale + 4);
     });
   }
 
-  /** The next card in a row, or else the closest relative (or card) in an earlier or later row. */
+  /** The next card in a row, the parent with the greatest share, or the nearest child. */
   #neighbour(card, [across, down]) {
+    const { key, parents } = card.genome;
     if (across) return card.row.cards[card.row.cards.indexOf(card) + across];
-    const relatives = card.relatives.filter((other) => (other.y - card.y) * down > 0);
-    const others = relatives.length
-      ? relatives
-      : (this.rows[this.rows.indexOf(card.row) + down]?.cards ?? []);
-    const distance = (other) => Math.abs(other.x - card.x) + Math.abs(other.y - card.y) / FAR;
-    return [...others].sort((a, b) => distance(a) - distance(b))[0];
+    if (down < 0) return parents.map((parent) => this.cards.get(parent)).find(Boolean);
+    const distance = (other) => Math.abs(other.x - card.x) + (other.y - card.y) / FAR;
+    const children = this.links.filter((link) => link.parent === key);
+    return children
+      .map(({ child }) => this.cards.get(child))
+      .sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  #move(card, arrow) {
+    const next = this.#neighbour(card, arrow);
+    if (next) {
+      this.explorer.select(next.genome.key);
+      return this.camera.reveal(next, GUTTER + CARD.width / 2);
+    }
+    // Where the line goes on past the edge of the tree, the tree moves along it.
+    const { key, parents } = card.genome;
+    const { pedigree } = this.explorer.source;
+    if (arrow[1] < 0 && parents.length) this.explorer.centre(parents[0]);
+    if (arrow[1] > 0 && this.chart.goesDown.has(key)) {
+      const children = pedigree.children(key).map(pedigree.get);
+      this.explorer.centre(children.sort((a, b) => b.merit - a.merit)[0].key);
+    }
   }
 
   #press(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const card = this.selected ?? this.cards.get(this.chart.focus.key);
     const arrow = ARROWS[event.key];
-    if (event.key === "Enter") this.on.centre(card.genome.key);
-    else if (event.key === "m") this.on.expand(card.genome.birth);
+    if (event.key === "Enter") this.explorer.centre(card.genome.key);
+    else if (event.key === "m") this.#expand(card.genome.birth);
     else if (!arrow) return;
-    else if (event.shiftKey) {
-      this.camera.set(this.camera.x - arrow[0] * PAN_STEP, this.camera.y - arrow[1] * PAN_STEP);
-    } else {
-      const next = this.#neighbour(card, arrow) ?? card;
-      this.on.select(next.genome.key);
-      this.camera.reveal(next, GUTTER + CARD.width / 2);
-    }
+    else if (event.shiftKey) this.camera.nudge(arrow);
+    else this.#move(card, arrow);
     event.preventDefault();
   }
-}
-
-function drawLegend({ ends, label }, anyMinor) {
-  const swatch = (kind, background) =>
-    html("i", { class: `swatch ${kind}`, style: { background } });
-  const [low, high] = (ends ?? []).map(label);
-  put(
-    byId("legend"),
-    ends && html("span", {}, `last fitness, by rank: ${low}`, swatch("ramp", fitnessGradient), high),
-    html("span", {}, swatch("dot", palette.species[0]), "species"),
-    html("span", {}, swatch("", palette.highlight), "main line"),
-    html(
-      "span",
-      {},
-      swatch("", palette.muted),
-      "parent",
-      anyMinor && ` (point for shares under ${percent(NOTABLE_SHARE)})`,
-    ),
-  );
 }
