@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from neat_k2.cli.picture_options import whole_numbers
-from neat_k2.errors import DrawError, InputError
+from neat_k2.cli.picture_options import config_option, whole_numbers
+from neat_k2.errors import DrawError, InputError, LimitError
+
+if TYPE_CHECKING:
+    from neat_k2.runs.run import Run
+    from neat_k2.runs.sources import Source
 
 # Each kind of picture, and the options that it takes.
 _KINDS = {
     "graph": ("inputs", "view", "cut", "input_shape"),
     "weights": ("input_shape", "volatility"),
     "activity": ("inputs", "input_shape", "fps"),
+    "importance": ("inputs", "input_shape"),
+    "response": ("inputs", "over", "at", "show"),
+    "simplified": ("inputs", "tolerance", "view", "cut", "input_shape"),
     "report-card": (),
     "changes": ("against",),
     "genes": ("node", "max_nodes"),
     "adjacency": ("block",),
     "substrate": ("level",),
 }
+_EXPLAINING = ("importance", "response", "simplified")
 
 
 @click.command()
@@ -31,10 +40,12 @@ _KINDS = {
     "-o",
     "--output",
     type=click.Path(path_type=Path),
-    help="Ends in .svg, .png, .pdf or .dot; .gif or .html for activity.  [default: network.svg]",
+    help="Ends in .svg, .png, .pdf or .dot; .gif or .html for activity; also .json, the genome "
+    "itself, for simplified.  [default: network.svg]",
 )
 @click.option("--kind", type=click.Choice(list(_KINDS)), help="The picture.  [default: graph]")
 @click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+@config_option
 @click.option("--center", type=int, metavar="GENERATION", help="Draw this generation's center.")
 @click.option("--name", "names", multiple=True, metavar="KEY=NAME", help="Name a neuron: -1=speed.")
 @click.option("--inputs", metavar="ROWS", help='Inputs, as "0,1" or "0,1;1,1", or a CSV file.')
@@ -43,6 +54,12 @@ _KINDS = {
 @click.option("--cut", type=float, help="Hide weights below this part of the strongest, 0 to 1.")
 @click.option("--volatility", is_flag=True, default=None, help="Map step sizes, for weights.")
 @click.option("--fps", type=float, help="Frames a second, for activity.  [default: 2]")
+@click.option(
+    "--over", multiple=True, metavar="INPUT", help="A key or name to vary; once or twice."
+)
+@click.option("--at", metavar="ROW", help="Where to hold the other inputs.  [default: medians]")
+@click.option("--show", type=click.Choice(["action", "outputs"]), help="For response.")
+@click.option("--tolerance", type=float, help="How much simplifying may change.  [default: 0.01]")
 @click.option("--against", type=int, metavar="KEY", help="For changes.  [default: main parent]")
 @click.option("--node", type=int, help="The node gene to start from.  [default: the root]")
 @click.option("--max-nodes", type=int, help="The most node genes to draw.  [default: 20]")
@@ -54,25 +71,30 @@ def command(
     output: Path | None,
     kind: str | None,
     run_id: int | None,
+    config_file: Path | None,
     center: int | None,
     names: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Draw one genome's network: the best one's, unless KEY names another.
+    """Draw or explain one genome: a run's champion unless KEY names another, or a saved one.
 
     \b
     neat-k2 network xor.k2run -o winner.svg
     neat-k2 network xor.k2run 812 --inputs 0,1 -o active.png
     neat-k2 network xor.k2run --inputs "0,0;0,1;1,0;1,1" -o activity.gif
-    neat-k2 network xor.k2run --kind changes -o changes.pdf
+    neat-k2 network game.k2run --kind importance
+    neat-k2 network game.k2run --over speed --over height
+    neat-k2 network game.k2run --kind simplified
+    neat-k2 network winner.pickle --config config-feedforward
 
-    The kinds genes, adjacency and substrate are for K2 runs.
+    The kinds importance, response and simplified use the inputs that the run kept, or --inputs.
+    The kinds genes, adjacency and substrate are for K2 genomes.
     """
-    from neat_k2 import draw
-    from neat_k2.draw.fitness_history import genome_to_draw
-    from neat_k2.runs.run import open_run
+    from neat_k2.draw.saving import checked_target, save
+    from neat_k2.runs.saved_genome import save_genome
+    from neat_k2.runs.sources import open_genome
 
-    options = {name: value for name, value in options.items() if value is not None}
+    options = {name: value for name, value in options.items() if value not in (None, ())}
     kind = kind or _implied_kind(output, options)
     for name in sorted(options.keys() - _KINDS[kind]):
         raise click.UsageError(f"--{name.replace('_', '-')} does not apply to --kind {kind}.")
@@ -80,20 +102,31 @@ def command(
         raise click.UsageError("Give a KEY or --center, not both.")
     if kind == "activity" and "inputs" not in options:
         raise click.UsageError('An animation needs --inputs, such as "0,0;0,1" or a CSV file.')
-    if "inputs" in options:
-        options["inputs"] = _rows(options["inputs"])
-    output = output or Path(
-        f"{'network' if kind == 'graph' else kind}.{'gif' if kind == 'activity' else 'svg'}"
+    for name in options.keys() & {"inputs", "at"}:
+        options[name] = _rows(options[name], f"--{name}")
+    output = checked_target(
+        output
+        or f"{'network' if kind == 'graph' else kind}.{'gif' if kind == 'activity' else 'svg'}"
     )
-    with open_run(file, run_id) as run:
+    with open_genome(file, run_id, key, config_file) as source:
         if output.exists() and output.samefile(file):
-            raise DrawError(f"{output} is the run file itself. Choose another name.")
+            raise DrawError(f"{output} is the file that is being read. Choose another name.")
         if center is not None:
-            genome = run.center(center)
+            source = source._replace(genome=_run_of(source, "--center").center(center))
+        if kind in _EXPLAINING:
+            options["inputs"] = options.get("inputs", source.inputs)
+            if options["inputs"] is None:
+                raise InputError(
+                    f"{file} holds no sample of inputs. Give some rows that the network meets in "
+                    'your task, as --inputs "0,1;1,1" or --inputs FILE.csv.'
+                )
+        if kind == "simplified":
+            source = source._replace(genome=_simplified(source, options))
+        if kind == "simplified" and output.suffix.lower() == ".json":
+            save_genome(source.genome, source.config, output)
         else:
-            genome = genome_to_draw(run, run.best_key if key is None else key)
-        options["node_names"] = run.node_names | dict(map(_name, names))
-        draw.save(_picture(kind, run, genome, options), output)
+            options["node_names"] = source.node_names | dict(map(_name, names))
+            save(_picture(kind, source, options), output)
     click.echo(f"Wrote {output}")
 
 
@@ -103,25 +136,52 @@ def _implied_kind(output: Path | None, options: dict[str, Any]) -> str:
     return next((kind for kind, takes in _KINDS.items() if options.keys() <= set(takes)), "graph")
 
 
-def _picture(kind: str, run: Any, genome: Any, options: dict[str, Any]) -> Any:
+def _simplified(source: Source, options: dict[str, Any]) -> Any:
+    """The simpler genome. The options that were for `simplify` are taken out."""
+    from neat_k2.explain import simplify
+
+    own = {name: options.pop(name) for name in ("inputs", "tolerance") if name in options}
+    simple = simplify(source.genome, source.config, **own)
+    with contextlib.suppress(LimitError):  # too many to list
+        before, after = (
+            sum(gene.enabled for gene in genome.connections.values())  # type: ignore[union-attr]
+            for genome in (source.genome, simple)
+        )
+        click.echo(f"Kept {after:,} of {before:,} connections.")
+    return simple
+
+
+def _picture(kind: str, source: Source, options: dict[str, Any]) -> Any:
     from neat_k2 import draw
     from neat_k2.draw.fitness_history import genome_to_draw
 
+    genome = source.genome
     if kind == "report-card":
+        if (run := source.run) is None:
+            return draw.report_card(genome)
         if genome.key not in run:
             raise DrawError("A center was never tested, so it has no scores. Give a genome's KEY.")
         peers = run.scores_of(run.members(run.info(genome.key).last_generation))
         peers.pop(genome.key, None)
         return draw.report_card(genome, scores=run.scores(genome.key), peers=peers.values())
     if kind == "changes":
-        other = options.pop("against", None)
+        run, other = _run_of(source, "--kind changes"), options.pop("against", None)
         if other is None:
             shares = run.shares(genome.key) if genome.key in run else {}
             if not shares:
                 raise DrawError("This genome has no parent. Name another with --against KEY.")
             other = max(shares, key=shares.__getitem__)
-        return draw.changes(genome_to_draw(run, other), genome, run.config, **options)
-    return getattr(draw, "network" if kind == "graph" else kind)(genome, run.config, **options)
+        return draw.changes(genome_to_draw(run, other), genome, source.config, **options)
+    if "over" in options:
+        options["over"] = [int(w) if re.fullmatch(r"-\d+", w) else w for w in options["over"]]
+    picture = getattr(draw, "network" if kind in ("graph", "simplified") else kind)
+    return picture(genome, source.config, **options)
+
+
+def _run_of(source: Source, option: str) -> Run:
+    if source.run is None:
+        raise DrawError(f"{option} needs a run file, and this file holds only a genome.")
+    return source.run
 
 
 def _name(text: str) -> tuple[int, str]:
@@ -130,10 +190,10 @@ def _name(text: str) -> tuple[int, str]:
     raise click.BadParameter(f"{text!r} is not KEY=NAME, as in -1=speed.", param_hint="--name")
 
 
-def _rows(given: str) -> list[list[float]]:
+def _rows(given: str, option: str) -> list[list[float]]:
     from_file = not re.fullmatch(r"[-+\d.eE,;\s]*", given)
     if from_file and not Path(given).exists():
-        raise InputError(f'--inputs {given!r} is neither a file nor numbers, as in "0,1;1,1".')
+        raise InputError(f'{option} {given!r} is neither a file nor numbers, as in "0,1;1,1".')
     text = Path(given).read_text("utf-8-sig", "replace") if from_file else given.replace(";", "\n")
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
@@ -141,5 +201,5 @@ def _rows(given: str) -> list[list[float]]:
             rows.append([float(word) for word in re.findall(r"[^,;\s]+", line)])
         except ValueError:
             if not from_file or number > 1:  # a file may start with a heading
-                raise InputError(f"Row {number} of --inputs is not all numbers.") from None
+                raise InputError(f"Row {number} of {option} is not all numbers.") from None
     return [row for row in rows if row]

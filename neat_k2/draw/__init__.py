@@ -30,6 +30,7 @@ _MODULES = {
     "population_map": "evolution.population_chart",
     "population_animation": "evolution.population_chart",
     "compare": "evolution.comparison_chart",
+    "compare_table": "evolution.comparison_table",
 }
 
 __all__ = sorted(_MODULES)

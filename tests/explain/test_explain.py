@@ -70,7 +70,8 @@ def test_simplify_merges_inputs_that_say_the_same():
 @pytest.mark.parametrize("feed_forward", [True, False])
 @pytest.mark.parametrize("kind", [K2Genome, neat.DefaultGenome, AdaptiveGenome])
 def test_simplify_keeps_within_the_tolerance(kind, feed_forward, monkeypatch):
-    monkeypatch.setattr(simplification, "MOST_ROWS", 400)
+    monkeypatch.setattr(simplification, "MOST_ROWS", 200)
+    monkeypatch.setattr(simplification, "MOST_WORK", 2e9)
     keys = (
         {}
         if kind is K2Genome
