@@ -1,7 +1,7 @@
 """A sample of the inputs that a few genomes are run on, for breeding and the measures.
 
-The logs live on the genome config. They follow it into `multiprocessing` workers, but any other
-pickle or copy of it, such as a checkpoint, leaves them behind.
+The logs live on the genome config. `multiprocessing` workers write to these same logs. Any other
+pickle or copy of the config, such as a checkpoint, gets breeding's logs as plain Python values.
 """
 
 from __future__ import annotations
@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.encoding.kinds import Config, Genome, is_k2_config
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.network.row_sample import RowSample
-from neat_k2.network.taps import TappedAggregations
 
 _ATTRIBUTE = "neat_k2_input_logs"
 _SCATTER = 0x9E3779B1  # odd, so that 2**n genomes in a row start at 2**n different offsets
@@ -40,7 +39,8 @@ class _Logs(dict[Any, RowSample]):
     for_watching = False
 
     def __reduce__(self) -> Any:
-        return dict, ()
+        kept = {} if self.for_watching else self
+        return dict, ([(key, log.state()) for key, log in kept.items()],)
 
 
 def listen(config: Config, genomes: Iterable[Genome]) -> None:
@@ -95,15 +95,15 @@ def log_of(config: Config, genome: Genome) -> RowSample | None:
 
 def logs_on(genome_config: object) -> Any:
     """Each listened genome's log, by key."""
-    return getattr(genome_config, _ATTRIBUTE, {})
+    logs = getattr(genome_config, _ATTRIBUTE, {})
+    if logs and not isinstance(logs, _Logs):  # the config was unpickled
+        logs = _Logs({key: RowSample.from_state(state) for key, state in logs.items()})
+        setattr(genome_config, _ATTRIBUTE, logs)
+    return logs
 
 
 def _install(config: Config, samples: Mapping[Any, RowSample]) -> None:
-    settings, logs = config.genome_config, _Logs(samples)
-    setattr(settings, _ATTRIBUTE, logs)
-    if is_k2_config(settings):
-        functions = settings.aggregation_function_defs.functions
-        settings.aggregation_function_defs = TappedAggregations(functions, logs)
+    setattr(config.genome_config, _ATTRIBUTE, _Logs(samples))
 
 
 def _for_workers(logs: _Logs) -> Any:

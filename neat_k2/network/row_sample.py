@@ -19,6 +19,8 @@ MAX_ROWS = 31
 MAX_VALUES = 2**19
 UNKNOWN = float(np.finfo(float).max)  # in a row, a value that could not be seen
 
+State = tuple[int, int, int, int, bool, bytes]
+
 
 class RowSample:
     """Keeps every row, then every second, every fourth and so on, as more rows come.
@@ -27,9 +29,9 @@ class RowSample:
     that are still wanted never meet in a slot, and nothing has to be moved when the stride doubles.
     """
 
-    def __init__(self, width: int, offset: int, path: str | None = None) -> None:
+    def __init__(self, width: int, offset: int, capacity: int = 0, path: str | None = None) -> None:
         self._width, self._offset, self._path = width, offset, path
-        self._capacity = min(MAX_ROWS, max(3, MAX_VALUES // width)) | 1
+        self._capacity = capacity or min(MAX_ROWS, max(3, MAX_VALUES // width)) | 1
         if path is None:
             _ = self._memory  # now, so that processes forked from this one write to it too
 
@@ -108,16 +110,26 @@ class RowSample:
             self._path = file.name
             for cached in ("_memory", "_header", "_slots"):
                 vars(self).pop(cached, None)
-        return _InFile((self._width, self._offset, self._path))
+        return _InFile((self._width, self._offset, self._capacity, self._path))
+
+    def state(self) -> State:
+        """The whole sample as plain Python values. Checkpoints hold these."""
+        rows = self._slots[self._wanted(0) % self._capacity].astype("<f8").tobytes()
+        return self._width, self._offset, self._capacity, self.count, self.tapped, rows
+
+    @classmethod
+    def from_state(cls, state: State) -> RowSample:
+        width, offset, capacity, count, tapped, rows = state
+        sample = cls(width, offset, capacity)
+        sample._header[0], sample._header[1] = count, int(tapped)
+        sample._slots[sample._wanted(0) % capacity] = np.frombuffer(rows, "<f8").reshape(-1, width)
+        return sample
 
     def __reduce__(self) -> Any:
-        return RowSample, (self._width, self._offset), self._memory[:]
-
-    def __setstate__(self, contents: bytes) -> None:
-        self._memory[:] = contents
+        return RowSample.from_state, (self.state(),)
 
 
-class _InFile(tuple[int, int, str]):
+class _InFile(tuple[int, int, int, str]):
     def __reduce__(self) -> Any:
         return RowSample, tuple(self)
 

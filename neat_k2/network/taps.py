@@ -9,11 +9,8 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable, Mapping
-from multiprocessing.reduction import ForkingPickler
+from collections.abc import Callable
 from typing import Any, NamedTuple
-
-from neat.aggregations import AggregationFunctionSet
 
 from neat_k2.encoding.layout import Substrate
 from neat_k2.network.row_sample import UNKNOWN, RowSample
@@ -81,22 +78,6 @@ class SumName(str):
         return str, ("sum",)
 
 
-class TappedAggregations(AggregationFunctionSet):  # type: ignore[misc]
-    """A config's aggregations, with taps for the neurons of genomes that have a log."""
-
-    def __init__(self, functions: dict[str, Any], logs: Mapping[Any, RowSample]) -> None:
-        self.functions, self.logs = functions, logs
-
-    def get(self, name: str) -> Any:
-        function = self.functions.get(name) or super().get(name)
-        if type(name) is not SumName or name.listing.owner not in self.logs:
-            return function
-        return name.listing.tapped(name.neuron, function, self.logs[name.listing.owner])
-
-    def __reduce__(self) -> Any:
-        return AggregationFunctionSet, (), {"functions": self.functions}
-
-
 class _Tap:
     """It exports, pickles and copies as the function that it wraps."""
 
@@ -121,6 +102,3 @@ class _Tap:
 
     def __reduce__(self) -> Any:
         return copy.copy, (self._function,)
-
-
-ForkingPickler.register(TappedAggregations, lambda own: (type(own), (own.functions, own.logs)))

@@ -130,7 +130,7 @@ def test_neat_nn_shows_the_connected_inputs_across_several_neurons():
     np.testing.assert_array_equal(seen_inputs(config).rows, [[1, np.nan, 3], [4, np.nan, 6]])
 
 
-def test_nothing_that_is_saved_holds_a_log():
+def test_no_pickle_names_the_logs_classes_and_no_copied_network_logs():
     config, genomes = founders()
     listen(config, genomes)
     network = neat.nn.FeedForwardNetwork.create(genomes[0], config)
@@ -144,12 +144,23 @@ def test_nothing_that_is_saved_holds_a_log():
     assert sums == [{"name": "sum", "custom": False}] * len(network.node_evals)
 
 
+def test_a_pickled_config_goes_on_logging_where_it_was():
+    config, genomes = founders()
+    expected = logged(config, genomes, one_by_one)
+    listen(config, genomes[1:4])
+    for rows in (ROWS[:0], ROWS[:45], ROWS[45:]):
+        for genome in genomes:
+            Network.create(genome, config).activate_batch(rows)
+        config = pickle.loads(pickle.dumps(config))
+    assert_same(seen_inputs(config), expected)
+
+
 def test_watching_never_changes_what_breeding_sees():
     config, genomes = founders()
     for genome in genomes[:2]:
         watch(config, [genome])
         one_by_one(genome, config)
-        assert seen_inputs(config) is None
+        assert seen_inputs(config) is seen_inputs(copy.deepcopy(config)) is None
         assert set(seen_inputs(config, watching=True).owners) == {genome.key}
     expected = logged(config, genomes, one_by_one)
     watch(config, genomes)

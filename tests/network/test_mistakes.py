@@ -36,6 +36,18 @@ def test_a_k2_genome_runs_only_as_it_evolved_feed_forward_or_recurrent(feed_forw
     other = make_config(feed_forward=not feed_forward)
     with pytest.raises(GenomeError, match=f"Set feed_forward = {feed_forward}"):
         Network.create(genome, other)
+    with pytest.raises(GenomeError, match=f"Set feed_forward = {feed_forward}"):
+        neat.nn.RecurrentNetwork.create(genome, other)
+
+
+def test_neat_nn_never_uses_the_connections_of_a_smaller_image():
+    (genome, *_), _ = founders(num_inputs=64, input_shape=(8, 8))
+    large = make_config(num_inputs=256, input_shape=(16, 16))
+    with pytest.raises(GenomeError, match="get_pruned_copy"):
+        neat.nn.FeedForwardNetwork.create(genome, large)
+    network = neat.nn.FeedForwardNetwork.create(genome.get_pruned_copy(large.genome_config), large)
+    image = np.random.default_rng(0).normal(0, 0.2, 256)
+    assert network.activate(image) == pytest.approx(Network.create(genome, large).activate(image))
 
 
 @pytest.mark.parametrize("genome_type", [K2Genome, neat.DefaultGenome])
