@@ -124,7 +124,7 @@ def prepare_to_run(population: Any) -> None:
     if is_evaluated(population):
         population.reporters.start_generation(population.generation)
         set_evaluated(population, False)
-        breed(population)
+        breed(population, getattr(population, "next_size", None))  # as neat_k2.Population has
 
 
 def innovation_tracker(config: Any) -> Any:

@@ -8,6 +8,7 @@ from neat_k2 import host
 from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
 from neat_k2.encoding.layout import check_transfer
 from neat_k2.errors import GenomeError
+from neat_k2.network import input_log
 from neat_k2.plugin.adaptive_genome import AdaptiveGenome
 from neat_k2.plugin.conversion import convert
 
@@ -42,6 +43,9 @@ def move_to_config(
         for genome in filter(is_k2, genomes.values()):
             genome.substrate = settings.substrate  # such as a larger image
         _forget_what_was_learnt(saved.species_set)
+    elif logs := input_log.logs_on(old.genome_config):
+        input_log.listen(config, [])  # it may have the logs of another run
+        input_log.attach(config, logs)
     return saved, best
 
 

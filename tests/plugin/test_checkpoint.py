@@ -156,6 +156,28 @@ def test_the_best_genome_survives_a_second_restore_and_what_cannot_be_pickled(tm
     assert restore_checkpoint(checkpoint_before(5, tmp_path / "on-")).best_genome.key == 1
 
 
+@pytest.mark.parametrize("config_again", [False, True])
+@pytest.mark.parametrize("keys", [{"num_inputs": 4}, {"num_inputs": 64, "input_shape": (8, 8)}])
+def test_a_lucky_run_on_raw_inputs_goes_on_as_if_it_had_never_stopped(tmp_path, keys, config_again):
+    keys = {"pop_size": 30, "no_fitness_termination": True, **keys}
+    calls = []
+
+    def play(genomes, config):
+        for _, genome in genomes:
+            net = Network.create(genome, config)
+            rows = [[random.gauss(300, 50) for _ in range(keys["num_inputs"])] for _ in range(5)]
+            genome.fitness = -sum(abs(net.activate(row)[0] - (row[0] > 300)) for row in rows)
+        calls.append([(key, genome.fitness) for key, genome in genomes])
+
+    population = Population(make_config(**keys))
+    population.add_reporter(neat.Checkpointer(4, filename_prefix=str(tmp_path / "at-")))
+    winner = population.run(play, 7)
+    path = checkpoint_before(4, tmp_path / "at-")
+    again = restore_checkpoint(path, make_config(**keys) if config_again else None).run(play, 3)
+    assert calls[-3:] == calls[-6:-3]
+    assert (again.key, again.fitness) == (winner.key, winner.fitness)
+
+
 class OwnSpeciesSet(neat.DefaultSpeciesSet):
     pass
 

@@ -321,10 +321,10 @@ def test_the_keys_of_neat_python_2_1_are_used_or_said_to_be_ignored(load, genome
     said = " ".join(str(warning.message) for warning in recwarn)
     k2, new = genome is K2Genome, host.CAN_MINIMISE
     assert ("compatibility_enable_penalty" in said) == (k2 or not new)
-    assert ("spawn_method" in said) == (not k2 and not new)
+    assert ("spawn_method" in said) == (k2 or not new)
     assert ("target_num_species" in said) == (not new)
     assert "include_node_genes" not in said
-    if k2 or new:
+    if new and not k2:
         assert config.reproduction_config.spawn_method == "proportional"
 
 

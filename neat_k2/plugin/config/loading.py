@@ -109,6 +109,8 @@ def _build(
         if unset and not any(name in file for name in names[role]):
             used = ", ".join(f"{key} = {section.fallbacks[key]}" for key in unset)
             missing.append(f"no [{stock}] section, so it uses {used}")
+    if issubclass(classes["reproduction"], K2Reproduction):
+        sections["reproduction"].remark_on_changed(keys.REPRODUCTION_2_1, "by K2Reproduction")
     for key, value in homeless.items():
         sections["genome"].override(key, value)
     config.genome_config = _parse_genome(classes["genome"], sections["genome"])

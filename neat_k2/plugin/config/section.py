@@ -101,14 +101,19 @@ class Section(dict[str, Any]):
         for key in own if self.strict else ():
             if key in self.overridden or (refuse_misplaced and key in _HOMES):
                 raise self.error(key, _unknown(key, known))
-        texts = {key: self.pop(key) for key in unknown}
-        defaults = texts_of(defaults_of(SINCE_2_1))
-        if changed := [key for key in too_new if texts[key] != defaults[key]]:
-            self.remarks.append(f"{_are_ignored(changed)}, as in neat-python before 2.1.")
+        self.remark_on_changed(too_new, "as in neat-python before 2.1")
+        for key in unknown:
+            del self[key]
         if len(own) == 1:
             self.remarks.append(f"{_are_ignored(own)}: {_unknown(own[0], known)}")
         elif own:
             self.remarks.append(f"{_are_ignored(own)}: this section has no such keys.")
+
+    def remark_on_changed(self, ignored: Collection[str], why: str) -> None:
+        """These keys of 2.1 have no effect, which matters only if they were changed."""
+        defaults = texts_of(defaults_of(SINCE_2_1))
+        if changed := [key for key in ignored if key in self and self[key] != defaults[key]]:
+            self.remarks.append(f"{_are_ignored(changed)} {why}.")
 
     @property
     def warning(self) -> str:
