@@ -24,5 +24,5 @@ def progress(items: Iterable[Item], doing: str) -> Iterable[Item]:
 
 
 def progress_bar(doing: str) -> tqdm[NoReturn]:
-    """The same bar, for work that reports its own steps."""
+    """The same bar, for work that reports its own progress."""
     return tqdm(desc=doing, **_LOOK)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import random
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from neat_k2.encoding.kinds import Config, Genome, is_k2_config
 from neat_k2.errors import InputError, NeatK2Error
 from neat_k2.network import input_log
 from neat_k2.network.inputs import as_rows
-from neat_k2.network.network import compile_network
+from neat_k2.network.network import Network, compile_network
 
 Item = TypeVar("Item")
 
@@ -119,20 +120,10 @@ def _outputs(
     lists = [rows, np.roll(rows, 1, axis=0), some, nudged]
     batches = [np.concatenate((rows, some, nudged))] if feed_forward else lists
     found = []
-    # A user's own activation function may draw random numbers, and watching must not.
-    states = random.getstate(), np.random.get_state()
     for genome in genomes:
-        try:
-            network = compile_network(genome, config)
-            parts = []
-            for batch in batches:
-                network.reset()
-                parts.append(network.activate_batch(batch))
-        except (NeatK2Error, ArithmeticError, ValueError, TypeError):
-            continue  # a spiking genome, say, or a user's function that refuses a probe
-        found.append(np.concatenate(parts))
-    random.setstate(states[0])
-    np.random.set_state(states[1])
+        # A spiking genome cannot run here, and a user's own function may refuse a probe.
+        with contextlib.suppress(NeatK2Error, ArithmeticError, ValueError, TypeError):
+            found.append(_run(compile_network(genome, config), batches))
     outputs = np.array(found)
     if not found or not len(outputs := outputs[np.isfinite(outputs).all(axis=(1, 2))]):
         return None
@@ -141,6 +132,21 @@ def _outputs(
     # A recurrent network needs a few ticks before an input can reach an output.
     skipped = 0 if feed_forward else count // 2
     return usual, other, outputs[:, -2 * count + skipped : -count], outputs[:, -count + skipped :]
+
+
+def _run(network: Network, batches: Sequence[Floats]) -> Floats:
+    # A user's own activation function may draw random numbers, and watching must not.
+    states = None if type(network) is Network else (random.getstate(), np.random.get_state())
+    try:
+        parts = []
+        for batch in batches:
+            network.reset()
+            parts.append(network.activate_batch(batch))
+        return np.concatenate(parts)
+    finally:
+        if states:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
 
 
 @functools.lru_cache(maxsize=4)

@@ -37,6 +37,7 @@ class Tracker:
         self._trail: Trail | None = None
         self._record: GenerationRecord | None = None
         self._measured: object = None
+        self._leads = True  # whether it is the one that does the work
         self._retests: Mapping[int, Sequence[float]] = {}
         self._champion: Estimate | None = None
         self._started: float | None = None
@@ -75,10 +76,11 @@ class Tracker:
         trail = next((each for each in trails if each.species_set is species_set), None)
         self._trail = trail = trail or Trail(species_set, config)
 
-        measured = generation, [(key, repr(g.fitness)) for key, g in population.items()]
+        measured = generation, list(population), [genome.fitness for genome in population.values()]
         latest = trail.story.recent[-1] if trail.story.recent else None
-        shared = any(each._record is latest and each._measured == measured for each in team)
-        if not shared or latest is self._record:
+        done = any(each._record is latest and each._measured == measured for each in team)
+        self._leads = not done or latest is self._record
+        if self._leads:
             given = (rows for each in team if (rows := each.given_rows(config)) is not None)
             seconds = self._started and time.perf_counter() - self._started + self._breeding_seconds
             evaluation = Evaluation(next(given, None), self._retests, self._champion, seconds)
@@ -89,7 +91,8 @@ class Tracker:
 
     def end_generation(self, config: Config, population: Mapping[int, Genome]) -> None:
         self._breeding_seconds = time.perf_counter() - self._evaluated
-        self._watch(config, population)
+        if self._leads:
+            self._watch(config, population)
 
     def carry(self) -> dict[str, Any]:
         """Plain data for a checkpoint to hold, and for `resume` to take."""

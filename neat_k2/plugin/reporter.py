@@ -17,6 +17,7 @@ from neat_k2.measures.population import center
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin.best_genome import keep_best
+from neat_k2.plugin.speed_hint import speed_hint
 
 # A finding that still holds is printed again after this many generations.
 REMINDER = 25
@@ -85,7 +86,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
             self.history.pop()
         self.history.append(record)
         if not self.quiet:
-            print(_line(record, self.verdict), *self._news(), sep="\n", flush=True)
+            print(_line(record, self.verdict), *self._news(config), sep="\n", flush=True)
 
     def end_generation(
         self, config: Config, population: Mapping[int, Genome], species_set: Any
@@ -97,14 +98,21 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
             advice = "neat_k2.Population, in place of neat.Population, tests a winner again."
             print(_indented(f"{self.verdict.headline} {advice}"), flush=True)
 
-    def _news(self) -> list[str]:
+    def _news(self, config: Config) -> list[str]:
         """The findings that have not been printed lately."""
         now, told = self._generation, self._told
         due = [
             f for f in self.verdict.findings if abs(now - told.get(f.cause, -REMINDER)) >= REMINDER
         ]
         told.update({finding.cause: now for finding in due})
-        return [_indented(str(finding)) for finding in due]
+        news = list(map(str, due))
+        # Looking takes a moment, so it is done only in generations 1, 2, 4, 8 and so on.
+        if "speed" not in told and now.bit_count() == 1:
+            seconds = self.history[-1].seconds or 0.0
+            if hint := speed_hint(self._members, config, seconds):
+                told["speed"] = now
+                news.append(hint)
+        return list(map(_indented, news))
 
 
 def _indented(text: str) -> str:

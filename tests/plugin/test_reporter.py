@@ -202,3 +202,18 @@ def test_the_best_genome_survives_a_checkpoint(tmp_path):
     population.run(rated(100.0), 1)
     population.run(rated(1.0), 2)
     assert neat_k2.restore_checkpoint(max(tmp_path.iterdir())).best_genome.fitness == 100
+
+
+@pytest.mark.parametrize(
+    ("create", "hints"), [(neat.nn.FeedForwardNetwork.create, 1), (neat_k2.Network.create, 0)]
+)
+def test_network_is_mentioned_once_to_those_who_use_neat_nn(create, hints, capsys, monkeypatch):
+    monkeypatch.setattr("neat_k2.plugin.speed_hint.SLOW_GENERATION", 0)
+    monkeypatch.setattr("neat_k2.plugin.speed_hint.WORTHWHILE", 1e-9)  # however long it took
+
+    def evaluate(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = create(genome, config).activate([1.0, 2.0])[0]
+
+    watched(quiet=False)[0].run(evaluate, 5)
+    assert capsys.readouterr().out.count("neat_k2.Network.create") == hints

@@ -37,7 +37,7 @@ _ROWS = (
     (("fitness", "fitness"), 1.5, None),
     (("behavior", "signs"), 1, "behavior_diversity"),
     (("diversity", "volatility"), 1, "diversity"),
-    (("leap", "heading"), 1, "diversity"),
+    (("leap", "heading"), 1, "leap"),
     (("size", "dead"), 1, "mean_weights"),
 )
 _INPUTS = {"given": "the given inputs", "seen": "inputs seen", "probes": "random probes"}
@@ -125,7 +125,7 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
             values = series(records, measure)
             if panel == "behavior":  # values on other inputs do not compare
                 values[[each.inputs_source != last.inputs_source for each in records]] = np.nan
-            plot_line(axes[panel], x, values, color=style.POSITIVE, lw=1.1)
+            plot_line(axes[panel], x, values, color=style.POSITIVE, lw=1.1, clip_on=False)
             axes[panel].set_title(title)
             from_zero(axes[panel])
     if "heading" in axes:
