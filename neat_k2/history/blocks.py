@@ -9,6 +9,7 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neat_k2.encoding.genes import CHILD, COLUMNS, NO_CHILD, WEIGHT, Genes
 from neat_k2.encoding.kinds import Genome, is_k2
@@ -98,16 +99,19 @@ def _cell_columns(genes: Sequence[Genes]) -> tuple[dict[str, Column], Sizes]:
         columns["activations"] = [len(each.activations) for each in genes]
         for name, column in zip(_ACTIVATION_COLUMNS, zip(*activations, strict=True), strict=True):
             columns[f"activations.{name}"] = list(column)
-    for index, name in enumerate(CELL_COLUMNS):
-        columns[f"cells.{name}"] = shortest(
-            cells[:, index].astype(np.int32 if index < WEIGHT else float)
-        )
-    # A genome's nodes are its root and the distinct children of its cells.
-    links = np.flatnonzero(cells[:, CHILD] != NO_CHILD)
-    owners = np.searchsorted(np.cumsum(lengths), links, "right")
-    distinct = np.unique(owners << 32 | cells[links, CHILD].astype(np.int64))
-    nodes = 1 + np.bincount(distinct >> 32, minlength=len(genes))
-    return columns, Sizes(nodes.tolist(), lengths)
+    names = cells[:, :WEIGHT].T.astype(np.int32, order="C")
+    for name, values in zip(CELL_COLUMNS, (*names, *cells[:, WEIGHT:].T), strict=True):
+        columns[f"cells.{name}"] = shortest(values)
+    return columns, Sizes(_node_counts(names[CHILD], lengths), lengths)
+
+
+def _node_counts(children: NDArray[np.int32], lengths: Sequence[int]) -> list[int]:
+    """Each genome's root and distinct children, from the children of all their cells in a row."""
+    owners = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths)
+    pairs = np.sort((owners | children)[children != NO_CHILD])  # quicker than np.unique
+    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+    counts: list[int] = (1 + np.bincount(distinct >> 32, minlength=len(lengths))).tolist()
+    return counts
 
 
 def _columns(
