@@ -44,7 +44,7 @@ def command(folder: Path, seed: int) -> None:
         f"until one has a fitness of {config.fitness_threshold} out of 4.\n"
     )
     with _announce_compiling():
-        population = neat.Population(config)
+        population = neat_k2.Population(config)
         population.add_reporter(neat_k2.EvolutionReporter())
         with neat_k2.record(population, run_file, node_names=NODE_NAMES):
             winner = population.run(_evaluate, GENERATIONS)
@@ -83,7 +83,7 @@ def _announce_compiling() -> Iterator[None]:
 
     @functools.cache
     def announce() -> None:
-        click.echo("Compiling the network code. This happens once, and takes 10 to 20 seconds.")
+        click.echo("Compiling the network code. This happens once, and takes some seconds.")
 
     class Listener(event.Listener):
         def on_start(self, event: object) -> None:
@@ -104,9 +104,10 @@ Open the report, or try:
   {program} view {run_file}
   {program} network {run_file} -o winner.svg
   {program} plot {run_file} -o overview.png
+  {program} export {run_file} -o winner.py
 
 To do the same in your own neat-python script:
   config = neat_k2.load_config("config-feedforward")
-  population = neat.Population(config)
+  population = neat_k2.Population(config)
   population.add_reporter(neat_k2.EvolutionReporter())
   neat_k2.record(population, "mine.k2run")"""

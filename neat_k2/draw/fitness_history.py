@@ -4,34 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures.estimate import Estimate
-from neat_k2.measures.fitness import merit
 from neat_k2.runs.run import Run
-
-
-class BestAndLast(NamedTuple):
-    """Two of one genome's fitnesses."""
-
-    best: float
-    last: float
-
-    def differ(self, figure: Callable[[float], str] = "{:.6g}".format) -> bool:
-        """Whether the two differ as `figure` writes them."""
-        return figure(self.best) != figure(self.last)
-
-    def words(self, figure: Callable[[float], str] = "{:.6g}".format) -> str:
-        """'0.93', or 'best 0.93, last 0.71'."""
-        best, last = map(figure, self)
-        return last if best == last else f"best {best}, last {last}"
-
-
-def best_and_last(run: Run, info: GenomeInfo) -> BestAndLast:
-    fitnesses = [fitness for _, fitness in run.evaluations(info.key)]
-    sign = -1.0 if run.setup.minimises else 1.0
-    return BestAndLast(max(fitnesses, key=lambda fitness: merit(fitness, sign)), info.fitness)
 
 
 def fitness_in(run: Run, info: GenomeInfo, generation: int) -> float:

@@ -10,6 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+MOUNTS = Path("/proc/mounts")
+# Several machines may use a folder of these kinds, and they do not see one another's memory.
+_NETWORKED = ("nfs", "cifs", "smb", "lustre", "gpfs", "beegfs", "ceph", "panfs", "fuse.", "9p")
+
 
 class Abilities(NamedTuple):
     """SQLite needs locks to share a file, and memory mapping too for its write-ahead log."""
@@ -45,5 +49,15 @@ def _tried(folder: Path) -> Abilities:
                 lock(trial, fcntl.LOCK_UN)
             locks = True
         with suppress(OSError), mmap.mmap(trial.fileno(), 1):
-            mapping = True
+            mapping = not _kind_of(folder).startswith(_NETWORKED)
     return Abilities(locks, mapping)
+
+
+def _kind_of(folder: Path) -> str:
+    """The type of a folder's file system, on Linux."""
+    kinds = {}
+    with suppress(OSError):
+        for line in MOUNTS.read_text("utf-8", "replace").splitlines():
+            _, place, kind, *_ = line.split()
+            kinds[Path(place.replace(r"\040", " "))] = kind
+    return next((kinds[place] for place in (folder, *folder.parents) if place in kinds), "")

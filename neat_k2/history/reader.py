@@ -210,11 +210,14 @@ class Reader(RunRows):
     def _blocks(self) -> dict[int, Block]:
         return {}
 
-    def _data(self, keys: Iterable[int]) -> dict[int, GenomeData]:
-        places = self._genomes("block, slot", keys)
+    def _data(self, keys: Iterable[int]) -> dict[int, tuple[int, GenomeData]]:
+        """Each genome's first round and its genes."""
+        places = self._genomes("block, slot, step", keys)
         with self._lock, decoding(self.path):
-            in_file_order = sorted(places.items(), key=operator.itemgetter(1))
-            data = {key: self._block(block).genome(slot) for key, (block, slot) in in_file_order}
+            data = {
+                key: (born, self._block(block).genome(slot))
+                for key, (block, slot, born) in sorted(places.items(), key=operator.itemgetter(1))
+            }
         return {key: data[key] for key in places}
 
     def _block(self, number: int) -> Block:

@@ -6,15 +6,16 @@ import functools
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import neat
 
 from neat_k2.encoding.kinds import Genome
-from neat_k2.errors import RunFileError
+from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.blocks import GenomeData
 from neat_k2.history.evidence import Evidence
-from neat_k2.history.facts import Origin
+from neat_k2.history.facts import Origin, Setup
 from neat_k2.history.file_errors import decoding
 from neat_k2.history.origins import origins
 from neat_k2.history.writer import add_scores
@@ -27,6 +28,7 @@ from neat_k2.runs.genomes import build_genome
 from neat_k2.runs.sameness import KEY_SPACING, imprint, same_genes
 from neat_k2.runs.score_keeper import keep_scores
 from neat_k2.runs.setup import build_config
+from neat_k2.runs.suitability import needs_no_conversion
 
 
 def open_run(path: str | os.PathLike[str], run: int | None = None) -> Run:
@@ -94,14 +96,14 @@ class Run(Evidence):
         return verdict(self.generations, self.config)
 
     def genome(self, key: int) -> Any:
-        """A genome as it was when first evaluated, with its latest fitness and its scores."""
+        """A genome, with its latest fitness and its scores."""
         return self.genomes([key])[key]
 
     def genomes(self, keys: Iterable[int]) -> dict[int, Any]:
         """`genome` for many keys at once, by key, in the order given."""
         infos = self.infos(keys)
         with decoding(self.path):
-            genomes = {key: self._build(key, data) for key, data in self._data(infos).items()}
+            genomes = {key: self._build(key, *each) for key, each in self._data(infos).items()}
         write = functools.partial(add_scores, self._absolute_path, self._row)
         for key, genome in genomes.items():
             keep_scores(genome, key, write)
@@ -158,17 +160,22 @@ class Run(Evidence):
             born[info.birth].append(key)
         return {generation: self._center(born[generation]) for generation in sorted(born)}
 
-    def _build(self, key: int, data: GenomeData) -> Any:
-        """A restore may change the kind of genome. Earlier ones are then converted, as it did."""
-        setups = self._setups()
-        if all(setup.kind == self.setup.kind for _, setup in setups):
-            return build_genome(key, data, self.config)
-        (born,) = self._genomes("step", [key])[key]
-        first, setup = next(each for each in reversed(setups) if each[0] <= born)
-        if setup.kind == self.setup.kind:
-            return build_genome(key, data, self.config)
-        own = self._once(f"config {first}", lambda: build_config(setup, f"a config in {self.path}"))
-        return convert(build_genome(key, data, own), own, self.config)
+    def _build(self, key: int, born: int, data: GenomeData) -> Any:
+        """The genome of the round `born`. If a later restore converted its kind, so does this."""
+        first, setup = next(each for each in reversed(self._setups()) if each[0] <= born)
+        own = self._once(f"config {first}", lambda: self._unlike_config(setup))
+        genome = build_genome(key, data, own or self.config)
+        if own is not None:
+            with suppress(GenomeError):  # one that cannot be converted stays as it was
+                return convert(genome, own, self.config)
+        return genome
+
+    def _unlike_config(self, setup: Setup) -> neat.Config | None:
+        """An earlier setup's config, if its genomes do not suit the latest one."""
+        if (setup.kind, setup.config) == (self.setup.kind, self.setup.config):
+            return None
+        own = build_config(setup, f"an earlier config in {self.path}")
+        return None if needs_no_conversion(own, self.config) else own
 
     def _center(self, keys: Iterable[int]) -> Any:
         return center(list(self.genomes(sorted(keys)).values()), self.config)

@@ -8,7 +8,18 @@ from graphlib import CycleError, TopologicalSorter
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.history.facts import Setup
+from neat_k2.network.config_check import check_computes_alike
+from neat_k2.runs.genomes import kind_of
 from neat_k2.runs.setup import FUNCTION_SETS, own_functions
+
+
+def needs_no_conversion(own: Config, other: Config) -> bool:
+    """Whether genomes from `own` are of the kind that `other` has, and mean the same under it."""
+    try:
+        check_computes_alike(own, other)
+    except GenomeError:
+        return False
+    return kind_of(own.genome_type) == kind_of(other.genome_type)
 
 
 def check_functions(genome: Genome, setup: Setup, config: Config) -> None:

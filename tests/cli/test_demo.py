@@ -41,11 +41,11 @@ def test_the_demo_leaves_a_run_file_a_chart_and_a_report(demo):
     assert "</html>" in (folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_the_pictures_that_it_suggests_can_be_drawn(demo, tmp_path, monkeypatch):
+def test_the_files_that_it_suggests_can_be_made(demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in re.findall(r"(?m)^  python -m neat_k2 (.* -o .*)", demo[1]):
         assert CliRunner().invoke(main, shlex.split(line)).exit_code == 0
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_compiling_is_announced_once(capsys):

@@ -22,7 +22,7 @@ def new_population(genome=neat.DefaultGenome, **keys):
 def by_weights(genomes, config):
     """A quick fitness that depends on the genes alone, and needs no network."""
     for _, genome in genomes:
-        if hasattr(genome, "genes"):
+        if isinstance(genome, neat_k2.K2Genome):
             total = float(genome.genes.table[:, 3].sum())
         else:
             total = sum(gene.weight for gene in genome.connections.values())
@@ -31,9 +31,9 @@ def by_weights(genomes, config):
 
 def exactly(genome):
     """Everything in a genome's genes, in order, down to the type and last bit of each value."""
-    if hasattr(genome, "genes"):
+    if isinstance(genome, neat_k2.K2Genome):
         genes = genome.genes
-        traits = genome.key, genome.activation, genome.mate_share
+        traits = genome.key, genome.activation, genome.genes.activations, genome.mate_share
         return *traits, genes.k, genes.root, genes.table.tobytes()
     sets = (genome.nodes, genome.connections)
     return genome.key, repr([[(k, sorted(vars(g).items())) for k, g in s.items()] for s in sets])

@@ -12,7 +12,7 @@ import pytest
 
 from neat_k2 import open_run, record, score
 from neat_k2.errors import RunFileError
-from neat_k2.history import written_file
+from neat_k2.history import file_system, written_file
 from tests.history.support import ENVIRONMENT, Witness, by_weights, new_population, recorded
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries what only Linux allows")
@@ -119,6 +119,19 @@ def test_a_run_is_read_from_a_folder_that_cannot_be_written_to(killed, state):
         assert (run.status, len(run.generations), run.best.fitness) == ("killed", 3, expected)
         with pytest.raises(RunFileError, match="permissions"):
             score(run.best, held_out=1)
+
+
+def test_a_folder_that_other_machines_share_gets_no_log(tmp_path, monkeypatch):
+    (shared := tmp_path / "home of all" / "me").mkdir(parents=True)
+    place = str(shared.parent).replace(" ", r"\040")
+    (tmp_path / "mounts").write_text(f"disk / ext4 rw 0 0\nserver:/x {place} nfs4 rw 0 0\n")
+    monkeypatch.setattr(file_system, "MOUNTS", tmp_path / "mounts")
+    monkeypatch.setattr(written_file, "FOLD_SECONDS", 1e9)
+    logs = []
+    for folder in (tmp_path, shared):
+        path = folder / "run.k2run"
+        assert_whole(disturbed(path, lambda: logs.append(any(tmp_path.rglob("*-wal")))), path)
+    assert logs == [True, False]
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")

@@ -130,6 +130,34 @@ def test_a_new_config_does_not_restart_the_node_keys():
     assert population.config.genome_config.get_new_node_key({0: None}) > newest
 
 
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [(neat.DefaultGenome, {}), (neat_k2.K2Genome, {"num_inputs": 9, "num_outputs": 2})],
+    ids=["stock to K2", "more pins"],
+)
+def test_the_family_tree_goes_on_across_a_conversion(path, kind, keys):
+    def outputs(genome, config):
+        row = [0.3, -0.7, *[0] * (config.genome_config.num_inputs - 2)]
+        return neat_k2.Network.create(genome, config).activate(row)[0]
+
+    before = checkpointed(path, 4, kind)
+    population = restore_checkpoint(SAVED, make_config(pop_size=20, fitness_threshold=1e9, **keys))
+    after = Witness(population)
+    record(population, path)
+    population.run(by_weights, 3)
+    with open_run(path) as run:
+        assert (run.runs, len(run.generations), run.node_names) == ([1], 7, {0: "out"})
+        assert run.genome_count == len(before.genomes | after.genomes)
+        line = run.main_line(max(after.genomes))
+        assert line[0] in before.members[0]
+        assert all(run.changes(key).summary() for key in line[1:])
+        for key, genome in run.genomes(before.genomes).items():
+            assert isinstance(genome, neat_k2.K2Genome)
+            expected = outputs(before.genomes[key], before.population.config)
+            assert outputs(genome, run.config) == pytest.approx(expected)
+        assert neat_k2.draw.lineage(run).source
+
+
 def test_a_broken_checkpoint_gets_a_clear_error(path):
     checkpointed(path, 4)
     saved = path.with_name(SAVED)

@@ -12,6 +12,7 @@ from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import is_genome
 from neat_k2.errors import DrawError
 from neat_k2.history.facts import GenomeInfo
+from neat_k2.measures.estimate import CAUTION
 from neat_k2.measures.fitness import merit
 from neat_k2.runs.run import Run
 
@@ -39,6 +40,8 @@ class Family:
     line: list[int]
     """The main line, oldest first: from a founder to the focus, and on to its best descendant."""
     minimises: bool
+    noise: float = 0.0
+    """The standard deviation of one evaluation."""
 
     def merit(self, key: int) -> float:
         """A fitness where more is always better, and NaN is the worst."""
@@ -48,14 +51,13 @@ class Family:
         """The genomes that beat all before them on the line, and by how much.
 
         Measuring against the parent instead would celebrate every recovery from a bad mutation.
-        A difference that is only rounding error is no gain.
+        A difference that is only rounding error, or within luck, is no gain.
         """
         gains = {}
         record = self.merit(self.line[0])
         for key in self.line[1:]:
-            if self.merit(key) > record and not math.isclose(
-                self.merit(key), record, rel_tol=1e-12
-            ):
+            beats = self.merit(key) > record + CAUTION * self.noise
+            if beats and not math.isclose(self.merit(key), record, rel_tol=1e-12):
                 gains[key] = self.merit(key) - record
                 record = self.merit(key)
         return gains
@@ -113,7 +115,7 @@ def find_family(
     line = [key] if view == "descendants" else run.main_line(key)
     if generations is not None:
         line = line[-generations - 1 :]
-    family = Family(key, view, generations, infos, line, run.setup.minimises)
+    family = Family(key, view, generations, infos, line, run.setup.minimises, run.noise or 0.0)
     line += _line_to_best(family, younger)
     return family
 

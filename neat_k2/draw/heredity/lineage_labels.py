@@ -108,7 +108,9 @@ def remarks(plan: Plan, estimates: Mapping[int, Estimate], setup: Setup) -> list
     found = []
     if estimates:
         focus = f"#{plan.family.focus}: {in_words(estimates[plan.family.focus], style.fitness)}"
-        found.append(f"Fitness has luck in it, so a box shows its genome's estimate. {focus}.")
+        found.append(
+            f"Luck is ± {plan.family.noise:.2g} an evaluation, and most boxes had just one. {focus}."
+        )
     if setup.imported:
         found.append("This run was imported from checkpoints, which do not hold parents.")
     return found

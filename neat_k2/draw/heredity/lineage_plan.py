@@ -1,6 +1,6 @@
 """Choose what a lineage chart shows, as plain data, and count what it leaves out.
 
-The main line cuts time into rows. Each row holds one step of the line or a fold of several, and
+The main line cuts time into rows. Each row holds one genome of the line or a fold of several, and
 beside it a few relatives that lived in the row's generations.
 """
 
@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from neat_k2.draw.heredity.family import Family
 from neat_k2.errors import DrawError, LimitError
+from neat_k2.history.facts import GenomeInfo
 
 MAX_GENOMES = 10_000
 MAX_LINKS = 50_000
@@ -28,10 +29,10 @@ class Row:
     first: int
     last: int
     line: list[int] = field(default_factory=list)
-    """A step of the main line, or several that are folded together."""
+    """A genome of the main line, or several that are folded together."""
     beside: list[int] = field(default_factory=list)
     more_parents: list[int] = field(default_factory=list)
-    """Parents of the next row's step that did not fit."""
+    """Parents of the next row's main genome that did not fit."""
     left_out: int = 0
     """The relatives born in these generations that are neither drawn nor folded."""
 
@@ -114,10 +115,15 @@ def plan_whole(family: Family) -> Plan:
             f"This family has {len(infos):,} genomes and {links:,} links; a full chart holds up to "
             f"{MAX_GENOMES:,} and {MAX_LINKS:,}. Limit its generations, or draw the summary."
         )
-    rows = {birth: Row(birth, birth) for birth in sorted({info.birth for info in infos.values()})}
+
+    def place(info: GenomeInfo) -> tuple[int, bool]:
+        """In a run that began from given genomes, their children are of the same generation."""
+        return info.birth, any(infos[p].birth == info.birth for p in info.parents if p in infos)
+
+    rows = {at: Row(at[0], at[0]) for at in sorted(set(map(place, infos.values())))}
     line = set(family.line)
     for key, info in infos.items():
-        (rows[info.birth].line if key in line else rows[info.birth].beside).append(key)
+        (rows[place(info)].line if key in line else rows[place(info)].beside).append(key)
     return Plan(family, list(rows.values()), _links(family, list(rows.values()), 0.0))
 
 
@@ -141,9 +147,9 @@ def _line_rows(family: Family, stretches: list[list[int]]) -> list[Row]:
     rows = [Row(family.infos[s[0]].birth, family.infos[s[-1]].birth, s) for s in stretches]
     for above, below in itertools.pairwise(rows):
         if below.first <= family.infos[family.focus].birth:
-            above.last = below.first - 1
+            above.last = max(above.last, below.first - 1)
         else:
-            below.first = above.last + 1
+            below.first = min(below.first, above.last + 1)
     return rows
 
 
@@ -177,7 +183,7 @@ def _split_crowded(family: Family, rows: list[Row], most: int) -> None:
 
 
 def _add_mates(family: Family, rows: list[Row], width: int) -> None:
-    """Put the other parents of each step down to the focus in the row above it."""
+    """Put the other parents of each genome down to the focus in the row above it."""
     placed = set(family.line)
     for above, row in itertools.pairwise(rows):
         if row.first > family.infos[family.focus].birth or len(row.line) != 1:

@@ -15,7 +15,7 @@ from typing import Any
 
 import neat
 
-from neat_k2.encoding.kinds import Genome, is_k2
+from neat_k2.encoding.kinds import Genome
 from neat_k2.history.rounds import Births
 from neat_k2.history.shares import crossover_shares
 from neat_k2.host import direction
@@ -120,7 +120,7 @@ class Ancestry:
             "renamed": dict(self._renamed),
         }
 
-    def resume(self, carried: Mapping[str, Any], run: Run) -> None:
+    def resume(self, carried: Mapping[str, Any], run: Run, converted: bool) -> None:
         """Take up from what `carry` gave, with `run` open at the same place."""
         self._restored_parents, self._restored_shares = carried["parents"], carried["shares"]
         self._highest_key, self._renamed = carried["highest_key"], dict(carried.get("renamed", {}))
@@ -134,12 +134,9 @@ class Ancestry:
             {name: info.fitness for name, info in infos.items()},
             {name: info.species for name, info in infos.items() if info.species is not None},
         )
-        self._objects = elites = {key: members[key] for key in names if key in members}
-        # An elite that the restore converted to another kind computes the same, and is the same.
-        converted = {
-            k: imprint(g) for k, g in elites.items() if is_k2(g) != is_k2(stored[names[k]])
-        }
-        self._imprints = {**self._imprints, **converted}
+        self._objects = {key: members[key] for key in names if key in members}
+        if converted:  # by the restore; an elite computes what it did, and is the same genome
+            self._imprints = {key: imprint(genome) for key, genome in self._objects.items()}
 
     def _identify(
         self, members: Mapping[int, Genome], run: Callable[[], Run]
@@ -147,11 +144,10 @@ class Ancestry:
         """Each member's recorded key, and the members that the file does not hold yet."""
         names, doubtful, born = dict(zip(members, members, strict=True)), {}, set()
         for key, genome in members.items():
-            if key not in self._imprints:
-                if key <= self._highest_key:
-                    doubtful[key] = key
-                else:
-                    born.add(key)
+            if key > self._highest_key:
+                born.add(key)
+            elif key not in self._imprints:
+                doubtful[key] = key
             elif same_genes(self._imprints[key], imprint(genome)):
                 names[key] = self.recorded_key(key)
             else:

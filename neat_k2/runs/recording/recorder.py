@@ -32,6 +32,7 @@ from neat_k2.runs.recording.stand_ins import Bookmarker, WatchedRun
 from neat_k2.runs.run import Run
 from neat_k2.runs.score_keeper import keep_scores, recorded_key_of
 from neat_k2.runs.setup import describe
+from neat_k2.runs.suitability import needs_no_conversion
 
 
 def record(
@@ -284,10 +285,11 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         with self._open(checked=True) as run:
             names = run.node_names if node_names is None else node_names
             self._setup = self._described(names, run.seed if seed is None else seed, run.setup)
-            self._ancestry.resume(carried, run)
+            converted = not needs_no_conversion(run.config, population.config)
+            self._ancestry.resume(carried, run, converted)
             records = run.generations
             # The next leap and its heading start from these.
-            latest = [r.generation for r in records[-2:] if run.setup.kind == self._setup.kind]
+            latest = [r.generation for r in records[-2:] if not converted]
             populations = {g: list(run.genomes(sorted(run.members(g))).values()) for g in latest}
             members = run.members(records[-1].generation)
         config, species = population.config, population.species
