@@ -109,7 +109,7 @@ def remarks(plan: Plan, estimates: Mapping[int, Estimate], setup: Setup) -> list
     if estimates:
         focus = f"#{plan.family.focus}: {in_words(estimates[plan.family.focus], style.fitness)}"
         found.append(
-            f"Luck is ± {plan.family.noise:.2g} an evaluation, and most boxes had just one. {focus}."
+            f"Luck is ± {plan.family.noise:.2g} an evaluation, and most boxes had one. {focus}."
         )
     if setup.imported:
         found.append("This run was imported from checkpoints, which do not hold parents.")
