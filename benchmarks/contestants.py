@@ -75,7 +75,6 @@ _HIDDEN_TOGETHER = {"num_hidden": PEER_HIDDEN, "compatibility_threshold": 4.0}
 _CROSSOVER = {"DefaultReproduction.recombination": "crossover"}
 CONTESTANTS = {
     "k2": Contestant("K2"),
-    "k2-reproduction": Contestant("K2"),
     "k2-crossover": Contestant("K2, `recombination = crossover`", settings=_CROSSOVER),
     "k2-neat-population": Contestant("K2 in `neat.Population`", retests=False),
     "adaptive": Contestant("AdaptiveGenome", "AdaptiveGenome"),

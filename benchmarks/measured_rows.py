@@ -21,4 +21,6 @@ MEASURED_ROWS = {
     "bloat": MeasuredRow("Size over 1,000 generations", "benchmarks.bloat:measure"),
     "history": MeasuredRow("A run file of a million genomes", "benchmarks.history:measure"),
     "explorer": MeasuredRow("The explorer on a million genomes", "benchmarks.explorer:measure"),
+    "diagnosis": MeasuredRow("Naming planted causes", "benchmarks.diagnosis.scorecard:measure"),
+    "simplify": MeasuredRow("Simplifying a winner", "benchmarks.simplifying:measure"),
 }

@@ -11,7 +11,7 @@ from benchmarks.markdown import NOT_RUN, VERDICTS, number, table
 from benchmarks.suite import text
 from benchmarks.suite.comparison import SLOW, Bar, bar_of, overall
 from benchmarks.suite.records import Record, Records
-from benchmarks.suite.rows import GYMNASIUM, HELD_OUT, TASKS, TUNING, Row, rows_of
+from benchmarks.suite.rows import GYMNASIUM, HELD_OUT, TASKS, TUNING, Row, idle_score, rows_of
 from benchmarks.suite.searches import OURS, PEERS, SEARCHES
 
 PARTS = {"Tuning": TUNING, "Held out": HELD_OUT, "All": TUNING | HELD_OUT}
@@ -166,10 +166,11 @@ def _peers(records: Records) -> str:
         for entrant in columns(next(iter(TUNING)))
     ]
     lines = [
-        [TASKS[task].title, *(cell(records.get(entrant)) for entrant in columns(task))]
+        [TASKS[task].title, number(idle_score(task)), *cells]
         for task in PARTS["All"]
+        if any(cells := [cell(records.get(entrant)) for entrant in columns(task)])
     ]
-    return table(["Task", *header], [line for line in lines if any(line[1:])])
+    return table(["Task", "A network of zeros", *header], lines)
 
 
 def _gymnasium(records: Records) -> str:

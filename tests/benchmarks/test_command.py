@@ -1,4 +1,5 @@
 import json
+import pkgutil
 import shutil
 import sys
 
@@ -10,6 +11,7 @@ from benchmarks import old_neat, tables
 from benchmarks.__main__ import main
 from benchmarks.ablations import ABLATIONS
 from benchmarks.contestants import CONTESTANTS
+from benchmarks.measured_rows import MEASURED_ROWS
 from benchmarks.search import search
 from benchmarks.search_rows import SEARCH_ROWS
 
@@ -91,6 +93,17 @@ def test_mistakes_are_named(command, words):
 )
 def test_measured_rows_run(command, row, heading):
     assert heading in command(f"{row} --quick")
+
+
+@pytest.mark.parametrize("row", MEASURED_ROWS)
+def test_a_measured_row_has_its_code_and_a_place_on_the_page(row):
+    assert f"<!-- begin {row} -->" in tables.PAGE.read_text(encoding="utf-8")
+    try:
+        assert callable(pkgutil.resolve_name(MEASURED_ROWS[row].source))
+    except ModuleNotFoundError as error:
+        if error.name != "multineat":
+            raise
+        pytest.skip("MultiNEAT is not installed")
 
 
 def test_hyperneat_is_timed_on_a_fully_connected_network():
