@@ -12,12 +12,10 @@ NO_GROWTH = "the pins' level"
 # Each entry becomes a contestant: K2 with these config keys, or fields of Tuning, changed.
 ABLATIONS: dict[str, dict[str, object]] = {
     "no-link-sharing": {"link_sharing": False},
-    "no-filter-founders": {"filter_founders": False},
     "no-spare-hidden": {"spare_hidden": 0},
     "no-crossover": {"mate_share": 0},
     "no-step-adaptation": {"step_adaptation": 0},
     "no-gain": {"gain_spread": 0},
-    "no-echo": {"echo_chance": 0},
     "no-node-add": {"node_add_prob": 0},
     "no-node-delete": {"node_delete_prob": 0},
     "no-conn-add": {"conn_add_prob": 0},

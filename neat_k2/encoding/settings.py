@@ -35,6 +35,9 @@ class Settings:
     num_hidden: int = 0
     initial_connection: str = "full_direct"
     connection_fraction: float = 1.0
+    activation_default: str = "sigmoid"
+    activation_options: tuple[str, ...] = ("sigmoid",)
+    activation_mutate_rate: float = 0.0
     # Keys that only K2 has.
     max_depth: int | None = None
     spare_hidden: int = 16

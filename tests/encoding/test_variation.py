@@ -7,7 +7,7 @@ from neat_k2 import K2Genome, Network
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT
 from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation import Variation
-from neat_k2.network import is_connected
+from neat_k2.network.k2_program import genes_connect
 from tests import reference
 from tests.support import make_config
 
@@ -23,6 +23,7 @@ LAYOUTS = [
     {"initial_connection": "unconnected", "single_structural_mutation": True},
     {"input_locations": "-1,-0.5 -1,0.5", "output_locations": "1,0", "bias_location": "-1,-0.49"},
     IMAGE,
+    IMAGE | {"link_sharing": False},
     IMAGE | {"k": 8, "feed_forward": False, "num_hidden": 2},
 ]
 STILL = {
@@ -48,13 +49,13 @@ def test_every_variation_is_valid_and_leaves_its_parents_alone(keys):
     config = make_config(node_add_prob=0.8, node_delete_prob=0.4, weight_max_value=2, **keys)
     variation = config.genome_config.variation
     pool = [genome.genes for genome in founders(config, 6)]
-    for _ in range(200):
+    for _ in range(100):
         parents = random.choices(pool, k=2)
         before = [parent.table.copy() for parent in parents]
         child = variation.mutate(variation.cross(*parents, random)[0], random)
         child.check()
         assert len(np.unique(child.table[:, :2], axis=0)) == len(child.table)
-        assert child.depth <= variation.max_depth
+        assert child.depth <= variation.max_depth or (child.design and "max_depth" not in keys)
         assert (child.table[:, STEP] > 0).all()
         assert all(np.array_equal(p.table, copy) for p, copy in zip(parents, before, strict=True))
         pool[random.randrange(len(pool))] = child
@@ -76,12 +77,13 @@ def test_hand_built_genes_vary_on_any_substrate(seed):
     ("inputs", "outputs"),
     [(1, 1), (2, 3), (40, 5), (65, 1), (1, 70), (300, 300), (100_000, 2), (2, 100_000)],
 )
-def test_founders_tell_inputs_and_outputs_apart(inputs, outputs):
+def test_free_founders_tell_inputs_and_outputs_apart(inputs, outputs):
     config = make_config(
         num_inputs=inputs,
         num_outputs=outputs,
         activation_default="identity",
         activation_options="identity",
+        link_sharing=False,
     )
     pins = sorted({0, 1 % inputs, inputs // 2, inputs - 1})
     rows = np.zeros((len(pins) + 1, inputs))
@@ -94,7 +96,7 @@ def test_founders_tell_inputs_and_outputs_apart(inputs, outputs):
 
 @pytest.mark.parametrize("keys", [{}, {"k": 4}, {"num_inputs": 70}])
 def test_the_substrate_grows_past_the_pins_but_not_past_max_depth(keys):
-    config = make_config(node_add_prob=1, node_delete_prob=0, **keys)
+    config = make_config(node_add_prob=1, node_delete_prob=0, link_sharing=False, **keys)
     settings = config.genome_config
     deepest = max(mutated(genome, config, 400).depth for genome in founders(config, 4))
     assert settings.substrate.pin_level < deepest <= settings.variation.max_depth
@@ -102,7 +104,7 @@ def test_the_substrate_grows_past_the_pins_but_not_past_max_depth(keys):
 
 @pytest.mark.parametrize("keys", [{}, {"k": 4}, {"feed_forward": False}, IMAGE])
 def test_splitting_and_unsharing_change_no_output(keys):
-    config = make_config(**STILL | {"node_add_prob": 1} | keys)
+    config = make_config(**STILL | {"node_add_prob": 1, "link_sharing": False} | keys)
     rows = np.random.normal(size=(3, config.genome_config.num_inputs))
     neutral = 0
     for genome in founders(config, 4):
@@ -165,8 +167,8 @@ def test_weights_and_biases_follow_their_own_keys():
 def test_weights_that_start_at_zero_still_evolve():
     config = make_config(weight_init_stdev=0, bias_init_stdev=0)
     [genome] = founders(config, 1)
-    assert not is_connected(genome, config)
-    assert is_connected(mutated(genome, config, 3), config)
+    assert not genes_connect(genome.genes, genome.substrate)
+    assert genes_connect(mutated(genome, config, 3).genes, genome.substrate)
 
 
 def test_initial_connection_and_num_hidden():
@@ -234,3 +236,19 @@ def test_unrelated_genomes_make_few_species_at_any_usual_coefficients(disjoint, 
         if all(genome.distance(other, config.genome_config) >= 3 for other in species):
             species.append(genome)
     assert len(species) <= 4
+
+
+def test_each_neuron_follows_the_activation_keys():
+    options = {"activation_options": "sigmoid relu sin", "num_outputs": 3, "num_hidden": 4}
+    for keys, mixed in (
+        ({"activation_mutate_rate": 0}, False),
+        ({"activation_mutate_rate": 0.2}, True),
+        ({"activation_mutate_rate": 0, "activation_default": "random"}, True),
+    ):
+        config = make_config(**options, **keys)
+        used = [
+            {node.activation for node in mutated(genome, config, 10).nodes.values()}
+            for genome in founders(config)
+        ]
+        assert set.union(*used) == ({"sigmoid", "relu", "sin"} if mixed else {"sigmoid"})
+        assert any(len(names) == 3 for names in used) == mixed

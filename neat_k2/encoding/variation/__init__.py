@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from neat_k2.encoding.genes import COLUMNS, Genes
+from neat_k2.encoding.design import Model
+from neat_k2.encoding.genes import STEP, Genes
+from neat_k2.encoding.layout import Substrate
 from neat_k2.encoding.settings import Settings
-from neat_k2.encoding.substrate import Substrate
-from neat_k2.encoding.variation.founders import FOUNDERS, Founder
+from neat_k2.encoding.variation import activations
+from neat_k2.encoding.variation.designed import mutate_model
+from neat_k2.encoding.variation.founders import FOUNDERS, Founder, FreeFounder
 from neat_k2.encoding.variation.kernels.rules import pack_rules
 from neat_k2.encoding.variation.sites import Sites
 from neat_k2.encoding.variation.tuning import Tuning
@@ -50,42 +53,86 @@ class Variation:
         self._blend = float(tuning.mate_share), float(tuning.mate_share_spread), tuning.few_weights
         self._terms = _distance_terms(settings, tuning)
 
+    @property
+    def has_designs(self) -> bool:
+        """Whether founders have designs."""
+        return self._free not in self._founders
+
     def found(self, rng: RandomBits) -> Genes:
         """The genes of a founder."""
-        generator = np.random.default_rng(rng.getrandbits(63))
-        if self.settings.initial_connection == "unconnected":
-            return Genes(self.substrate.k, np.empty((0, COLUMNS)))
-        return self._founders[generator.integers(len(self._founders))].found(generator)
+        generator, settings = _generator(rng), self.settings
+        founders, chances = zip(*self._founders.items(), strict=True)
+        kind = generator.choice(len(founders), p=chances) if len(founders) > 1 else 0
+        genes: Genes = founders[kind].found(generator)
+        if settings.activation_default.lower() in ("none", "random") and not genes.design:
+            # Free sites get one too, for the neurons that will be added there.
+            sites = np.arange(self.substrate.num_inputs + 1, len(self._sites.table))
+            sites = sites[: self.tuning.most_drawn_activations]
+            return activations.redraw(
+                genes, self._sites, sites, settings.activation_options, generator
+            )
+        return genes
 
     def mutate(self, genes: Genes, rng: RandomBits) -> Genes:
         """A mutated copy."""
         if genes.k != self.substrate.k:
             raise self.substrate.mismatch(genes.k)
-        return Genes(genes.k, self._mutator.mutate(genes, rng.getrandbits(63)), genes.root)
+        if genes.design and self.has_designs and (model := Model.read(genes, self.substrate)):
+            step = float(genes.table[0, STEP])
+            return mutate_model(model, step, self.settings, self.tuning, _generator(rng))
+        table = self._mutator.mutate(genes, rng.getrandbits(63))
+        return self.mutate_activations(Genes(genes.k, table, genes.root, genes.activations), rng)
+
+    def mutate_activations(self, genes: Genes, rng: RandomBits) -> Genes:
+        """The genes, with each neuron's function drawn anew by `activation_mutate_rate`."""
+        rate, options = self.settings.activation_mutate_rate, self.settings.activation_options
+        if not rate or (len(options) == 1 and options[0] == self.settings.activation_default):
+            return genes
+        outputs = np.arange(len(self._sites.table))[-self.substrate.num_outputs :]
+        sites, generator = np.append(self._mutator.live_sites(genes), outputs), _generator(rng)
+        rate = min(rate, self.tuning.most_activation_changes / len(sites))
+        chosen = sites[generator.random(len(sites)) < rate]
+        return activations.redraw(genes, self._sites, chosen, options, generator)
 
     def cross(self, fitter: Genes, mate: Genes, rng: RandomBits) -> tuple[Genes, float]:
         """A child with the fitter parent's structure, and the mate's share in it."""
         if fitter is mate:
             return fitter, 0.0
         table, share = _pairing.cross(fitter.table, mate.table, *self._blend, rng.getrandbits(63))
-        return Genes(fitter.k, table, fitter.root), share
+        return fitter.with_table(table), share
 
     def distance(self, first: Genes, second: Genes, activations_differ: bool = False) -> float:
         """The speciation distance, scaled for the usual threshold of 3."""
-        distance: float = _pairing.distance(first.table, second.table, *self._terms)
-        return distance + activations_differ * self._terms[1] / self.tuning.weight_term
+        disjoint, weight, size, few = self._terms
+        if (
+            first.design and second.design
+        ):  # their sizes follow from the layout, more than the design
+            size = 0.0
+        distance: float = _pairing.distance(first.table, second.table, disjoint, weight, size, few)
+        differing = 1.0 if activations_differ else activations.difference(first, second)
+        return distance + differing * weight / self.tuning.weight_term
 
     @functools.cached_property
-    def _founders(self) -> list[Founder]:
+    def _free(self) -> FreeFounder:
+        return FreeFounder(self.settings, self.tuning, self._sites)
+
+    @functools.cached_property
+    def _founders(self) -> dict[Founder, float]:
+        """The kinds that suit the config, and the chance of each."""
         kinds = [kind(self.settings, self.tuning, self._sites) for kind in FOUNDERS]
-        return [founder for founder in kinds if founder.suits()]
+        likely = {kind: likelihood for kind in kinds if (likelihood := kind.likelihood())}
+        return {kind: likely[kind] / sum(likely.values()) for kind in likely} or {self._free: 1.0}
 
     @functools.cached_property
     def _mutator(self) -> Mutator:
-        scale = self._founders[0].weight_scale
+        scale = self._free.weight_scale
         rules = pack_rules(self.settings, self.tuning, self._sites, self.max_depth, scale)
         mutator: Mutator = _mutations.Mutator(self.settings, self._sites.table, rules)
         return mutator
+
+
+def _generator(rng: RandomBits) -> np.random.Generator:
+    return np.random.default_rng(rng.getrandbits(63))
 
 
 def _distance_terms(settings: Settings, tuning: Tuning) -> tuple[float, float, float, int]:

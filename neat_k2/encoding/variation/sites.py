@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from neat_k2.encoding import zorder
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate, zorder
 
 # The columns of a table of sites: a connection goes as deep as the deeper of its two ends.
 CODE, SOURCE_LEVEL, TARGET_LEVEL = range(3)

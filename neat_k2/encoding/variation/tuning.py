@@ -17,12 +17,9 @@ class Tuning(NamedTuple):
     free_weights: int = 2560  # with more pairs of pins, neighbouring pins get one weight
     full_size_fan_in: int = 4  # with more inputs than this, weights start smaller
     hidden_gain: float = 2.0  # on a hidden neuron's weights out, so that it can decide an output
-    few_outputs: int = 12
-    filter_founders: bool = True
+    looped_outputs: int = 12  # with more, recurrent outputs start with no loop
     patch_noise: float = 0.3
-    level_noise: float = 0.05
     tied_step: float = 0.3  # a weight that acts in many places moves less
-    product_step: float = 1.5
     scaffold_step: float = 0.05  # for a link that only leads to other cells
 
     # Crossover. The mate's share is drawn once for each child, from this normal distribution.
@@ -42,8 +39,6 @@ class Tuning(NamedTuple):
     least_step: float = 0.04
     greatest_step: float = 3.0
     gain_spread: float = 0.12  # of the log of a factor on the whole root
-    echo_chance: float = 0.85  # of giving a cell the same change at every level
-    compact_nodes: int = 4
 
     # Adding. New weights start small where they could undo what the network already does.
     free_growth: int = 256  # with more weights, the chance of adding falls in proportion
@@ -62,3 +57,80 @@ class Tuning(NamedTuple):
     weak_neuron_steps: float = 4.0
     simplify_chance: float = 0.75  # that deleting a node relinks or collapses, and keeps neurons
     collapse_chance: float = 0.25  # for a child that tells pins apart
+
+    most_activation_changes: float = 2.0  # in a child, on average
+    most_drawn_activations: int = 256  # in a founder
+
+    # Designed founders.
+    designs: bool = True
+    related_founders: float = 2.0  # to each dense one, where inputs and outputs are alike in shape
+    first_patches: int = 128  # an image is first read in at most so many patches,
+    first_flat_weights: int = 1024  # and flat inputs with at most so many weights
+    guessed_units: tuple[float, ...] = (1.0, 1.0, 16.0, 256.0)  # how large the inputs may be
+    designed_bias_size: float = 0.1
+    hidden_spread: float = 0.5  # of a hidden neuron's sum, once the inputs have been seen
+
+    # The most that a design may grow to.
+    most_weights: int = 8192
+    connections_a_pin: int = 256
+    most_connections: int = 2**16
+    connections_an_output: int = 256  # what many outputs may have all the same
+
+    # Changes to a design. A rate multiplies the chance that the change's config key gives.
+    relation_rate: float = 8.0
+    move_rate: float = 0.5
+    maps_rate: float = 2.5
+    refine_rate: float = 1.0
+    remove_rate: float = 0.5
+    blind_change_rate: float = 1.0
+    weak_head_steps: float = 1.0  # a head may go if it moves the outputs by less
+    # Relations.
+    beside_chance: float = 0.5
+    reflect_chance: float = 0.35
+    exchange_chance: float = 0.4
+    shift_chance: float = 0.6
+    stretch_chance: float = 0.1
+    mean_shift: float = 3.0
+    # Maps.
+    windows: tuple[int, ...] = (3, 4, 5)
+    channels: tuple[int, ...] = (4, 8)
+    first_features: int = 320  # the most values that new maps are pooled into
+    stack_chance: float = 0.25
+    plain_chance: float = 0.5  # of plain neurons in place of maps, on flat inputs
+    filter_gain: float = 2.0  # a new filter's sum on the window that it was drawn from
+    thresholds: tuple[float, float] = (0.2, 0.7)  # the part of that sum which its bias cancels
+
+    # Whitening.
+    whitening: bool = True
+    whitening_cases: int = 1024
+    first_breadth: float = 50.0  # so many of a group's components, times targets, count in full,
+    pairs_a_weight: float = 20.0  # and one more for each so many pairs
+    least_rank: int = 5
+    least_variance: float = 0.01
+
+    # The center and its pairs. These steps are in the sums that a group of weights feeds.
+    first_step: float = 0.4  # times the mutate power, as is the greatest
+    greatest_center_step: float = 2.0
+    greatest_relative_step: float = 0.2  # or this much of the sums' spread, if that is more
+    least_center_step: float = 1e-6
+    inner_step: float = 0.05  # for filters and loops
+    greatest_inner_step: float = 0.5
+    move_size: float = 1.0  # of the center, in steps
+    step_growth: float = 1.12
+    step_decay: float = 0.89
+    trail_memory: float = 0.7
+    inner_claim: float = 0.5
+    greatest_inner_claim: float = 0.03
+    least_claim: float = 0.08
+
+    # Trials. Their gains are in units of an ordinary pair's.
+    trial_fraction: float = 0.25
+    trial_fading: float = 0.96  # on that fraction, in each generation that adopts nothing,
+    least_trial_fraction: float = 0.08  # down to this
+    trial_attempts: int = 32
+    trial_pairs: int = 5
+    repeated_gain: float = 1.2
+    refining_gain: float = 1.0
+    settling: int = 8  # generations after a change, in which nothing is removed
+    fair_novelty: float = 0.3  # a head that adds less to what the outputs read must gain more
+    decisive_gain: float = 5.0

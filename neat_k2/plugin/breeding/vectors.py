@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from neat_k2.encoding.genes import STEP, WEIGHT, Floats, Genes
+from neat_k2.encoding.genes import STEP, WEIGHT, Floats
 from neat_k2.plugin.k2_genome import K2Genome
 
 
@@ -15,5 +15,5 @@ def with_weights(model: K2Genome, key: int, weights: Floats, steps: Floats) -> K
     """A new genome with the structure of `model`, and these weights and mutation steps."""
     table = model.genes.table.copy()
     table[:, WEIGHT], table[:, STEP] = weights, steps
-    genes = Genes(model.genes.k, table, model.genes.root)
+    genes = model.genes.with_table(table)
     return type(model).assemble(key, genes, model.activation, model.substrate)

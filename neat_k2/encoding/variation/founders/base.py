@@ -1,4 +1,4 @@
-"""What every kind of founder has: hidden neurons, biases and loops, as the config asks."""
+"""What a kind of founder is."""
 
 from __future__ import annotations
 
@@ -7,14 +7,12 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from neat_k2.encoding.genes import CHILD, COLUMNS, STEP, WEIGHT, Floats, Genes, Ints
-from neat_k2.encoding.layout import region_level
+from neat_k2.encoding.design.model import Model
+from neat_k2.encoding.design.parts import Bias, Loop, Path
+from neat_k2.encoding.genes import Floats, Genes
 from neat_k2.encoding.settings import Settings, WeightSettings
-from neat_k2.encoding.variation.founders.blueprint import Blueprint, Draft, Role
 from neat_k2.encoding.variation.sites import Sites
 from neat_k2.encoding.variation.tuning import Tuning
-
-CHAIN_TO_HIDDEN, CHAIN_FROM_HIDDEN = 100, 200  # chains to the outputs are named by their level
 
 
 class Founder(ABC):
@@ -23,104 +21,57 @@ class Founder(ABC):
     def __init__(self, settings: Settings, tuning: Tuning, sites: Sites) -> None:
         self.settings, self.tuning, self.sites = settings, tuning, sites
         self.substrate = sites.substrate
-        self._blueprints: dict[tuple[int, int], Blueprint] = {}
-        targets = np.vstack([sites.hidden[: settings.num_hidden], sites.outputs])
-        finest = min(sites.read_level, settings.max_depth or sites.read_level)
-        self.free_level = sites.affordable_level(sites.inputs, targets, finest, tuning.free_weights)
-        self.fan_in = sites.count_cells(sites.inputs, self.free_level)
-        self.weight_scale = min(1.0, math.sqrt(tuning.full_size_fan_in / self.fan_in))
 
     @abstractmethod
-    def suits(self) -> bool:
-        """Whether this kind is for this config."""
+    def likelihood(self) -> float:
+        """How likely this kind is, beside the others; 0 if it does not suit the config."""
 
     @abstractmethod
-    def fill_chains(self, blueprint: Blueprint, rng: np.random.Generator) -> tuple[Floats, float]:
-        """Values for the cells of chains, and a factor on their steps."""
-
     def found(self, rng: np.random.Generator) -> Genes:
         """One founder's genes."""
-        scheme = self.settings.initial_connection
-        hidden = min(self.count_hidden(rng), len(self.sites.hidden))
-        if scheme in ("fs_neat", "fs_neat_nohidden"):
-            hidden = 0
-        only_input = -1
-        if scheme.startswith("fs_neat"):
-            only_input = int(rng.integers(self.substrate.num_inputs))
-        if (hidden, only_input) not in self._blueprints:
-            self._blueprints[hidden, only_input] = self._draft(hidden, only_input)
-        return Genes(self.substrate.k, self.fill(self._blueprints[hidden, only_input], rng))
 
-    def count_hidden(self, rng: np.random.Generator) -> int:
-        return self.settings.num_hidden
 
-    def level_and_scale(self) -> tuple[int, float]:
-        """The level of the weights to the outputs, and their size."""
-        return region_level(self.substrate.bits), 1.0
+class DesignedFounder(Founder):
+    """A kind whose genes have a design."""
 
-    def join_directly(self, draft: Draft, inputs: Ints, level: int, scale: float) -> None:
-        draft.join(inputs, self.sites.outputs, level, Role.WEIGHT, scale, name=level)
-
-    def joins_every_input_directly(self) -> bool:
-        scheme, hidden = self.settings.initial_connection, self.settings.num_hidden
-        through_hidden = hidden and len(self.sites.hidden) and not scheme.endswith("_direct")
-        return not (through_hidden or scheme.startswith("fs_neat"))
-
-    def _draft(self, hidden_count: int, only_input: int) -> Blueprint:
-        sites, tuning = self.sites, self.tuning
-        inputs = sites.inputs if only_input < 0 else sites.inputs[[only_input]]
-        hidden, outputs = sites.hidden[:hidden_count], sites.outputs
-        level, scale = self.level_and_scale()
-        scale = scale if only_input < 0 else 1.0
-        hidden_level = max(self.free_level, sites.hidden_level)
-        draft = Draft(self.substrate)
-        if only_input >= 0 or self.joins_every_input_directly():
-            self.join_directly(draft, inputs, level, scale)
-        for sources, targets, size, name in (
-            (inputs, hidden, self.weight_scale, CHAIN_TO_HIDDEN),
-            (hidden, outputs, scale * tuning.hidden_gain, CHAIN_FROM_HIDDEN),
-        ):
-            at = sites.affordable_level(sources, targets, hidden_level, 2 * tuning.free_weights)
-            draft.join(sources, targets, at, Role.WEIGHT, size, name)
-        draft.join(sites.bias, outputs, level, Role.BIAS, scale)
-        draft.join(sites.bias, hidden, hidden_level, Role.BIAS, self.weight_scale)
-        if not self.substrate.feed_forward:
-            few = outputs if len(outputs) <= tuning.few_outputs else outputs[:0]
-            for neuron in np.vstack([hidden, few])[:, None]:
-                draft.join(neuron, neuron, sites.read_level, Role.WEIGHT, scale)
-        return draft.finish()
-
-    def fill(self, blueprint: Blueprint, rng: np.random.Generator) -> Floats:
-        """A table with this blueprint's cells and fresh weights."""
-        cells, roles, ties, scales = blueprint
-        weight, bias = self.settings.weight, self.settings.bias
-        values = _initial(weight, len(cells), rng) * scales
-        steps = weight.mutate_power * scales
-
-        chosen = roles == Role.BIAS
-        values[chosen] = _initial(bias, int(chosen.sum()), rng) * scales[chosen]
-        steps[chosen] = bias.mutate_power * scales[chosen]
-        chosen = roles == Role.TAP
-        values[chosen] = (_initial(weight, ties.max() + 1, rng)[ties] * scales)[chosen]
-        steps[chosen] *= self.tuning.tied_step
-        chosen = roles == Role.TAIL
-        chains, step = self.fill_chains(blueprint, rng)
-        values[chosen] = (chains * scales)[chosen]
-        steps[chosen] *= step
-        chosen = roles == Role.SCAFFOLD
-        values[chosen] = 1.0
-        steps[chosen] *= self.tuning.scaffold_step
-
-        table = np.zeros((len(cells), COLUMNS))
-        table[:, : CHILD + 1], table[:, STEP] = cells, steps
-        lowest, highest = (
-            np.where(roles == Role.BIAS, getattr(bias, bound), getattr(weight, bound))
-            for bound in ("min_value", "max_value")
+    def allows_designs(self) -> bool:
+        """Designs need the default nested layout, and weights that may be tied and may move."""
+        settings, weight = self.settings, self.settings.weight
+        stays_partial = (
+            settings.initial_connection.startswith("partial") and not settings.conn_add_prob
         )
-        table[:, WEIGHT] = np.clip(values, lowest, highest)
-        return table
+        return (
+            self.tuning.designs
+            and self.substrate.pin_level > 1
+            and not self.substrate.has_explicit_locations
+            and settings.link_sharing
+            and weight.mutate_rate * weight.mutate_power * (weight.max_value - weight.min_value) > 0
+            and not (stays_partial or settings.initial_connection.startswith("fs_neat"))
+        )
+
+    def fill(self, heads: tuple[Path, ...], rng: np.random.Generator) -> Genes:
+        """Genes with these heads and random weights, for inputs of a guessed size."""
+        settings = self.settings
+        model = Model.empty(self.substrate)
+        if settings.initial_connection != "unconnected":
+            model = model.with_heads(heads)
+        unit = self.tuning.guessed_units[rng.integers(len(self.tuning.guessed_units))]
+        for path, (sources, targets) in model.design.shapes.items():
+            family = settings.bias if path[-1] == Bias() else settings.weight
+            values = initial(family, sources * targets, rng).reshape(sources, targets)
+            if isinstance(path[-1], Bias | Loop):
+                values *= self.tuning.designed_bias_size
+            else:
+                reads_maps = any(path[:length] in model.design.maps for length in range(len(path)))
+                values /= math.sqrt(sources) * (1 if reads_maps else unit)
+                if settings.initial_connection.startswith("partial"):
+                    values *= rng.random(values.shape) < settings.connection_fraction
+            model[path][:] = values
+        step = self.tuning.first_step * settings.weight.mutate_power / unit
+        return model.within(settings).genes(step, is_founder=True)
 
 
-def _initial(settings: WeightSettings, count: int, rng: np.random.Generator) -> Floats:
+def initial(settings: WeightSettings, count: int, rng: np.random.Generator) -> Floats:
+    """Fresh weights or biases, as the `*_init_*` keys say."""
     unit = rng.uniform(-2, 2, count) if settings.init_uniform else rng.normal(size=count)
     return settings.init_mean + settings.init_stdev * unit

@@ -9,14 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding import zorder
 from neat_k2.encoding.genes import CHILD, FIRST_ROOT, NO_CHILD, NODE, Floats, Ints, child_id
-from neat_k2.encoding.layout import region_level
-from neat_k2.encoding.substrate import Substrate
+from neat_k2.encoding.layout import Substrate
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 
 _NAME_SPAN = 1000
-_FILTER_NAME = 999
 
 
 class Role(enum.IntEnum):
@@ -26,18 +23,16 @@ class Role(enum.IntEnum):
     WEIGHT = 1
     BIAS = 2
     TAIL = 3  # a cell of a chain that many links reuse
-    TAP = 4  # one weight of a local filter
 
 
 class Blueprint(NamedTuple):
     """Sorted cells as (node, element, child), with how to fill each.
 
-    Cells of one `tie` may start equal, and `scale` keeps a neuron's sum in its working range.
+    A cell's scale keeps a neuron's sum in its working range.
     """
 
     cells: Ints
     roles: Ints
-    ties: Ints
     scales: Floats
 
 
@@ -46,7 +41,7 @@ class Draft:
 
     def __init__(self, substrate: Substrate) -> None:
         self._substrate = substrate
-        self._cells: dict[tuple[int, int], tuple[int, Role, int, float]] = {}
+        self._cells: dict[tuple[int, int], tuple[int, Role, float]] = {}
         self._ids = {FIRST_ROOT}
 
     def join(
@@ -66,45 +61,14 @@ class Draft:
         shift = self._substrate.shift(level)
         ends = [np.unique(sites[:, CODE] >> shift).tolist() for sites in (sources, targets)]
         for source, target in itertools.product(*ends):
-            self._place(source, target, level, (tail, role, 0, scale))
-
-    def convolve(self, scale: float) -> None:
-        """Join each pixel to the outputs at and around its own place, with the same weights.
-
-        A node stands for the offset between a source block and a target block, so each level has
-        3^axes nodes whatever the size of the image.
-        """
-        substrate = self._substrate
-        top, bottom = region_level(substrate.bits), substrate.input_level
-        nodes: dict[tuple[int, tuple[int, ...]], int] = {}
-
-        def node_for(level: int, offset: tuple[int, ...]) -> int:
-            if (level, offset) not in nodes:
-                node = nodes[level, offset] = self._new_id(len(nodes) + 1, _FILTER_NAME)
-                places, sizes = _places(substrate, level)
-                for element, (source, target) in enumerate(itertools.product(places, places)):
-                    finer = tuple((sizes * offset + target - source).tolist())
-                    if max(map(abs, finer)) > 1:
-                        continue
-                    if level < bottom:
-                        cell = (node_for(level + 1, finer), Role.SCAFFOLD, 0, 1.0)
-                    else:
-                        tap = sum((step + 1) * 3**axis for axis, step in enumerate(finer))
-                        cell = (NO_CHILD, Role.TAP, tap, scale)
-                    self._cells[node, element] = cell
-            return nodes[level, offset]
-
-        centre = node_for(top + 1, (0,) * substrate.dimensions)
-        shift = substrate.shift(top)
-        source, target = substrate.input_codes[0] >> shift, substrate.output_codes[0] >> shift
-        self._place(int(source), int(target), top, (centre, Role.SCAFFOLD, 0, 1.0))
+            self._place(source, target, level, (tail, role, scale))
 
     def finish(self) -> Blueprint:
         """The blueprint, without nodes that nothing came to link to."""
         rows = [(*cell, *self._cells[cell]) for cell in sorted(self._cells)]
-        table = reachable(np.array(rows, float).reshape(-1, 6))
+        table = reachable(np.array(rows, float).reshape(-1, 5))
         whole = table.astype(np.int64)
-        return Blueprint(whole[:, :3], whole[:, 3], whole[:, 4], table[:, 5])
+        return Blueprint(whole[:, :3], whole[:, 3], table[:, 4])
 
     def _chain(self, sources: Ints, targets: Ints, top: int, bottom: int, name: int) -> int:
         k, child = self._substrate.k, NO_CHILD
@@ -114,19 +78,17 @@ class Draft:
             role = Role.TAIL if len(rows) * len(columns) > 1 else Role.SCAFFOLD
             for row, column in itertools.product(rows, columns):
                 element = row * k + column
-                self._cells[node, element] = (child, role, element, 1 / math.sqrt(len(rows)))
+                self._cells[node, element] = (child, role, 1 / math.sqrt(len(rows)))
             child = node
         return child
 
-    def _place(
-        self, source: int, target: int, level: int, cell: tuple[int, Role, int, float]
-    ) -> None:
+    def _place(self, source: int, target: int, level: int, cell: tuple[int, Role, float]) -> None:
         k, bits, node = self._substrate.k, self._substrate.bits, FIRST_ROOT
         for shift in range((level - 1) * bits, 0, -bits):
             element = (source >> shift & k - 1) * k + (target >> shift & k - 1)
             if (node, element) not in self._cells:
                 child = self._unused(child_id(FIRST_ROOT, node, element, k))
-                self._cells[node, element] = (child, Role.SCAFFOLD, 0, 1.0)
+                self._cells[node, element] = (child, Role.SCAFFOLD, 1.0)
             node = self._cells[node, element][0]
             if node == NO_CHILD:
                 return
@@ -147,11 +109,3 @@ def reachable(table: Floats) -> Floats:
     while not (kept := np.isin(table[:, NODE], np.append(table[:, CHILD], FIRST_ROOT))).all():
         table = table[kept]
     return table
-
-
-def _places(substrate: Substrate, level: int) -> tuple[Ints, Ints]:
-    """Where each of a block's k parts lies on the grid of this level, and the grid's size."""
-    start, stop = (level - 1) * substrate.bits, level * substrate.bits
-    sizes = 1 << np.array(zorder.axis_bits(substrate.dimensions, start, stop), np.int64)
-    grid = np.indices(tuple(sizes), np.int64).reshape(len(sizes), -1).T
-    return grid[np.argsort(zorder.interleave(grid, start, stop))], sizes

@@ -52,9 +52,10 @@ def pack_rules(
 ) -> PackedRules:
     """One record, since each argument adds to the cost of calling a kernel."""
     substrate, biases = sites.substrate, dataclasses.asdict(settings.bias)
+    numbers = [item for item in Tuning._field_defaults.items() if not isinstance(item[1], tuple)]
     fields = {
         # With the default's type, so that a tuning of 0 for 0.0 compiles nothing again.
-        **{name: type(d)(getattr(tuning, name)) for name, d in Tuning._field_defaults.items()},
+        **{name: type(d)(getattr(tuning, name)) for name, d in numbers},
         **{
             name: np.array([getattr(settings.weight, name), biases[name]], float) for name in biases
         },

@@ -52,7 +52,7 @@ class Mutator:
 
     def mutate(self, genes: Genes, seed: int) -> Floats:
         """A mutated copy of the genes' table."""
-        table, count, state = genes.table, len(genes.table), np.array([seed])
+        table, count, state = genes.table.copy(), len(genes.table), np.array([seed])
         if chosen := choose(self._chances, self._adds, self._only_one, count, self._rules, state):
             child = Child(genes, self._sites, self._rules, state)
             for flag, apply in self._order:
@@ -60,3 +60,7 @@ class Mutator:
                     apply(child)
             table, count = child.table, child.count
         return finish(table, count, self._sites, self._rules, state)
+
+    def live_sites(self, genes: Genes) -> Ints:
+        """The sites of the hidden neurons that feed something."""
+        return Child(genes, self._sites, self._rules, np.array([0])).live

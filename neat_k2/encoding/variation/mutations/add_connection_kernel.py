@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from neat_k2.encoding.genes import (
     CHILD,
+    CODE_BITS,
     ELEMENT,
     NO_CHILD,
     NODE,
@@ -18,7 +19,6 @@ from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS, PackedRule
 from neat_k2.encoding.variation.kernels.table_kernel import insert_rows, new_id
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
-from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import helper, kernel
 
 

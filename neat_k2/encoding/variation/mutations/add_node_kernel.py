@@ -9,6 +9,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import (
     CHILD,
+    CODE_BITS,
     COLUMNS,
     DORMANT,
     ELEMENT,
@@ -25,7 +26,6 @@ from neat_k2.encoding.variation.kernels.table_kernel import REMOVED, insert_rows
 from neat_k2.encoding.variation.mutations.add_connection_kernel import join
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
-from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import helper, kernel
 
 NEURON_INSTEAD = -1

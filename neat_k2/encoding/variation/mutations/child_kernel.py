@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from neat_k2.encoding.genes import COLUMNS, Floats, Genes, Ints
+from neat_k2.encoding.genes import CODE_BITS, COLUMNS, Floats, Genes, Ints
 from neat_k2.encoding.graph_kernel import LEVEL, SOURCE, survey
 from neat_k2.encoding.variation.kernels.random_kernel import uniform
 from neat_k2.encoding.variation.kernels.rules import PackedRules
 from neat_k2.encoding.variation.sites import CODE
-from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import kernel
 
 

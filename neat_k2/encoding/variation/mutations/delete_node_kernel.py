@@ -6,6 +6,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import (
     CHILD,
+    CODE_BITS,
     DORMANT,
     ELEMENT,
     NO_CHILD,
@@ -21,7 +22,6 @@ from neat_k2.encoding.variation.kernels.rules import WEIGHTS, PackedRules, Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE
-from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import helper, kernel
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import (
     CHILD,
+    CODE_BITS,
     COLUMNS,
     ELEMENT,
     NO_CHILD,
@@ -21,7 +22,6 @@ from neat_k2.encoding.variation.kernels.random_kernel import draws, initial_weig
 from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS, PackedRules, Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL
-from neat_k2.encoding.zorder import CODE_BITS
 from neat_k2.jit import helper, kernel
 
 
@@ -64,15 +64,12 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Rules, state: Ints
     fewness = min(1.0, rules.few_weights / count)
     pace = math.sqrt(math.sqrt(fewness))
     counter = state[0] + 2**32  # clear of the numbers that `state` gives
-    draw, drift, noise = draws(counter)
+    _, drift, noise = draws(counter)
     genome_drift = pace * (rules.step_adaptation * rules.genome_drift) * drift
     column_drift = pace * (rules.step_adaptation * rules.column_drift)
     own_drift = pace * (rules.step_adaptation * rules.own_drift)
     least_step = math.sqrt(rules.weight_scale) * rules.least_step
     gain = math.exp(fewness * rules.gain_spread * noise)
-    # A pattern that repeats at every scale improves only when all of its levels move together.
-    compact = count <= rules.compact_nodes * rules.pin_level * (1 << 2 * bits)
-    echo = compact and draw < rules.echo_chance
     for row in range(len(table)):
         level, weight, step = places[row, LEVEL], table[row, WEIGHT], table[row, STEP]
         from_bias = (
@@ -80,7 +77,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Rules, state: Ints
         )
         family = BIASES if from_bias else WEIGHTS
         rate, power = rules.mutate_rate[family], rules.mutate_power[family]
-        offset = -1 - int(table[row, ELEMENT]) if echo and level > 1 else 1 + row
+        offset = 1 + row
         draw, drift, noise = draws(counter + offset)
         if draw < rate:
             column = int(table[row, ELEMENT]) & (1 << bits) - 1

@@ -1,0 +1,173 @@
+"""An evolution strategy for designed genomes, which evolves their weights and their design.
+
+Each generation is one *center* and its children. Most children come in mirrored pairs, center ±
+step × direction, and the center moves toward the better child of each pair. A few are *trials* of
+a change to the design.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_k2.encoding.design.model import Model
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.settings import Settings
+from neat_k2.encoding.variation.changes import Change, Context
+from neat_k2.encoding.variation.directions import Whitener
+from neat_k2.encoding.variation.groups import DENSE, RELATIONS, Group, Name, groups_of
+from neat_k2.encoding.variation.trials import Trials
+from neat_k2.encoding.variation.tuning import Tuning
+
+CENTER = 0  # its place among the children
+
+
+@dataclass
+class Pace:
+    """What has been learnt of one group of weights."""
+
+    step: float
+    trail: Floats | None = None  # a fading sum of its moves
+
+
+class Pairs(NamedTuple):
+    """A group's children: plus and minus each direction in turn, from the place `first`."""
+
+    name: Name
+    first: int
+    directions: Floats
+    dimensions: float
+    follows_trail: bool  # whether the first direction is the trail
+
+
+class Climber:
+    """Call `ask` for children, and `tell` with how fit they were."""
+
+    def __init__(self, center: Model, step: float) -> None:
+        self.center, self._first_step = center, step
+        self._paces: dict[Name, Pace] = {}
+        self._pairs: list[Pairs] = []
+        self._asked = 0
+        self._trials = Trials()
+        self._greatest_step = step
+
+    @property
+    def step(self) -> float:
+        """The step of the weights to the outputs."""
+        return self._leading().step
+
+    def ask(self, count: int, whitener: Whitener, rng: np.random.Generator) -> list[Model]:
+        """So many children, the center first."""
+        center, settings, tuning = self.center, whitener.settings, whitener.tuning
+        # Strong components are searched first, and weaker ones as the evidence grows.
+        whitener = whitener._replace(
+            breadth=tuning.first_breadth + self._asked / 2 / tuning.pairs_a_weight
+        )
+        self._asked += count
+        groups = groups_of(center, whitener)
+        self._paces = {
+            name: self._paces.get(name) or self._new_pace(name, tuning) for name in groups
+        }
+        context = Context(whitener.settings, tuning, whitener, rng, self.step)
+        children = [center, *self._trials.ask(center, groups, count, context, first=1)]
+
+        # Filters take turns, so that each gets enough pairs to adapt its step.
+        claims = np.array([group.dimensions for group in groups.values()])
+        inner = np.flatnonzero([name not in (DENSE, RELATIONS) for name in groups])
+        if len(inner):
+            claim = min(
+                tuning.inner_claim * claims[inner].sum(),
+                tuning.greatest_inner_claim * np.delete(claims, inner).sum() + tuning.few_weights,
+            )
+            claims[inner] = 0.0
+            claims[rng.choice(inner)] = claim
+        claims = np.cumsum(np.maximum(claims, (claims > 0) * claims.sum() * tuning.least_claim))
+        ends = (claims / claims[-1] * ((count - len(children)) // 2) + rng.random()).astype(int)
+        self._pairs = []
+        for group, size in zip(groups.values(), np.diff(ends, prepend=0), strict=True):
+            if size:
+                self._pairs.append(pairs := self._draw(group, size, len(children), rng))
+                for direction in pairs.directions:
+                    children += [
+                        center.with_weights(center.weights + s * direction) for s in (1, -1)
+                    ]
+        self._greatest_step = self._step_limit(groups, whitener)
+        children += [center] * (count - len(children))
+        return [
+            child.within(settings, center if child.design is center.design else None)
+            for child in children
+        ]
+
+    def tell(self, merits: Floats, settings: Settings, tuning: Tuning) -> Floats:
+        """Move the center. Returns each child's share in the new one."""
+        center, shares = self.center, np.zeros(len(merits))
+        weights, step = center.weights.copy(), self.step
+        usual = 0.0
+        for name, first, directions, dimensions, follows_trail in self._pairs:
+            pace = self._paces[name]
+            plus = first + 2 * np.arange(len(directions))
+            gains = (merits[plus] - merits[plus + 1]) / 2
+            growth = 1.0
+            if follows_trail:
+                # Two-point adaptation (Hansen): steps grow while going on beats going back.
+                growth = tuning.step_growth if gains[0] >= 0 else tuning.step_decay
+                plus, gains, directions = plus[1:], gains[1:], directions[1:]
+            if name in (DENSE, RELATIONS):
+                usual = max(usual, float(np.sqrt(np.mean(gains**2))) * step / pace.step)
+            if gains.any():
+                # Pairs count by the rank of their difference, so that no outlier decides.
+                ranks = np.sign(gains) * (1 + np.abs(gains).argsort().argsort())
+                length = np.sqrt((ranks**2).sum() * (1 + len(gains) / dimensions))
+                pulls = tuning.move_size * ranks / length
+                move = pulls @ directions
+                pace.trail = move if pace.trail is None else tuning.trail_memory * pace.trail + move
+                weights += move
+                moved = np.count_nonzero(move) / len(move)
+                shares[plus + (pulls < 0)] = moved * np.abs(pulls) / max(1.0, np.abs(pulls).sum())
+            else:
+                growth = tuning.step_growth  # nothing changed, so look further
+            greatest = (
+                self._greatest_step if name in (DENSE, RELATIONS) else tuning.greatest_inner_step
+            )
+            pace.step = min(max(pace.step * growth, tuning.least_center_step), greatest)
+        self.center = center.with_weights(weights).within(settings, center)
+        shares[CENTER] = max(0.0, 1 - shares.sum())
+
+        if change := self._trials.tell(merits, usual, tuning):
+            self._adopt(change)
+        total: Floats = shares / shares.sum()
+        return total
+
+    def _adopt(self, change: Change) -> None:
+        self.center = change.apply(self.center)
+        for name, pace in self._paces.items():
+            pace.trail = None
+            if change.grown and name in (DENSE, RELATIONS):  # there is something new to learn
+                pace.step = max(pace.step, math.sqrt(pace.step * self._first_step))
+
+    def _leading(self) -> Pace:
+        paces = [self._paces[name] for name in (DENSE, RELATIONS) if name in self._paces]
+        return max(paces, key=lambda pace: pace.step, default=Pace(self._first_step))
+
+    def _new_pace(self, name: Name, tuning: Tuning) -> Pace:
+        return Pace(self.step if name in (DENSE, RELATIONS) else tuning.inner_step)
+
+    def _draw(self, group: Group, size: int, first: int, rng: np.random.Generator) -> Pairs:
+        pace = self._paces[group.name]
+        trail = [pace.trail / 2] if pace.trail is not None and size > 1 else []
+        drawn = [pace.step * group.draw(self.center, rng) for _ in range(size - len(trail))]
+        return Pairs(group.name, first, np.array(trail + drawn), group.dimensions, bool(trail))
+
+    def _step_limit(self, groups: dict[Name, Group], whitener: Whitener) -> float:
+        """Where luck hides every gain, steps would grow until all outputs saturate."""
+        limit = whitener.tuning.greatest_center_step * whitener.settings.weight.mutate_power
+        if whitener.sample:
+            for head in self.center.design.heads:
+                sums = whitener.sample.features(self.center, [head], 256, 0) @ self.center[head]
+                limit = max(
+                    limit, whitener.tuning.greatest_relative_step * float(sums.std(axis=0).mean())
+                )
+        return limit

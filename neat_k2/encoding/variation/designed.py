@@ -1,0 +1,55 @@
+"""Variation of one designed genome, for reproductions that breed by crossover and mutation."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from neat_k2.encoding.design.model import Model
+from neat_k2.encoding.genes import Genes
+from neat_k2.encoding.settings import Settings
+from neat_k2.encoding.variation.changes import CHANGES, Context
+from neat_k2.encoding.variation.changes.base import is_affordable
+from neat_k2.encoding.variation.directions import Whitener
+from neat_k2.encoding.variation.groups import groups_of
+from neat_k2.encoding.variation.tuning import Tuning
+
+
+def mutate_model(
+    model: Model, step: float, settings: Settings, tuning: Tuning, rng: np.random.Generator
+) -> Genes:
+    """Perhaps change the design, and move the weights by a step that first changes log-normally."""
+    whitener = Whitener(None, settings, tuning)
+    chances = np.array([kind.chance(model, settings, tuning) for kind in CHANGES])
+    # No trial vouches for these changes, so they are rarer the larger the design.
+    if rng.random() * len(model.design.shapes) < min(1.0, chances.sum()) * tuning.blind_change_rate:
+        kind = CHANGES[rng.choice(len(CHANGES), p=chances / chances.sum())]
+        change = kind.draw(model, Context(settings, tuning, whitener, rng, step))
+        if change and is_affordable(changed := change.apply(model), settings, tuning):
+            model = changed
+    step *= math.exp(settings.step_adaptation * tuning.genome_drift * rng.normal())
+    step = min(
+        max(step, tuning.least_center_step), tuning.greatest_step * settings.weight.mutate_power
+    )
+    weights = model.weights.copy()
+    for group in groups_of(model, whitener).values():
+        weights += step * group.draw(model, rng)
+    return model.with_weights(weights).within(settings, model).genes(step)
+
+
+def fit_to_inputs(model: Model, whitener: Whitener, step: float) -> Model:
+    """A founder, rescaled so that no sum starts far outside the range where activations respond."""
+    assert whitener.sample is not None
+    model = model.with_weights(model.weights.copy())
+    for path in (*model.design.maps, *model.design.heads):
+        features, units = whitener.features(model, [path])
+        weights = model[path]
+        weights /= units[:, None]
+        spread = float((features @ weights).std(axis=0).mean())
+        if spread > 0:
+            weights *= (
+                step if path in model.design.heads else whitener.tuning.hidden_spread
+            ) / spread
+        model.add_to_bias(path, -features.mean(axis=0) @ weights)
+    return model

@@ -1,0 +1,136 @@
+"""Random changes to a model's weights that move its outputs by a known amount.
+
+Weights that read correlated or badly scaled values are hard to evolve one by one. So changes are
+drawn along the principal components of what the weights read, each divided by its spread, and the
+biases cancel the change in the mean. To an evolution strategy, raw inputs then look whitened.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_k2.encoding.design.model import Model
+from neat_k2.encoding.design.parts import Maps, Path
+from neat_k2.encoding.design.sample import Sample
+from neat_k2.encoding.design.sheets import sheet_at
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.settings import Settings
+from neat_k2.encoding.variation.tuning import Tuning
+
+
+class Basis(NamedTuple):
+    """Components of the values that some blocks of weights read. A row is a component."""
+
+    paths: list[Path]
+    weights: Floats  # the weights that read each component; their columns follow the paths
+    means: Floats  # the mean of what those weights give,
+    values: Floats  # and what they give on each case, less that mean
+    variances: Floats  # nearly 1 for the strong components, and less for the weak
+    floor: float = 0.0  # the variance, before whitening, of a component that counts half
+
+
+class Whitener(NamedTuple):
+    """Finds bases, from one generation's sample of the inputs or else by a guess."""
+
+    sample: Sample | None
+    settings: Settings
+    tuning: Tuning
+    seed: int = 0
+    breadth: float = 0.0  # how many components, times targets, count in full
+
+    def basis(self, model: Model, paths: list[Path]) -> Basis:
+        if self.sample is None or not paths:
+            return _guess(paths, sum(len(model[path]) for path in paths))
+        features, scales = self.features(model, paths)
+        return self._whiten(paths, features, scales, model[paths[0]].shape[1])
+
+    def novel_basis(self, model: Model, path: Path, known: Basis) -> tuple[Basis, Floats]:
+        """A basis for only what a new head reads and `known` cannot give.
+
+        Also returns how much of each known component must be added to cancel the rest.
+        """
+        if self.sample is None or not known.paths:
+            basis = self.basis(model, [path])
+            return basis, np.zeros((len(basis.weights), len(known.weights)))
+        features, scales = self.features(model, [path])
+        strong = (known.variances > 0.5) / np.maximum(known.variances, 0.5)
+        explained = strong[:, None] * known.values @ features / len(features)
+        rest = features - known.values.T @ explained
+        basis = self._whiten([path], rest, scales, model[path].shape[1], known.floor)
+        return basis, -basis.weights @ explained.T
+
+    def features(self, model: Model, paths: list[Path]) -> tuple[Floats, Floats]:
+        """The cases, and each column's unit. Only flat inputs may each have a unit of their own."""
+        assert self.sample is not None
+        substrate = model.design.substrate
+        features = self.sample.features(model, paths, self.tuning.whitening_cases, self.seed)
+        # The range keeps a value that is rarely set from seeming to have a tiny unit.
+        scales = np.maximum(features.std(axis=0), np.ptp(features, axis=0) / 8)
+        blocks = np.split(scales, np.cumsum([len(model[path]) for path in paths])[:-1])
+        limit = self.settings.weight.max_value - self.settings.weight.min_value
+        for path, block in zip(paths, blocks, strict=True):
+            if substrate.input_shape or any(isinstance(part, Maps) for part in path[:-1]):
+                by_channel = block.reshape(-1, sheet_at(substrate, path[:-1]).channels)
+                by_channel[:] = np.sqrt(np.mean(by_channel**2, axis=0))
+            # A weight may be too limited to make up for a tiny unit.
+            np.maximum(block, 4 / limit, out=block)
+            block *= math.sqrt(len(block))  # so that each block has one say, whatever its size
+        return features, scales
+
+    def _whiten(
+        self, paths: list[Path], features: Floats, scales: Floats, targets: int, floor: float = 0.0
+    ) -> Basis:
+        """Component i, of variance λ[i], is divided by √(λ[i] + λ[rank]).
+
+        So about `rank` of them count in full, and the weaker ones fade.
+        """
+        means, bias = features.mean(axis=0), self.settings.bias
+        centred = features - means
+        # Where a bias has too little room to cancel a mean, the mean counts as spread.
+        room = (bias.max_value - bias.min_value) / 8 if bias.mutate_rate * bias.mutate_power else 0
+        cases = np.vstack([centred / math.sqrt(len(features)), means / max(room, 1)]) / scales
+        rank = max(self.tuning.least_rank, int(self.breadth / targets))
+        spectrum, vectors = _components(cases, 3 * rank, self.seed)
+        least = self.tuning.least_variance / cases.shape[1]
+        floor = max(floor, spectrum[rank] if rank < len(spectrum) else 0.0, least)
+        weights = (vectors / np.sqrt(spectrum + floor)).T / scales
+        variances = spectrum / (spectrum + floor)
+        return Basis(paths, weights, weights @ means, weights @ centred.T, variances, floor)
+
+
+def _components(cases: Floats, count: int, seed: int) -> tuple[Floats, Floats]:
+    """The largest variances and their directions, by randomised subspace iteration."""
+    width = cases.shape[1]
+    if width <= 2 * count:
+        span = np.eye(width)
+    else:
+        span = np.random.default_rng(seed).normal(size=(width, count))
+        for _ in range(2):
+            span = np.linalg.qr(cases.T @ (cases @ span))[0]
+    within = cases @ span
+    spectrum, vectors = np.linalg.eigh(within.T @ within)
+    return np.maximum(spectrum[::-1][:count], 0.0), span @ vectors[:, ::-1][:, :count]
+
+
+def _guess(paths: list[Path], count: int) -> Basis:
+    """With no sample, the values are taken to be independent, about one common mean."""
+    return Basis(paths, np.empty((count, 0)), np.zeros(count), np.empty((count, 0)), np.ones(count))
+
+
+def shift(model: Model, basis: Basis, amounts: Floats) -> None:
+    """Add `amounts[component, target]` of each component to the model's weights."""
+    if not basis.paths:
+        return
+    if basis.weights.shape[1]:
+        change = basis.weights.T @ amounts
+    else:  # a guess: a change of all weights together is damped, as it multiplies the mean
+        change = amounts - (1 - 1 / math.sqrt(len(amounts))) * amounts.mean(axis=0)
+    start = 0
+    for path in basis.paths:
+        block = model[path]
+        block += change[start : start + len(block)]
+        start += len(block)
+    model.add_to_bias(basis.paths[0], -basis.means @ amounts)

@@ -1,0 +1,131 @@
+"""Trials: a few children in each generation that test changes to the center's design.
+
+A new head starts at 0, so it changes no fitness. Its trial is a few mirrored pairs that vary only
+what the head adds. If their fitnesses differ more than those of ordinary pairs, the head offers
+more to learn than the weights that the center has, and it is adopted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_k2.encoding.design.model import Model
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.variation.changes import CHANGES, Change, Context
+from neat_k2.encoding.variation.changes.base import is_affordable
+from neat_k2.encoding.variation.directions import shift
+from neat_k2.encoding.variation.groups import DENSE, Group, Name, name_of, unit_draw
+from neat_k2.encoding.variation.tuning import Tuning
+
+
+class Trial(NamedTuple):
+    change: Change
+    children: slice
+    is_repeat: bool
+    bar: float  # what it must gain, in units of an ordinary pair's gain
+
+
+class Trials:
+    """Draws each generation's trials, and judges them. The best of one is repeated in the next."""
+
+    def __init__(self) -> None:
+        self._running: list[Trial] = []
+        self._promising: Change | None = None
+        self._idle = 0  # generations since a change was adopted
+
+    def ask(
+        self, center: Model, groups: Mapping[Name, Group], count: int, context: Context, first: int
+    ) -> list[Model]:
+        """The trials' children, for a generation of `count`. They take the places from `first`."""
+        settings, tuning, rng = context.settings, context.tuning, context.rng
+        chances = np.array([kind.chance(center, settings, tuning) for kind in CHANGES])
+        fraction = max(
+            tuning.trial_fraction * tuning.trial_fading**self._idle, tuning.least_trial_fraction
+        )
+        room = int(fraction * min(1.0, chances.sum()) * count + rng.random())
+        most = (count - 3) // 2  # even a small population has an ordinary pair
+        children: list[Model] = []
+        self._running = []
+        for attempt in range(tuning.trial_attempts if chances.any() else 0):
+            is_repeat = attempt == 0 and self._promising is not None
+            if len(children) >= room and not is_repeat:
+                break
+            kind = CHANGES[rng.choice(len(CHANGES), p=chances / chances.sum())]
+            change = self._promising if is_repeat else kind.draw(center, context)
+            if change is None or change in [trial.change for trial in self._running]:
+                continue
+            if (change.simplifies and self._idle < tuning.settling) or not is_affordable(
+                changed := change.apply(center), settings, tuning
+            ):
+                continue
+            pairs = min(tuning.trial_pairs * (1 + is_repeat), most - (len(children) + 1) // 2)
+            if pairs < 1:
+                break
+            new, bar = [changed], change.bar(tuning)
+            if change.grown:
+                new, novelty = _probe(center, changed, change, groups, pairs, context)
+                bar *= max(1.0, tuning.fair_novelty / max(novelty, 1e-9)) ** 0.5
+            if new:
+                start = first + len(children)
+                self._running.append(Trial(change, slice(start, start + len(new)), is_repeat, bar))
+                children += new
+        return children
+
+    def tell(self, merits: Floats, usual: float, tuning: Tuning) -> Change | None:
+        """The change to adopt, if any. `usual` is the typical gain within an ordinary pair."""
+        gains = np.array([_gain(trial, merits) for trial in self._running])
+        self._promising, adopted = None, None
+        if len(gains):
+            best = int(gains.argmax())
+            margins = gains / [trial.bar for trial in self._running]
+            others = np.delete(gains, best)
+            # Most changes are of no use, so the other trials show what chance alone gives.
+            chance = max(usual, np.median(others[others > 0])) if (others > 0).any() else np.inf
+            if gains[best] > tuning.decisive_gain * chance:
+                adopted = self._running[best].change
+            elif self._running[0].is_repeat and margins[0] > usual:
+                adopted = self._running[0].change
+            elif margins.max() > usual:
+                self._promising = self._running[margins.argmax()].change
+        for trial, gain in zip(self._running, gains, strict=True):
+            if not (adopted or self._promising) and trial.change.simplifies and gain >= -usual / 4:
+                adopted = trial.change
+        self._idle = 0 if adopted else self._idle + 1
+        return adopted
+
+
+def _gain(trial: Trial, merits: Floats) -> float:
+    own = merits[trial.children]
+    if trial.change.grown:
+        return float(np.sqrt(np.mean((own[::2] - own[1::2]) ** 2)) / 2)
+    return float(own[0] - merits[0])
+
+
+def _probe(
+    center: Model,
+    changed: Model,
+    change: Change,
+    groups: Mapping[Name, Group],
+    pairs: int,
+    context: Context,
+) -> tuple[list[Model], float]:
+    """Mirrored pairs along what only the grown head can give, and its amount beside the known."""
+    assert change.grown is not None
+    group = groups.get(name_of(change.grown))
+    known = group.basis if group else context.whitener.basis(center, [])
+    basis, cancelling = context.whitener.novel_basis(changed, change.grown, known)
+    if basis.variances.sum() < 0.5:  # nothing new
+        return [], 0.0
+    targets, children = changed[change.grown].shape[1], []
+    for _ in range(min(pairs, 2 * len(basis.variances) * targets - 1)):
+        amounts = context.step * unit_draw(basis.variances, targets, context.rng)
+        for signed in (amounts, -amounts):
+            parent = center.with_weights(center.weights.copy())
+            shift(parent, known, cancelling.T @ signed)
+            shift(child := change.apply(parent), basis, signed)
+            children.append(child)
+    is_dense = name_of(change.grown) == DENSE
+    return children, basis.variances.sum() / max(known.variances.sum(), 1.0) if is_dense else 1.0
