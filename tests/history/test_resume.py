@@ -8,7 +8,7 @@ import neat
 import pytest
 
 import neat_k2
-from neat_k2 import open_run, record, restore_checkpoint
+from neat_k2 import host, open_run, record, restore_checkpoint
 from neat_k2.errors import RunFileError
 from tests.history.resuming_script import latest_population
 from tests.history.support import (
@@ -70,6 +70,7 @@ def test_resuming_from_the_latest_checkpoint_carries_the_same_run_on(path, resto
     record(new_population(seed=2), path).close()
     population = restore(SAVED)
     witness.watch(population)
+    bred = {key: bred[key] for key in population.population}
     record(population, path)
     population.run(by_weights, 3)
     witness.parents |= {key: tuple(dict.fromkeys(parents)) for key, parents in bred.items()}
@@ -98,7 +99,7 @@ def test_resuming_from_an_older_checkpoint_branches_and_keeps_what_was_abandoned
             later = {g: got for g, got in run.fitnesses(key).items() if g >= 4}
             assert later == branch.fitnesses[key]
             assert {c for c in run.children(key) if run.info(c).birth > 4} == {
-                child for child, parents in branch.parents.items() if key in parents
+                c for c, parents in branch.parents.items() if key in parents and branch.birth[c] > 4
             }
 
 
@@ -123,10 +124,10 @@ def test_recording_does_not_bloat_a_checkpoint(path):
 
 
 def test_a_new_config_does_not_restart_the_node_keys():
-    witness = checkpointed(None, 4, node_add_prob=1.0)
+    checkpointed(None, 4, node_add_prob=1.0)
     population = restore_checkpoint(SAVED, make_config(neat.DefaultGenome, pop_size=30))
     assert population.config.pop_size == 30
-    newest = max(max(genome.nodes) for genome in witness.population.population.values())
+    newest = max(max(genome.nodes) for genome in population.population.values())
     assert population.config.genome_config.get_new_node_key({0: None}) > newest
 
 
@@ -211,6 +212,7 @@ def test_a_late_score_joins_those_from_before_a_restore(path):
         assert run.scores(population.best_genome.key) == {"early": 1, "late": 2}
 
 
+@pytest.mark.skipif(host.SAVES_EVALUATED, reason="neat-python 2.1 itself pickles those objects")
 def test_an_object_on_the_best_genome_does_not_break_a_checkpoint(path):
     def keeping_a_function(genomes, config):
         by_weights(genomes, config)

@@ -97,7 +97,7 @@ def setup_of(inert: Any, kind: str, minimises: bool) -> Setup:
         seed=config.get("seed"),
         node_names={},
         minimises=minimises,
-        functions={role: _own_functions(genome[name]) for role, name in FUNCTION_SETS.items()},
+        functions={role: _own_functions(genome[f"{role}_defs"]) for role in FUNCTION_SETS},
     )
 
 
