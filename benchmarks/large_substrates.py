@@ -7,7 +7,7 @@ import numpy as np
 import neat_k2
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.hyperneat import SmallestCppn
-from benchmarks.shared_nodes import dense_genome, image_settings
+from benchmarks.shared_nodes import dense_genome, first_build, image_settings
 from benchmarks.timing import Line, Sampler, duration, race, repeated, speed_up
 from neat_k2.network.wiring import wiring
 
@@ -29,7 +29,7 @@ def _beside_hyperneat(side: int, targets: tuple[float, float], rounds: int) -> l
     network, peer = neat_k2.Network.create(genome, config), SmallestCppn(side)
     row = np.random.default_rng(0).uniform(-1, 1, side**2).tolist()
     works = {
-        "Build": (repeated(neat_k2.Network.create, genome, config), repeated(peer.build)),
+        "Build": (repeated(first_build, genome, config), repeated(peer.build)),
         "Activate": (repeated(network.activate, row), repeated(peer.activate, row)),
     }
     return [

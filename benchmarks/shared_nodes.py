@@ -7,9 +7,16 @@ import numpy as np
 
 import neat_k2
 from benchmarks.contestants import CONTESTANTS
+from neat_k2.network.templates import RECENT
 
 K = 4
 INPUTS_TO_OUTPUTS = 3  # the root cell from the first quarter of the neurons to the last
+
+
+def first_build(genome: Any, config: Any) -> None:
+    """Compile a genome as if none of its relatives had been compiled before."""
+    RECENT.clear()
+    neat_k2.Network.create(genome, config)
 
 
 def image_settings(side: int) -> dict[str, object]:

@@ -14,6 +14,7 @@ from neat_k2.network.run_kernel import weighted_sum
 
 MAX_VECTORS = 2**19  # 128 MB
 CACHE_LINE = 64  # bytes
+STRIP = 64  # inputs that are moved into lanes together, few enough to stay in the cache
 
 
 @inlined
@@ -77,9 +78,11 @@ def run_rows(
     values = _vectors(slots, rows.shape[1])
     first_output, last_row = len(values) - outputs.shape[1], len(rows) - 1
     for start in range(0, len(rows), LANES):
-        for column in range(rows.shape[1]):
+        for first in range(0, rows.shape[1], STRIP):
             for lane in range(LANES):
-                values[column, lane] = rows[min(start + lane, last_row), column]
+                row = min(start + lane, last_row)
+                for column in range(first, min(first + STRIP, rows.shape[1])):
+                    values[column, lane] = rows[row, column]
         _tick(operations, sources, weights, values)
         for lane in range(min(LANES, len(rows) - start)):
             for column in range(outputs.shape[1]):

@@ -24,23 +24,38 @@ def make_template(
     capacity: int,
 ) -> tuple[Any, ...]:
     """The arrays of a `Template`. They are empty if `capacity` was too small."""
-    count, items, edges, factors = find_sums(
+    count, items, facts, edges = find_sums(
         table, driven, marks, output_codes, bits, feed_forward, capacity
     )
     outputs = len(output_codes) if count else signed(0)
     return schedule(
-        count, items, edges, factors, len(driven), outputs, feed_forward, activation, inline
+        count,
+        items,
+        facts,
+        edges,
+        table,
+        1 << bits,
+        len(driven),
+        outputs,
+        feed_forward,
+        activation,
+        inline,
     )
 
 
 @kernel
 def fill(
-    table: Floats, sources: Indices, factors: Floats, constants: Ints, inputs: int, weights: Floats
+    table: Floats,
+    sources: Indices,
+    factors: Floats,
+    constants: Indices,
+    inputs: int,
+    weights: Floats,
 ) -> bool:
     """Write a template's weights for this table, and say whether any input has one."""
     connected = False
     for edge in range(len(weights)):
-        row = constants[edge] - 1
+        row = signed(constants[edge]) - 1
         weights[edge] = factors[edge] * table[row, WEIGHT] if row >= 0 else factors[edge]
         connected |= (sources[edge] < inputs) & (weights[edge] != 0.0)
     return connected

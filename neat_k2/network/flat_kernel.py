@@ -32,7 +32,7 @@ def compile_flat(
     bits: int,
     feed_forward: bool,
     activation: int,
-) -> tuple[int, p.Indices, p.Indices, Floats, Ints, Ints]:
+) -> tuple[int, p.Indices, p.Indices, Floats, p.Indices, Ints]:
     """Returns a status, and the arrays of a `Compiled`."""
     k, shift, first_slot, status = 1 << bits, CODE_BITS - bits, len(driven), DISCONNECTED
     cells = np.empty((k + 1, SAME + 1), np.int64)
@@ -77,7 +77,7 @@ def compile_flat(
     operations, sources = np.empty((length, 2), np.uint32), np.empty(edges, np.uint32)
     weights, constants, names = (
         np.empty(edges),
-        np.empty(edges, np.int64),
+        np.empty(edges, np.uint32),
         np.empty(length, np.int64),
     )
     neuron = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,11 @@ from neat_k2.encoding.layout import Substrate, check_transfer
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.functions import CODES, IDENTITY
-from neat_k2.network.program import CONNECTED, HAS_LINKS, Program
-from neat_k2.network.templates import RecentTemplates, make_template
+from neat_k2.network.program import CONNECTED, HAS_LINKS, Indices, Program
+from neat_k2.network.templates import RECENT, make_template
 
 _flat = lazy_module("neat_k2.network.flat_kernel")
 _nested = lazy_module("neat_k2.network.compile_kernel")
-_recent = RecentTemplates()
 _NO_MARKS = np.empty((0, 3), np.int64)
 
 
@@ -27,11 +26,11 @@ class Compiled(NamedTuple):
     """A program, and where in the genes its parts came from."""
 
     program: Program
-    constants: Ints  # 1 + the table's row that holds each edge's constant, or 0
+    constants: Indices  # 1 + the table's row that holds each edge's constant, or 0
     names: Ints  # for a neuron's operation, k**level + its cell's index; else 0
 
 
-def substrate_of(config: Any) -> Substrate:
+def substrate_of(config: object) -> Substrate:
     """The substrate of a `neat.Config` or of its genome config."""
     settings = getattr(config, "genome_config", config)
     if not is_k2_config(settings):
@@ -42,7 +41,7 @@ def substrate_of(config: Any) -> Substrate:
     return settings.substrate
 
 
-def substrate_for(genome: K2Base, config: Any) -> Substrate:
+def substrate_for(genome: K2Base, config: object) -> Substrate:
     """The config's substrate, once it is known to suit this K2 genome."""
     substrate = substrate_of(config)
     if genome.substrate is not substrate:
@@ -75,7 +74,7 @@ def compile_genes(
             genes.connected_on = substrate, status == CONNECTED
             return Compiled(Program(operations, sources, weights), constants, names)
     if substrate.pin_level > 1 and inline:
-        template = _recent.get(genes, substrate, marks, default)
+        template = RECENT.get(genes, substrate, marks, default)
     else:
         template = make_template(genes, substrate, marks, default, inline)
     operations, sources, factors, constants, names = template
@@ -92,7 +91,7 @@ def flat_program(genes: Genes, substrate: Substrate, activation: str) -> tuple[P
     Activations are taken by their stock names; for the user's own, tanh stands in.
     """
     program, constants, _ = compile_genes(genes, substrate, activation, _stock_code)
-    return program, constants - 1
+    return program, constants.astype(np.int64) - 1
 
 
 def genes_connect(genes: Genes, substrate: Substrate) -> bool:

@@ -8,12 +8,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.jit import helper
+from neat_k2.encoding.genes import CHILD, NO_CHILD, WEIGHT, Floats, Ints
+from neat_k2.jit import helper, signed
 from neat_k2.network import program as p
 from neat_k2.network.blocks_kernel import UNMARKED
 from neat_k2.network.functions import IDENTITY
-from neat_k2.network.sums_kernel import END, FUNCTION, GENE, KIND, NAME, NEURON, SOURCE, USES
+from neat_k2.network.sums_kernel import (
+    END,
+    FUNCTION,
+    NOT_A_NEURON,
+    PART_OF_MEAN,
+    ROW,
+    SOURCE,
+    TARGET,
+    USES,
+    Smalls,
+)
 
 # The plan for an item: the edges that it gives when written out, and the operation that others read
 # it from (or NONE). NEXT and PARENT are the walk's: the edge to take next, and where to go back to.
@@ -24,26 +34,26 @@ OPERATION_COST = 2  # in edges
 
 @helper
 def _plan(
-    items: Ints, edges: Ints, count: int, outputs: int, feed_forward: bool, inline: bool
-) -> tuple[Ints, Ints, int, int]:
+    facts: Smalls, edges: Smalls, count: int, outputs: int, feed_forward: bool, inline: bool
+) -> tuple[Smalls, p.Indices, int, int]:
     """Returns the plans, each operation's item, and the numbers of operations and of edges."""
-    plans = np.empty((count, PARENT + 1), np.int64)
-    order = np.empty(2 * count, np.int64)
+    plans = np.empty((count, PARENT + 1), np.int32)
+    order = np.empty(count if feed_forward else 2 * count, np.uint32)
     operations = 0
     for item in range(count):
         plans[item, SIZE], plans[item, OPERATION], plans[item, PARENT] = 0, NONE, NONE
-        plans[item, NEXT] = items[item - 1, END] if item > 0 else 0
-        if items[item, KIND] == NEURON and not feed_forward:
+        plans[item, NEXT] = facts[item - 1, END] if item > 0 else 0
+        if facts[item, FUNCTION] != NOT_A_NEURON and not feed_forward:
             # Others read its value of the last tick, from a copy that is made first.
             plans[item, OPERATION], order[operations] = operations, item
             operations += 1
     total = operations
     for root in range(outputs, count):
-        if items[root, KIND] != NEURON or plans[root, PARENT] != NONE:
+        if facts[root, FUNCTION] == NOT_A_NEURON or plans[root, PARENT] != NONE:
             continue
         item, plans[root, PARENT] = root, count
         while item != count:
-            if plans[item, NEXT] < items[item, END]:
+            if plans[item, NEXT] < facts[item, END]:
                 source = edges[plans[item, NEXT], SOURCE]
                 if source < 0 or plans[source, OPERATION] != NONE:
                     plans[item, SIZE] += 1
@@ -54,9 +64,9 @@ def _plan(
                     continue
                 plans[item, NEXT] += 1
                 continue
-            saving = (items[item, USES] - 1) * (plans[item, SIZE] - 1)
+            saving = (facts[item, USES] - 1) * (plans[item, SIZE] - 1)
             worth_it = saving > OPERATION_COST if inline else plans[item, SIZE] > 1
-            if items[item, KIND] == NEURON or worth_it:
+            if facts[item, FUNCTION] != NOT_A_NEURON or worth_it:
                 if plans[item, OPERATION] == NONE:
                     plans[item, OPERATION] = operations
                 order[operations], total = item, total + plans[item, SIZE]
@@ -71,18 +81,20 @@ def _plan(
 def schedule(
     count: int,
     items: Ints,
-    edges: Ints,
-    factors: Floats,
+    facts: Smalls,
+    edges: Smalls,
+    table: Floats,
+    k: int,
     first_slot: int,
     outputs: int,
     feed_forward: bool,
     activation: int,
     inline: bool,
-) -> tuple[p.Indices, p.Indices, Floats, Ints, Ints]:
-    """Returns the operations, each edge's source, factor and gene, and each operation's name."""
-    plans, order, length, total = _plan(items, edges, count, outputs, feed_forward, inline)
+) -> tuple[p.Indices, p.Indices, Floats, p.Indices, Ints]:
+    """Returns the operations, then the rest of a `Template`."""
+    plans, order, length, total = _plan(facts, edges, count, outputs, feed_forward, inline)
     operations, names = np.empty((length, 2), np.uint32), np.empty(length, np.int64)
-    sources, genes = np.empty(total, np.uint32), np.empty(total, np.int64)
+    sources, genes = np.empty(total, np.uint32), np.empty(total, np.uint32)
     products = np.empty(total)
     # For each item being written out: the item, its next edge, and the gene and factor so far.
     stack, scales = np.empty((128, 3), np.int64), np.empty(128)
@@ -90,33 +102,39 @@ def schedule(
         plans[order[operation], NEXT] = operation
     out = 0
     for operation in range(length):
-        item = order[operation]
+        item = signed(order[operation])
         operations[operation, p.FUNCTION], names[operation], depth = IDENTITY, 0, NONE
         if item < outputs or plans[item, NEXT] != operation:  # it copies a neuron
             neuron = edges[item, SOURCE] if item < outputs else item
             sources[out], genes[out], products[out] = first_slot + plans[neuron, NEXT], 0, 1.0
             out += 1
         else:
-            depth, stack[0, 0], stack[0, 1], stack[0, 2] = 0, item, items[item - 1, END], 0
-            scales[0], names[operation] = 1.0, items[item, NAME]
-            if items[item, KIND] == NEURON:
-                own = items[item, FUNCTION]
+            depth, stack[0, 0], stack[0, 1], stack[0, 2] = 0, item, facts[item - 1, END], 0
+            scales[0] = 1.0
+            if facts[item, FUNCTION] != NOT_A_NEURON:
+                own, names[operation] = facts[item, FUNCTION], items[item, TARGET]
                 operations[operation, p.FUNCTION] = activation if own == UNMARKED else own
         while depth >= 0:
             edge = stack[depth, 1]
-            if edge == items[stack[depth, 0], END]:
+            if edge == facts[stack[depth, 0], END]:
                 depth -= 1
                 continue
             stack[depth, 1] += 1
-            source, gene = edges[edge, SOURCE], stack[depth, 2] + edges[edge, GENE]
-            scale = scales[depth] * factors[edge]
+            source, row = edges[edge, SOURCE], edges[edge, ROW]
+            gene, scale = stack[depth, 2], scales[depth]
+            if row == PART_OF_MEAN:
+                scale /= k
+            elif table[row, CHILD] == NO_CHILD:
+                gene = row + 1
+            else:
+                scale *= table[row, WEIGHT]
             if source < 0 or plans[source, OPERATION] != NONE:
                 sources[out] = -1 - source if source < 0 else first_slot + plans[source, OPERATION]
                 genes[out], products[out] = gene, scale
                 out += 1
             elif plans[source, SIZE] > 0:
                 depth += 1
-                stack[depth, 0], stack[depth, 1] = source, items[source - 1, END]
+                stack[depth, 0], stack[depth, 1] = source, facts[source - 1, END]
                 stack[depth, 2], scales[depth] = gene, scale
         operations[operation, p.END] = out
     return operations, sources, products, genes, names

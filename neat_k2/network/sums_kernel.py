@@ -11,6 +11,7 @@ Each is an *item*, which is found once and then reused, however many others ask 
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neat_k2.encoding.expansion import ABOVE, BELOW, ON, side_of_diagonal
 from neat_k2.encoding.genes import CODE_BITS, ELEMENT, WEIGHT, Floats, Ints
@@ -19,14 +20,20 @@ from neat_k2.jit import helper, inlined, signed
 from neat_k2.network import blocks_kernel as b
 from neat_k2.network.program import Indices
 
-# An item's KIND is its node's number, or one of these. TARGET holds the digits of the target's code
-# that are still to be read. Its edges stop at END, and USES counts the edges that lead to it.
+# An item's kind is its node's number, or one of these.
 MEAN, NEURON, OUTPUT = -1, -2, -3
-KIND, BLOCK, TARGET, SIDE, END, USES, FUNCTION, NAME = range(8)
-# An edge's SOURCE is an item, or -1 less the slot of an input or the bias. Its weight is a factor
-# times the constant in row GENE of the table, counted from 1; GENE is 0 where it has none.
-SOURCE, GENE = range(2)
+# Two words tell items apart. KEY packs the kind, the block, and the side of the diagonal. TARGET
+# has the digits of the target's code that are still to be read, or for a neuron its name.
+KEY, TARGET = range(2)
+# The facts about an item: where its edges END, how many edges lead to it, and a neuron's FUNCTION.
+END, USES, FUNCTION = range(3)
+NOT_A_NEURON = -2
+# An edge's SOURCE is an item, or -1 less the slot of an input or the bias. Its weight is in a ROW
+# of the table, or is 1 / k for a part of a mean.
+SOURCE, ROW = range(2)
+PART_OF_MEAN = -1
 
+Smalls = NDArray[np.int32]
 _side_of_diagonal = inlined(side_of_diagonal)
 
 
@@ -65,22 +72,22 @@ def _index_columns(table: Floats, bits: int) -> tuple[Ints, Ints, Ints]:
 
 
 @inlined
-def _find(items: Ints, buckets: Indices, new: int) -> int:
-    """The first item that equals the one written at `new`, by a hash table of items."""
-    key = items[new, KIND] << 34 ^ items[new, BLOCK] << 2 ^ items[new, SIDE] + 1
-    target = items[new, TARGET]
+def _key(kind: int, block: int, side: int) -> int:
+    return kind << 34 | block << 2 | side - BELOW
+
+
+@inlined
+def _find(items: Ints, buckets: Indices, key: int, target: int, new: int) -> int:
+    """The item with this key and target, from a hash table. If there is none, it becomes `new`."""
     mixed = key * 0x2545F4914F6CDD1D ^ (target ^ target >> 31) * 0x1B873593CC9E2D51
     bucket = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D >> 32
     while True:
         bucket = bucket + 1 & len(buckets) - 1
         item = signed(buckets[bucket])
         if item == 0:
-            buckets[bucket] = new
+            buckets[bucket], items[new, KEY], items[new, TARGET] = new, key, target
             return new
-        differs = 0
-        for column in range(END):
-            differs |= items[item, column] ^ items[new, column]
-        if differs == 0:
+        if items[item, KEY] == key and items[item, TARGET] == target:
             return item
 
 
@@ -93,60 +100,59 @@ def find_sums(
     bits: int,
     feed_forward: bool,
     capacity: int,
-) -> tuple[int, Ints, Ints, Floats]:
-    """Returns the number of items, the items (outputs first), their edges and the edges' factors.
+) -> tuple[int, Ints, Smalls, Smalls]:
+    """Returns the number of items, the items (outputs first), their facts, and their edges.
 
-    There is room for `capacity` items, a power of two that is more than the outputs. The number is
-    0 if that was too few.
+    There is room for the outputs and `capacity` more, a power of two. If that is too few, the
+    number is 0.
     """
-    k, top_digit = 1 << bits, CODE_BITS - bits
+    k, top_digit, count = 1 << bits, CODE_BITS - bits, len(output_codes)
     starts, cells, masks = _index_columns(table, bits)
     blocks, lists = b.start_blocks(capacity // 2 + k + 2, len(masks), len(driven), len(marks))
-    items = np.empty((capacity, NAME + 1), np.int64)
-    buckets = np.empty(2 * capacity, np.uint32)
+    items, buckets = np.empty((count + capacity, 2), np.int64), np.empty(2 * capacity, np.uint32)
+    facts, edges = (
+        np.empty((len(items), 3), np.int32),
+        np.empty((count + 4 * capacity, 2), np.int32),
+    )
     for bucket in range(len(buckets)):
         buckets[bucket] = 0
-    edges = np.empty((4 * capacity, 2), np.int64)
-    factors = np.empty(len(edges))
-    count, item, edge = len(output_codes), 0, 0
     for output in range(count):
-        items[output, KIND], items[output, BLOCK] = OUTPUT, b.ROOT
-        items[output, TARGET], items[output, SIDE] = output_codes[output], ABOVE
+        items[output, KEY], items[output, TARGET] = (
+            _key(signed(OUTPUT), signed(b.ROOT), signed(ABOVE)),
+            output_codes[output],
+        )
 
+    item, edge, root_side = 0, 0, signed(ON if feed_forward else ABOVE)
     while item < count:
-        start = items[item, KIND], items[item, BLOCK], items[item, TARGET], items[item, SIDE]
-        kind, block, target, side = start
-        items[item, FUNCTION], items[item, NAME] = blocks[block, b.FUNCTION], 0
+        key, target = items[item, KEY], items[item, TARGET]
+        kind, block, side = key >> 34, key >> 2 & 0xFFFFFFFF, (key & 3) + BELOW
+        facts[item, FUNCTION] = blocks[block, b.FUNCTION] if kind == NEURON else NOT_A_NEURON
         first, last = 0, k if kind == MEAN else 1
         if kind == NEURON:  # it sums the root's term, over all sources
-            target, shift = blocks[block, b.CODE], CODE_BITS - blocks[block, b.LEVEL] * bits
-            items[item, NAME] = (target | 1 << CODE_BITS) >> shift
             kind = len(masks) - 1 if block == b.UNFED else 0  # the last node is empty
-            start = kind, signed(b.ROOT), target, signed(ON if feed_forward else ABOVE)
+            block, target, side = signed(b.ROOT), blocks[block, b.CODE], root_side
         if kind >= 0:
             column = kind * k + (target >> top_digit)
             first, last = starts[column], starts[column + 1]
-        if count + last - first > capacity or edge + last - first > len(edges) or lists[b.IS_FULL]:
-            return 0, items, edges, factors
+        if (
+            count + last - first > len(items)
+            or edge + last - first > len(edges)
+            or lists[b.IS_FULL]
+        ):
+            return 0, items, facts, edges
 
+        start = kind, block, target, side
         for cell in range(first, last):
             kind, block, target, side = start
-            factor, gene, choices = 1.0, 0, 1
-            # Go down a level at a time, for as long as there is only one way to go.
+            row, choices = PART_OF_MEAN, 1
+            # Go down a level at a time, while there is one way to go and it changes no weight.
             while choices == 1:
                 column = target >> top_digit
+                part = column if kind == OUTPUT else cell
                 target = target << bits & (1 << CODE_BITS) - 1
-                if kind == OUTPUT:
-                    part = column
-                elif kind == MEAN:
-                    part, factor = cell, 1.0 / k
-                else:
+                if kind >= 0:
                     part, kind, row = cells[cell, 0], cells[cell, 1], cells[cell, 2]
                     side = _side_of_diagonal(side, part, column, kind >= 0)
-                    if kind >= 0:
-                        factor, target = factor * table[row, WEIGHT], target & masks[kind]
-                    else:
-                        gene = row + 1
                 if blocks[block, b.PARTS] == b.UNOPENED:
                     b.divide(block, blocks, lists, starts, cells, driven, marks, bits)
                 if blocks[block, b.PARTS] >= 0:
@@ -154,8 +160,11 @@ def find_sums(
                 if side == BELOW and blocks[block, b.PIN] == blocks[block, b.PIN_END]:
                     choices = 0
                 elif kind >= 0:
+                    target &= masks[kind]
                     column = kind * k + (target >> top_digit)
                     cell, choices = starts[column], starts[column + 1] - starts[column]
+                    if table[row, WEIGHT] != 1.0:
+                        break
                 elif kind == MEAN or blocks[block, b.PARTS] == b.UNIFORM:
                     choices, target = k, 0
             if choices == 0:
@@ -165,16 +174,16 @@ def find_sums(
                 source = -1 - driven[blocks[block, b.PIN], 2]
             else:
                 if kind < 0 and blocks[block, b.PARTS] == b.UNIFORM:
-                    kind = NEURON
                     if not blocks[block, b.FED] and blocks[block, b.FUNCTION] == b.UNMARKED:
                         block = b.UNFED
-                items[count, KIND], items[count, BLOCK], items[count, TARGET] = kind, block, target
-                items[count, SIDE], items[count, USES] = side, 0
-                source = _find(items, buckets, count)
+                    shift = CODE_BITS - blocks[block, b.LEVEL] * bits
+                    kind, target = NEURON, (blocks[block, b.CODE] | 1 << CODE_BITS) >> shift
+                facts[count, USES] = 0
+                source = _find(items, buckets, _key(kind, block, side), target, count)
                 count += source == count
-                items[source, USES] += 1
-            edges[edge, SOURCE], edges[edge, GENE], factors[edge] = source, gene, factor
+                facts[source, USES] += 1
+            edges[edge, SOURCE], edges[edge, ROW] = source, row
             edge += 1
-        items[item, END] = edge
+        facts[item, END] = edge
         item += 1
-    return 0 if lists[b.IS_FULL] else count, items, edges, factors
+    return 0 if lists[b.IS_FULL] else count, items, facts, edges

@@ -23,11 +23,11 @@ class Template(NamedTuple):
     operations: Indices
     sources: Indices
     factors: Floats  # an edge's weight is its factor, times its constant if it has one
-    constants: Ints  # 1 + the table's row that holds each edge's constant, or 0
+    constants: Indices  # 1 + the table's row that holds each edge's constant, or 0
     names: Ints  # for a neuron's operation, k**level + its cell's index; else 0
 
 
-class RecentTemplates:
+class _RecentTemplates:
     """Relatives mostly differ only in their constants, and a large template is slow to make."""
 
     def __init__(self) -> None:
@@ -35,14 +35,21 @@ class RecentTemplates:
         self._bytes = 0
         self._lock = threading.Lock()
 
+    def clear(self) -> None:
+        with self._lock:
+            self._templates, self._bytes = {}, 0
+
     def get(self, genes: Genes, substrate: Substrate, marks: Ints, activation: int) -> Template:
         table = genes.table
         link_weights = table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
         key = substrate, marks.tobytes(), activation, table[:, :WEIGHT].tobytes(), link_weights
-        with self._lock:
-            if (entry := self._templates.pop(key, None)) is None:
-                template = make_template(genes, substrate, marks, activation)
-                entry = template, table.nbytes + sum(array.nbytes for array in template)
+        if (entry := self._templates.get(key)) is None:
+            template = make_template(genes, substrate, marks, activation)
+            entry = template, table.nbytes + sum(array.nbytes for array in template)
+        if entry[1] > MAX_RECENT_BYTES:
+            return entry[0]
+        with self._lock:  # the dict is in order of last use
+            if self._templates.pop(key, None) is None:
                 self._bytes += entry[1]
             while self._templates and (
                 self._bytes > MAX_RECENT_BYTES or len(self._templates) >= MAX_RECENT
@@ -50,6 +57,9 @@ class RecentTemplates:
                 self._bytes -= self._templates.pop(next(iter(self._templates)))[1]
             self._templates[key] = entry
         return entry[0]
+
+
+RECENT = _RecentTemplates()
 
 
 def make_template(
