@@ -38,6 +38,25 @@ def rows_of(table: Floats, nodes: Floats | Ints) -> tuple[Ints, Ints]:
     return (first - np.cumsum(lengths) + lengths)[owners] + np.arange(len(owners)), owners
 
 
+def block_of(genes: Genes, element: int) -> Genes:
+    """The genes of one root cell's block alone."""
+    table = genes.table
+    at_root = table[:, NODE] == genes.root
+    chosen = table[at_root & (table[:, ELEMENT] == element)]
+    parts = []
+    for cell in chosen:  # one row, except in a center
+        if cell[CHILD] == NO_CHILD:
+            rows = np.tile(cell, (genes.k**2, 1))
+            rows[:, ELEMENT] = np.arange(genes.k**2)
+            rows[:, WEIGHT] /= genes.k
+        else:
+            rows = table[table[:, NODE] == cell[CHILD]]
+            rows[:, NODE] = genes.root
+            rows[:, WEIGHT] *= cell[WEIGHT]
+        parts.append(rows)
+    return Genes(genes.k, np.vstack([*parts, table[~at_root]]), genes.root)
+
+
 def forward_only(genes: Genes) -> Genes:
     """The genes of the weights that count between neurons of a feed-forward network."""
     table = genes.table

@@ -95,7 +95,7 @@ def test_pictures_of_several_panels_take_the_place_of_the_callers_axes():
     left.set_title("mine")
     draw.weights(genome, config, middle)
     animation = draw.activity(genome, config, [[0, 1], [1, 1]], right)
-    assert {"mine", "weight", "Genome 7: step 1 of 2"} <= set(texts(figure))
+    assert {"mine", "weight", "Genome 7: tick 1 of 2"} <= set(texts(figure))
     assert render(animation, "gif").startswith(b"GIF")
     with pytest.raises(DrawError, match="needs axes from"):
         draw.weights(genome, config, figure.add_axes((0, 0, 0.1, 0.1)))

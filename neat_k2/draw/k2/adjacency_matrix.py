@@ -13,14 +13,15 @@ from matplotlib.ticker import FuncFormatter
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate, root_cell_names
-from neat_k2.draw.networks.diagram import NodeNames, largest, title_of
+from neat_k2.draw.k2.root_cells import k2_substrate, root_cell_names
+from neat_k2.draw.networks.diagram import NodeNames, k2_genes, largest, title_of
 from neat_k2.draw.networks.images import (
     colour_limit,
     show_signed,
 )
-from neat_k2.encoding.expansion import expand, finest_level
-from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Genes
+from neat_k2.encoding.expansion import block_of, expand, finest_level
+from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, Genes
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 
 MAX_SIDE = 512
@@ -30,8 +31,8 @@ _MAX_OUTLINES = 400
 
 @styled()
 def adjacency(
-    genome: Any,
-    config: Any = None,
+    genome: Genome,
+    config: Config | None = None,
     ax: Axes | None = None,
     *,
     node_names: NodeNames = None,
@@ -104,18 +105,7 @@ def _inside(genes: Genes, block: tuple[int, int]) -> Genes:
             f"Root cell {row},{column} has no link, so there is nothing in it to enlarge. "
             f"Linked cells: {cells or 'none'}."
         )
-    parts = []
-    for cell in chosen:  # one row, except in a center
-        if cell[CHILD] == NO_CHILD:
-            rows = np.tile(cell, (genes.k**2, 1))
-            rows[:, ELEMENT] = np.arange(genes.k**2)
-            rows[:, WEIGHT] /= genes.k
-        else:
-            rows = table[table[:, NODE] == cell[CHILD]]
-            rows[:, NODE] = genes.root
-            rows[:, WEIGHT] *= cell[WEIGHT]
-        parts.append(rows)
-    return Genes(genes.k, np.vstack([*parts, table[~at_root]]), genes.root)
+    return block_of(genes, row * genes.k + column)
 
 
 def _linked_blocks(genes: Genes) -> list[Any]:

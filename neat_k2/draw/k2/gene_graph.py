@@ -9,10 +9,11 @@ import numpy as np
 
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate, root_cell_names
-from neat_k2.draw.networks.diagram import NodeNames, largest, share, title_of
+from neat_k2.draw.k2.root_cells import k2_substrate, root_cell_names
+from neat_k2.draw.networks.diagram import NodeNames, fraction_of, k2_genes, largest, title_of
 from neat_k2.encoding.describe import hidden_name
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 
 MOST_NODES = 200
@@ -24,8 +25,8 @@ _MAX_FIGURES = 260
 
 
 def genes(
-    genome: Any,
-    config: Any = None,
+    genome: Genome,
+    config: Config | None = None,
     *,
     node_names: NodeNames = None,
     node: int | None = None,
@@ -69,7 +70,7 @@ def genes(
                 f"{node}:e{element}:c" if element in ports else str(node),
                 str(child),
                 color=f"{style.INK}90",
-                penwidth=f"{0.5 + 1.2 * share(weight, limit):.2f}",
+                penwidth=f"{0.5 + 1.2 * fraction_of(weight, limit):.2f}",
                 tooltip=f"node {node}, element {element} → node {child}: {style.number(weight)}",
             )
         if folded:

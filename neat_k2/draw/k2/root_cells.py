@@ -1,37 +1,25 @@
-"""What the K2 pictures share: the check for K2 genes, and names for the root's cells."""
+"""What the K2 pictures have in common: their substrate, and names for the root's cells."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import NodeNames, name_of
 from neat_k2.draw.networks.layers import cells_at
-from neat_k2.encoding.genes import Genes
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
+from neat_k2.network.k2_program import substrate_for
 
 
-def k2_genes(genome: Any, picture: str) -> Genes:
-    if not is_k2(genome):
-        raise DrawError(
-            f"Only a K2 genome has {picture}, and this one's class is {type(genome).__name__}. "
-            "Draw its network or its weights instead."
-        )
-    genes: Genes = genome.genes
-    return genes
-
-
-def k2_substrate(genome: Any, config: Any) -> Substrate:
+def k2_substrate(genome: Genome | None, config: Config | None) -> Substrate:
     """The config's substrate, or else the one that the genome evolved on."""
     holder = genome if config is None else getattr(config, "genome_config", None)
     substrate = getattr(holder, "substrate", None)
     if not isinstance(substrate, Substrate):
         raise DrawError("Only K2 genomes have a substrate. Pass the neat.Config of a K2 run.")
-    return substrate
+    return substrate_for(genome, config) if is_k2(genome) and config is not None else substrate
 
 
 def root_cell_names(substrate: Substrate, node_names: NodeNames) -> dict[int, str]:

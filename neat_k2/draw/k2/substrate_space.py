@@ -14,12 +14,13 @@ from scipy.spatial import KDTree
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.k2.root_cells import k2_genes, k2_substrate
-from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, title_of
+from neat_k2.draw.k2.root_cells import k2_substrate
+from neat_k2.draw.networks.diagram import NodeNames, k2_genes, largest, name_of, title_of
 from neat_k2.draw.networks.layers import cells_at, expressed
 from neat_k2.draw.networks.network_layout import MARKERS, paint
 from neat_k2.encoding.expansion import finest_level
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
 
@@ -38,7 +39,7 @@ _PIN_LOOKS = {
 @styled()
 def substrate(
     genome: Any,
-    config: Any = None,
+    config: Config | None = None,
     ax: Axes | None = None,
     *,
     node_names: NodeNames = None,
@@ -135,8 +136,8 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
     return handles
 
 
-def _draw_wires(ax: Axes, genome: Any, space: Substrate, level: int) -> list[Line2D]:
-    matrix, _ = expressed(genome.genes, space, level)
+def _draw_wires(ax: Axes, genome: Genome, space: Substrate, level: int) -> list[Line2D]:
+    matrix, _ = expressed(k2_genes(genome), space, level)
     # The bias drives a whole region; its weights are drawn from the pin.
     bias = int(cells_at(space.bias_code, level, space))
     span = space.k ** max(level - space.bias_level, 0)

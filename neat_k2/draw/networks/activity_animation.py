@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +21,7 @@ from neat_k2.draw.networks.diagram import (
     NodeNames,
     diagram_of,
     largest,
+    name_of,
     names_of,
     title_of,
 )
@@ -30,18 +32,24 @@ from neat_k2.draw.networks.images import (
     show_signed,
 )
 from neat_k2.draw.networks.network_graph import MAX_IDLE_PINS, fits
-from neat_k2.draw.networks.tracing import trace
+from neat_k2.draw.networks.sheets import responses, sheets_of
+from neat_k2.draw.networks.tiles import as_tiles, in_grid, mosaic, show_mosaic
+from neat_k2.draw.networks.tracing import checked_rows, trace
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.encoding.layout import Shape
 from neat_k2.errors import DrawError
 
 Frames = list[dict[int, float]]
 Painter = Callable[[int], None]
 _MAX_BARS = 24
+_MAX_ACROSS = 4
 
 
 @styled()
 def activity(
-    genome: Any,
-    config: Any,
+    genome: Genome,
+    config: Config,
     inputs: ArrayLike,
     ax: Axes | None = None,
     *,
@@ -56,26 +64,39 @@ def activity(
     """
     if not 0.01 <= fps <= 50:
         raise DrawError(f"fps must be from 0.01 to 50, not {fps}.")
-    whole = diagram_of(genome, config)
-    shape = checked_shape(input_shape, config)
-    frames = trace(genome, config, whole, inputs)
-    shown = whole and whole.without_idle_pins(MAX_IDLE_PINS)
-    if shown and fits(shown):
-        figure, paint = _as_graph(ax, shown, frames, node_names)
+    if sheets := sheets_of(genome, config):
+        rows = checked_rows(inputs, config, False, sheets.neurons)
+        *hidden, outputs = responses(sheets, config, rows)
+        panels = [
+            _Panel(sheet.title, np.array([mosaic(in_grid(tiles)) for tiles in as_tiles(values, 2)]))
+            for sheet, values in zip(sheets.hidden, hidden, strict=True)
+        ]
+        count, panels = (
+            len(rows),
+            _with_pins(panels, rows, outputs, config, node_names, input_shape),
+        )
+        figure, paint = _as_panels(ax, panels)
     else:
-        figure, paint = _as_maps(ax, genome, config, whole, frames, node_names, shape)
+        whole = diagram_of(genome, config)
+        frames = trace(genome, config, whole, inputs)
+        count, shown = len(frames), whole and whole.without_idle_pins(MAX_IDLE_PINS)
+        checked_shape(input_shape, config)
+        if shown and fits(shown):
+            figure, paint = _as_graph(ax, shown, frames, node_names)
+        else:
+            figure, paint = _as_panels(ax, _layers(whole, frames, config, node_names, input_shape))
     heading = figure.suptitle("", x=0.01, ha="left")
 
-    def show(step: int) -> Any:
-        heading.set_text(f"{title_of(genome)}: step {step + 1} of {len(frames)}")
-        paint(step)
+    def show(tick: int) -> Any:
+        heading.set_text(f"{title_of(genome)}: tick {tick + 1} of {count}")
+        paint(tick)
 
     show(0)
     page: Any = figure.figure
     if ax is None:  # lay out once, or the panels would shift from frame to frame
         page.draw_without_rendering()
         page.set_layout_engine("none")
-    return Animation(page, show, len(frames), interval=1000 / fps)
+    return Animation(page, show, count, interval=1000 / fps)
 
 
 def _as_graph(
@@ -104,20 +125,20 @@ def _as_graph(
     )
     figure.supxlabel(note, size=8, color=style.MUTED)
 
-    def paint(step: int) -> None:
-        fills = {key: style.value_colour(frames[step][key], limit) for key in diagram.keys}
-        network_layout.paint(lines, signals[step], largest(signals), widest=4)
+    def paint(tick: int) -> None:
+        fills = {key: style.value_colour(frames[tick][key], limit) for key in diagram.keys}
+        network_layout.paint(lines, signals[tick], largest(signals), widest=4)
         for keys, points in markers:
             points.set_facecolor([fills[key] for key in keys])
         for key, text in figures.items():
-            value = style.number(round(frames[step][key], 2), 2)
+            value = style.number(round(frames[tick][key], 2), 2)
             text.set(text=value, color=style.ink_on(fills[key]))
 
     return figure, paint
 
 
 def _signals(diagram: Diagram, frames: Frames) -> Any:
-    """What each connection carries in each frame. Recurrent neurons are heard one step late."""
+    """What each connection carries in each frame. Recurrent neurons are heard one tick late."""
     late = not diagram.whole.feed_forward
     heard = [
         [(before if late and key >= 0 else now).get(key, 0.0) for key in diagram.sources.tolist()]
@@ -127,47 +148,78 @@ def _signals(diagram: Diagram, frames: Frames) -> Any:
         return np.array(heard) * diagram.weights
 
 
-def _as_maps(
-    place: Axes | None,
-    genome: Any,
-    config: Any,
-    diagram: Diagram | None,
-    frames: Frames,
-    node_names: NodeNames,
-    shape: tuple[int, ...] | None,
-) -> tuple[Figure | SubFigure, Painter]:
-    settings = config.genome_config
-    groups = {
-        "input": (settings.input_keys, shape),
-        "hidden neuron": (diagram.hidden if diagram else [], None),
-        "output": (settings.output_keys, pin_shape(config, "output")),
-    }
-    groups = {noun: group for noun, group in groups.items() if group[0]}
-    figure = room_or_new(place, 3.2 * len(groups), 3.4)
-    painters = []
-    for ax, (noun, (keys, form)) in zip(
-        figure.subplots(1, len(groups)), groups.items(), strict=True
-    ):
-        values = np.array([[frame[key] for key in keys] for frame in frames])
-        ax.set_title(style.counted(len(keys), noun))
-        if form is None and len(keys) <= _MAX_BARS:
-            hidden = keys if noun == "hidden neuron" else ()
-            names = names_of(keys, hidden, node_names)
-            painters.append(_bars(ax, values, [names[key] for key in keys]))
-        else:
-            painters.append(_image(ax, values, form))
+class _Panel(NamedTuple):
+    """Some neurons' values in each frame: an image, or a row with a name for each."""
 
-    def paint(step: int) -> None:
+    title: str
+    frames: Floats
+    names: list[str] | None = None
+
+
+def _panel(noun: str, values: Floats, shape: Shape, names: Iterable[str]) -> _Panel:
+    title = style.counted(values.shape[1], noun)
+    if shape is None and values.shape[1] <= _MAX_BARS:
+        return _Panel(title, values, list(names))
+    return _Panel(title, np.array([as_image(row, shape) for row in values]))
+
+
+def _with_pins(
+    hidden: list[_Panel],
+    inputs: Floats,
+    outputs: Floats,
+    config: Config,
+    names: NodeNames,
+    shape: Shape,
+) -> list[_Panel]:
+    settings = config.genome_config
+    first, last = (
+        (name_of(key, names) for key in keys)
+        for keys in (settings.input_keys, settings.output_keys)
+    )
+    return [
+        _panel("input", inputs, checked_shape(shape, config), first),
+        *hidden,
+        _panel("output", outputs, pin_shape(config, "output"), last),
+    ]
+
+
+def _layers(
+    diagram: Diagram | None, frames: Frames, config: Config, names: NodeNames, shape: Shape
+) -> list[_Panel]:
+    settings, keys = config.genome_config, diagram.hidden if diagram else []
+    inputs, hidden, outputs = (
+        np.array([[frame[key] for key in group] for frame in frames])
+        for group in (settings.input_keys, keys, settings.output_keys)
+    )
+    panels = (
+        [_panel("hidden neuron", hidden, None, names_of((), keys, names).values())] if keys else []
+    )
+    return _with_pins(panels, inputs, outputs, config, names, shape)
+
+
+def _as_panels(place: Axes | None, panels: list[_Panel]) -> tuple[Figure | SubFigure, Painter]:
+    down = math.ceil(len(panels) / _MAX_ACROSS)
+    across = math.ceil(len(panels) / down)
+    figure = room_or_new(place, min(3.2 * across, 11), 3.4 * down)
+    painters = []
+    for index, (title, frames, names) in enumerate(panels):
+        ax = figure.add_subplot(down, across, index + 1)
+        ax.set_title(title)
+        painters.append(_image(ax, frames) if names is None else _bars(ax, frames, names))
+
+    def paint(tick: int) -> None:
         for painter in painters:
-            painter(step)
+            painter(tick)
 
     return figure, paint
 
 
-def _image(ax: Axes, values: Any, shape: tuple[int, ...] | None) -> Painter:
-    image = show_signed(ax, as_image(values[0], shape), largest(values))
+def _image(ax: Axes, frames: Floats) -> Painter:
+    image = (show_mosaic if np.isnan(frames[0]).any() else show_signed)(
+        ax, frames[0], largest(frames)
+    )
     ax.figure.colorbar(image, ax=ax, location="bottom", label="value", shrink=0.8)
-    return lambda step: image.set_data(as_image(values[step], shape))
+    return lambda tick: image.set_data(frames[tick])
 
 
 def _bars(ax: Axes, values: Any, names: list[str]) -> Painter:
@@ -176,8 +228,8 @@ def _bars(ax: Axes, values: Any, names: list[str]) -> Painter:
     ax.set(xlim=(-limit if (values < 0).any() else 0, limit), xlabel="value")
     ax.invert_yaxis()
 
-    def paint(step: int) -> None:
-        for bar, value in zip(bars, np.nan_to_num(values[step]).clip(-limit, limit), strict=True):
+    def paint(tick: int) -> None:
+        for bar, value in zip(bars, np.nan_to_num(values[tick]).clip(-limit, limit), strict=True):
             bar.set(width=value, color=style.sign_colour(value))
 
     return paint

@@ -14,20 +14,25 @@ from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
+    fraction_of,
+    k2_genes,
     largest,
     names_of,
-    share,
     title_of,
 )
 from neat_k2.draw.networks.layer_graph import layer_graph
 from neat_k2.draw.networks.layers import layers_of, pooled_layers
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.measures.changes import changes as gene_changes
+from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.wiring import Neuron
 
 _ROUNDING = 1e-9
 
 
-def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = None) -> Graph:
+def changes(
+    before: Genome, after: Genome, config: Config, *, node_names: NodeNames = None
+) -> Graph:
     """Two networks laid over one another, with what was added, removed and altered.
 
     Where they are large, only the changes are drawn; where those are many, maps of them.
@@ -36,7 +41,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
     summary = gene_changes(before, after, config)
     title = f"{title_of(before)}  →  {title_of(after)}"
     if old is None or new is None:
-        layers = pooled_layers(after.genes, config.genome_config.substrate, minus=before.genes)
+        layers = pooled_layers(k2_genes(after), substrate_of(config), minus=k2_genes(before))
         return layer_graph(layers, config, title, node_names, quantity="weight change")
     both, weights = _overlay(old, new)
     moved = (np.abs(both.weights) > _ROUNDING) | np.isnan(weights).any(axis=0)
@@ -63,7 +68,7 @@ def changes(before: Any, after: Any, config: Any, *, node_names: NodeNames = Non
     limit = largest(shown.weights)
     for pair, change, (was, now) in zip(shown.pairs, shown.weights, weights.T[kept], strict=True):
         label, look = _connection_change(was, now)
-        width = 1 + 2.6 * share(change, limit) if label else 0.8
+        width = 1 + 2.6 * fraction_of(change, limit) if label else 0.8
         tooltip = f"{names[pair[0]]} → {names[pair[1]]}: {label or style.number(now)}"
         look["tooltip"] = style.dot_tooltip(tooltip)
         network_graph.add_connection(graph, shown, pair, width, label, **look)

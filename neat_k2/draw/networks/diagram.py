@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neat_k2.draw import style
-from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron, Wiring, wiring
@@ -88,7 +88,7 @@ class Diagram:
         return replace(self, inputs=inputs, outputs=outputs)
 
 
-def diagram_of(genome: Any, config: Any) -> Diagram | None:
+def diagram_of(genome: Genome, config: Config) -> Diagram | None:
     """The diagram of any genome; None for a K2 network with too many connections to list."""
     if not hasattr(config, "genome_config") or not hasattr(genome, "fitness"):
         raise DrawError(
@@ -115,6 +115,15 @@ def diagram_of(genome: Any, config: Any) -> Diagram | None:
     )
 
 
+def k2_genes(genome: Genome, picture: str = "genes") -> Genes:
+    if not is_k2(genome):
+        raise DrawError(
+            f"Only a K2 genome has {picture}, and this one's class is {type(genome).__name__}. "
+            "Draw its network or its weights instead."
+        )
+    return genome.genes
+
+
 def name_of(key: int, node_names: NodeNames) -> str:
     """The user's name for a pin, or else 'in 0' or 'out 0' by its place in the row."""
     if node_names and key in node_names:
@@ -130,7 +139,7 @@ def names_of(pins: Iterable[int], hidden: Iterable[int], node_names: NodeNames) 
     return names
 
 
-def title_of(genome: Any) -> str:
+def title_of(genome: Genome) -> str:
     """'Genome 12, fitness 3.9', as far as either is known."""
     title = {None: "Network", CENTER_KEY: "Center"}.get(genome.key, f"Genome {genome.key}")
     return title if genome.fitness is None else f"{title}, fitness {style.fitness(genome.fitness)}"
@@ -142,8 +151,8 @@ def largest(values: Iterable[float] | Floats) -> float:
     return min(float(sizes[np.isfinite(sizes)].max(initial=0.0)), _WIDEST_SCALE) or 1.0
 
 
-def share(value: float, limit: float) -> float:
-    """A magnitude as a part of the limit, from 0 to 1 even if it has overflowed."""
+def fraction_of(value: float, limit: float) -> float:
+    """A magnitude as a fraction of the limit, from 0 to 1 even if it has overflowed."""
     return min(abs(value) / limit, 1.0) if math.isfinite(value) else 1.0
 
 

@@ -14,6 +14,7 @@ from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import largest
 from neat_k2.encoding.expansion import strongest_in
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config
 from neat_k2.errors import DrawError
 
 
@@ -38,13 +39,13 @@ def shrink_image(image: Floats, pixels: int) -> Floats:
     return shrink(image, height, width)
 
 
-def pin_shape(config: Any, role: str) -> tuple[int, ...] | None:
+def pin_shape(config: Config, role: str) -> tuple[int, ...] | None:
     """The shape that the config gives the inputs or outputs, if it is that of an image."""
     shape = getattr(getattr(config.genome_config, "substrate", None), f"{role}_shape", None)
     return shape if shape is not None and len(shape) > 1 else None
 
 
-def checked_shape(shape: tuple[int, ...] | None, config: Any) -> tuple[int, ...] | None:
+def checked_shape(shape: tuple[int, ...] | None, config: Config) -> tuple[int, ...] | None:
     """The inputs' shape as an image: the caller's, or else the config's."""
     if shape is None:
         return pin_shape(config, "input")

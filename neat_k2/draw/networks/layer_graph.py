@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +22,7 @@ from neat_k2.draw.networks.images import (
 )
 from neat_k2.draw.networks.layers import Layer, Layers
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config
 
 _MAX_NAMED = 16
 _MAX_LISTED = 4
@@ -32,7 +32,7 @@ _TILES_ACROSS = 4
 
 def layer_graph(
     layers: Layers,
-    config: Any,
+    config: Config,
     title: str,
     node_names: NodeNames,
     input_shape: tuple[int, ...] | None = None,
@@ -49,7 +49,9 @@ def layer_graph(
         parts = [labels.text(group.title, 11, bold=True)]
         parts += [labels.text(note, 8, style.MUTED) for note in group.notes]
         if values is not None:
-            parts += _values(group, config, shape, values, value_limit, node_names)
+            parts += value_map(
+                group.role, group.keys, config, shape, values, value_limit, node_names
+            )
         graph.node(group.role, f"<{labels.stack(parts)}>", fillcolor=style.ROLE_FILLS[group.role])
 
     pairs = itertools.product(layers.groups, layers.groups[1:])
@@ -162,18 +164,19 @@ def _fields(
     return [grid, _scale(limit, len(source.keys) / images[0].size)]
 
 
-def _values(
-    group: Layer,
-    config: Any,
+def value_map(
+    role: str,
+    keys: list[int],
+    config: Config,
     shape: tuple[int, ...] | None,
     values: Mapping[int, float],
     limit: float,
     names: NodeNames,
 ) -> list[str]:
-    keys = group.keys
-    if group.role != "hidden":
-        keys = getattr(config.genome_config, f"{group.role}_keys")
-    if group.role != "hidden" and len(keys) <= _MAX_NAMED:
+    """A layer's values: listed by name if they are a few pins, and otherwise as an image."""
+    if role != "hidden":
+        keys = getattr(config.genome_config, f"{role}_keys")
+    if role != "hidden" and len(keys) <= _MAX_NAMED:
         rows = (
             [
                 labels.cell(labels.text(name_of(key, names), 8), align="right"),
@@ -185,7 +188,7 @@ def _values(
         return [labels.table(rows, cellspacing=2)]
     if not keys:
         return []
-    shape = shape if group.role == "input" else pin_shape(config, group.role)
+    shape = shape if role == "input" else pin_shape(config, role)
     image = shrink_image(as_image(np.array([values[key] for key in keys]), shape), 1600)
     size = int(np.clip(110 // max(image.shape), 3, 10))
     return [labels.heat_map(image, limit, size, size)]

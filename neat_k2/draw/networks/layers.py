@@ -10,10 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.networks.diagram import Diagram, hidden_layers
+from neat_k2.draw.networks.diagram import Diagram, hidden_layers, k2_genes
 from neat_k2.encoding.expansion import expand, finest_level, forward_only
 from neat_k2.encoding.genes import CODE_BITS, Floats, Genes, Ints
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.encoding.layout import Substrate
+from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.wiring import steps_as_weights
 
 _POOLED_SIDE = 256
@@ -50,13 +52,13 @@ class Layers:
         return np.zeros(0) if block is None else block.data
 
 
-def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
+def layers_of(genome: Genome, config: Config, diagram: Diagram | None) -> Layers:
     """Group a diagram's neurons or, when there is none, pool the K2 genes."""
-    substrate = config.genome_config.substrate if is_k2(genome) else None
     if diagram is None:
-        return pooled_layers(genome.genes, substrate)
+        return pooled_layers(k2_genes(genome), substrate_of(config))
     inputs, outputs = diagram.inputs, diagram.outputs
-    if substrate is not None:  # Z-order keeps neighbours together, as the genes do
+    if is_k2(genome):  # Z-order keeps neighbours together, as the genes do
+        substrate = substrate_of(config)
         inputs = _in_z_order(inputs, substrate.input_codes, substrate.input_shape)
         outputs = _in_z_order(outputs, substrate.output_codes, substrate.output_shape)
     depths = hidden_layers(diagram.hidden, diagram.sources, diagram.targets)
@@ -83,24 +85,25 @@ def layers_of(genome: Any, config: Any, diagram: Diagram | None) -> Layers:
     return Layers(groups, weights, steps if diagram.steps.any() else None)
 
 
-def receptive_field(genome: Any, config: Any, diagram: Diagram | None, key: int) -> Floats:
+def receptive_field(genome: Genome, config: Config, diagram: Diagram | None, key: int) -> Floats:
     """The direct weight from each input, in their order, to one neuron (an output, if pooled)."""
     if diagram is not None:
         into = (diagram.targets == key) & (diagram.sources < 0)
         count = len(diagram.inputs)
         return np.bincount(-diagram.sources[into] - 1, diagram.weights[into], count).astype(float)
-    substrate, k = config.genome_config.substrate, genome.genes.k
+    substrate = substrate_of(config)
+    k = substrate.k
     code = int(substrate.output_codes[key])
     path = [
         code >> shift & k - 1 for shift in range(CODE_BITS - substrate.bits, -1, -substrate.bits)
     ]
     level = min(substrate.input_level, finest_level(k, _FIELD_CELLS))
-    column = expand(genome.genes, level, path)[:, 0] / k ** (substrate.input_level - level)
+    column = expand(k2_genes(genome), level, path)[:, 0] / k ** (substrate.input_level - level)
     field: Floats = column[cells_at(substrate.input_codes, level, substrate)]
     return field
 
 
-def cells_at(codes: Any, level: int, substrate: Any) -> Ints:
+def cells_at(codes: Any, level: int, substrate: Substrate) -> Ints:
     """The cell of this level that holds each Z-order code."""
     cells: Ints = np.asarray(codes, np.int64) >> (CODE_BITS - level * substrate.bits)
     return cells
@@ -122,7 +125,7 @@ def _neuron_notes(neurons: list[Any]) -> tuple[str, ...]:
 
 
 def expressed(
-    genes: Genes, substrate: Any, level: int, strongest: bool = False
+    genes: Genes, substrate: Substrate, level: int, strongest: bool = False
 ) -> tuple[Floats, Ints]:
     """The pooled weights that count and reach an output, and the hidden cells on their way."""
     inputs, outputs = _pin_cells(substrate, level)
@@ -141,7 +144,7 @@ def expressed(
     return matrix, np.setdiff1d(live, outputs)
 
 
-def pooled_layers(genes: Genes, substrate: Any, minus: Genes | None = None) -> Layers:
+def pooled_layers(genes: Genes, substrate: Substrate, minus: Genes | None = None) -> Layers:
     """The layers of a K2 network of any size, or of its difference from another."""
     depth = substrate.depth_for(max(genes.depth, (minus or genes).depth))
     level = min(depth, finest_level(genes.k, _POOLED_SIDE))
@@ -166,6 +169,6 @@ def pooled_layers(genes: Genes, substrate: Any, minus: Genes | None = None) -> L
     return Layers(groups, sparse.csr_array(matrix / pool), steps, pool, minus is not None)
 
 
-def _pin_cells(substrate: Any, level: int) -> list[Ints]:
+def _pin_cells(substrate: Substrate, level: int) -> list[Ints]:
     pins = substrate.input_codes, substrate.output_codes
     return [np.unique(cells_at(codes, level, substrate)) for codes in pins]

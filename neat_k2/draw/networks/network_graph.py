@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,15 +15,18 @@ from neat_k2.draw.networks.diagram import (
     Diagram,
     NodeNames,
     diagram_of,
+    fraction_of,
     largest,
     names_of,
-    share,
     title_of,
 )
 from neat_k2.draw.networks.layer_graph import layer_graph
 from neat_k2.draw.networks.layers import layers_of
 from neat_k2.draw.networks.network_layout import shared_layout
+from neat_k2.draw.networks.sheet_graph import sheet_graph
+from neat_k2.draw.networks.sheets import sheets_of
 from neat_k2.draw.networks.tracing import trace
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 from neat_k2.measures.space import CENTER_KEY
 from neat_k2.network.wiring import Neuron
@@ -40,8 +42,8 @@ _INPUT_ROW, _ROW, _COLUMN = 25, 52, 105  # points
 
 
 def network(
-    genome: Any,
-    config: Any,
+    genome: Genome,
+    config: Config,
     *,
     node_names: NodeNames = None,
     inputs: ArrayLike | None = None,
@@ -52,13 +54,16 @@ def network(
     """Any genome's network: signs, strengths, volatility, biases and activation functions.
 
     `inputs`, one row or several in turn, colours each neuron by its (last) value. A network too
-    large to read is drawn as layers; `view="graph"` shows its strongest connections instead.
-    `cut` hides weights below that part of the strongest, and is on by default for a center.
+    large to read is drawn as layers, and a feature map as its filter and its response.
+    `view="graph"` shows the strongest connections instead.
+    `cut` hides weights below that fraction of the strongest, and is on by default for a center.
     """
     if view not in VIEWS:
         raise DrawError(f"There is no view {view!r}. Use one of {', '.join(VIEWS)}.")
     if cut is not None and not 0 <= cut <= 1:
-        raise DrawError(f"cut is a part of the strongest weight, from 0 to 1, not {cut}.")
+        raise DrawError(f"cut is a fraction of the strongest weight, from 0 to 1, not {cut}.")
+    if view != "graph" and not cut and (sheets := sheets_of(genome, config)):
+        return sheet_graph(genome, config, sheets, node_names, inputs)
     whole = diagram_of(genome, config)
     values = None if inputs is None else trace(genome, config, whole, inputs, last=True)[-1]
     title = title_of(genome)
@@ -175,7 +180,7 @@ def _left_out(whole: Diagram, shown: Diagram) -> str:
 
 
 def _weighted_graph(
-    genome: Any,
+    genome: Genome,
     whole: Diagram,
     shown: Diagram,
     node_names: NodeNames,
@@ -201,12 +206,12 @@ def _weighted_graph(
     varied = high > low * 1.001
     for pair, weight, step in zip(shown.pairs, shown.weights, shown.steps, strict=True):
         figures, spread = style.number(weight, 2), f" ±{style.number(step, 2)}"
-        paleness = share(step - low, high - low) if varied else 0.0
+        paleness = fraction_of(step - low, high - low) if varied else 0.0
         add_connection(
             graph,
             shown,
             pair,
-            0.5 + 3.2 * share(weight, limit),
+            0.5 + 3.2 * fraction_of(weight, limit),
             figures + spread * bool(varied),
             color=_pale(style.sign_colour(weight), paleness),
             tooltip=style.dot_tooltip(f"{names[pair[0]]} → {names[pair[1]]}: {figures}{spread}"),

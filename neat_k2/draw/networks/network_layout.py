@@ -1,4 +1,4 @@
-"""One layered layout shared by several networks, and the drawing of a network in it."""
+"""One layered layout for several networks, and the drawing of a network in it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 
 from neat_k2.draw import style
-from neat_k2.draw.networks.diagram import Diagram, hidden_layers, share
+from neat_k2.draw.networks.diagram import Diagram, fraction_of, hidden_layers
 from neat_k2.encoding.genes import Floats
 
 MARKERS = {"input": "s", "hidden": "o", "output": "D"}
@@ -68,11 +68,11 @@ def draw_connections(ax: Axes, layout: Layout, diagram: Diagram) -> LineCollecti
 
 def paint(lines: LineCollection, values: Floats, limit: float, widest: float) -> None:
     """Colour connections by sign, and widen them by strength."""
-    shares = [share(value, limit) for value in values.tolist()]
+    fractions = [fraction_of(value, limit) for value in values.tolist()]
     signs = [style.sign_colour(value) if value else style.FAINT for value in values.tolist()]
-    colours = zip(signs, shares, strict=True)
+    colours = zip(signs, fractions, strict=True)
     lines.set_color([(colour, 0.4 + 0.5 * part**0.5) for colour, part in colours])
-    lines.set_linewidth([0.45 + widest * part for part in shares])
+    lines.set_linewidth([0.45 + widest * part for part in fractions])
 
 
 def draw_neurons(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +12,9 @@ from neat_k2.draw.figure import styled
 from neat_k2.draw.networks import network_layout
 from neat_k2.draw.networks.diagram import NodeNames, diagram_of, largest, name_of
 from neat_k2.draw.networks.images import checked_shape
-from neat_k2.draw.networks.panel_maps import MAX_PINS, draw_maps
+from neat_k2.draw.networks.panel_maps import MAX_PINS, draw_filters, draw_maps
+from neat_k2.draw.networks.sheets import sheets_of
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 
 CUT = 0.06  # of a network's strongest weight
@@ -22,8 +23,8 @@ MAX_CONNECTIONS = 60
 
 @styled()
 def draw_panels(
-    genomes: Sequence[Any],
-    config: Any,
+    genomes: Sequence[Genome],
+    config: Config,
     axes: Sequence[Axes],
     node_names: NodeNames = None,
     dropped: int = 0,
@@ -40,6 +41,9 @@ def draw_panels(
     if not len(genomes):
         return ""
     shape = checked_shape(input_shape, config)
+    sheets = [sheets_of(genome, config) for genome in genomes]
+    if any(each and each.maps for each in sheets):
+        return draw_filters(sheets, axes) + _left_out(dropped)
     diagrams = [diagram_of(genome, config) for genome in genomes]
     listed = [diagram for diagram in diagrams if diagram is not None]
     shown = [d.strongest(MAX_CONNECTIONS, CUT).without_idle_pins(MAX_PINS) for d in listed]

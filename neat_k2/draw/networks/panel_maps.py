@@ -15,7 +15,10 @@ from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, NodeNames, names_of
 from neat_k2.draw.networks.images import as_image, colour_limit, show_signed, shrink, shrink_image
 from neat_k2.draw.networks.layers import layers_of, receptive_field
+from neat_k2.draw.networks.sheets import Sheets
+from neat_k2.draw.networks.tiles import as_tiles, in_grid, mosaic, show_mosaic
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
 
 MAX_PINS = 24
 TILES_WIDTH = 1.6  # inches, for which their names are sized
@@ -25,8 +28,8 @@ _GAP = 0.06  # of a tile's width
 
 
 def draw_maps(
-    genomes: Sequence[Any],
-    config: Any,
+    genomes: Sequence[Genome],
+    config: Config,
     diagrams: Sequence[Diagram | None],
     axes: Sequence[Axes],
     node_names: NodeNames,
@@ -63,6 +66,23 @@ def draw_maps(
     what = "The locally strongest weights" if pooled else "Weights"
     scale = f"the darkest is {style.number(max(limits))}" if one_scale else "each has its own scale"
     return f"{what} from {subject}. Blue is positive and orange negative; {scale}."
+
+
+def draw_filters(networks: Sequence[Sheets | None], axes: Sequence[Axes]) -> str:
+    """Draw the filters of each network's first feature maps. Returns a caption."""
+    firsts = [each.maps[0].filters if each and each.maps else None for each in networks]
+    limit = colour_limit(np.concatenate([f for f in firsts if f is not None], axis=None))
+    for ax, filters in zip(axes, firsts, strict=True):
+        if filters is None:
+            ax.text(0.5, 0.5, "no feature maps", ha="center", size=8, color=style.MUTED)
+            ax.set_axis_off()
+        else:
+            tiles = as_tiles(filters, 2)
+            show_mosaic(ax, mosaic(tiles if len(tiles) > 1 else in_grid(tiles[0])), limit)
+    return (
+        "The filters of the first feature maps. Blue is positive and orange negative; "
+        f"the darkest is {style.number(limit)}."
+    )
 
 
 def _best_fed(diagrams: Sequence[Diagram | None], most: int) -> list[int]:

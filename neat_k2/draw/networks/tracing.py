@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.draw.networks.diagram import Diagram
+from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import InputError, LimitError
 from neat_k2.network.network import compile_network
 
@@ -15,13 +15,8 @@ MAX_FRAMES = 500
 MAX_VALUES = 5_000_000
 
 
-def trace(
-    genome: Any, config: Any, diagram: Diagram | None, inputs: ArrayLike, last: bool = False
-) -> list[dict[int, float]]:
-    """Each neuron's value after each row; with no diagram, only the pins' values.
-
-    `last` says that only the final row will be drawn, so that there may be more of them.
-    """
+def checked_rows(inputs: ArrayLike, config: Config, last: bool, hidden: int = 0) -> Floats:
+    """The inputs as rows. `last` says that only the last is drawn, so that there may be more."""
     count = config.genome_config.num_inputs
     try:
         given = np.asarray(inputs, float)
@@ -34,14 +29,21 @@ def trace(
     given = given.reshape(-1, count)
     if last and config.genome_config.feed_forward:
         given = given[-1:]
-    neurons = len(diagram.keys) if diagram else count + config.genome_config.num_outputs
+    neurons = count + hidden + config.genome_config.num_outputs
     most = MAX_VALUES // neurons if last else min(MAX_VALUES // neurons, MAX_FRAMES)
     if len(given) > most:
         raise LimitError(
             f"A picture of this network takes up to {most:,} rows of inputs, not {len(given):,}. "
             "Pass fewer."
         )
-    rows = given.tolist()
+    return given
+
+
+def trace(
+    genome: Genome, config: Config, diagram: Diagram | None, inputs: ArrayLike, last: bool = False
+) -> list[dict[int, float]]:
+    """Each neuron's value after each row; with no diagram, only the pins' values."""
+    rows = checked_rows(inputs, config, last, len(diagram.hidden) if diagram else 0).tolist()
     if diagram is not None:
         return diagram.whole.trace(rows)
     network = compile_network(genome, config)

@@ -30,7 +30,10 @@ from neat_k2.draw.networks.images import (
     shrink,
 )
 from neat_k2.draw.networks.layers import Layer, layers_of, receptive_field
+from neat_k2.draw.networks.sheets import INPUTS, Sheets, sheets_of
+from neat_k2.draw.networks.tiles import as_tiles, mosaic, show_mosaic
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
 
 MAX_FIELDS = 16
 _MAX_TICKS = 32
@@ -39,8 +42,8 @@ _MAP_SIDE = 600
 
 @styled()
 def weights(
-    genome: Any,
-    config: Any,
+    genome: Genome,
+    config: Config,
     ax: Axes | None = None,
     *,
     node_names: NodeNames = None,
@@ -49,9 +52,12 @@ def weights(
 ) -> Figure | SubFigure:
     """The weight matrix, layer by layer; for image inputs, also what each output sees.
 
+    A network with feature maps shows their filters, and the weights from there to the outputs.
     `input_shape` gives the image's shape where the config does not, as for stock genomes.
     `volatility=True` maps each weight's mutation step size in its place.
     """
+    if not volatility and (sheets := sheets_of(genome, config)) and sheets.maps:
+        return _filters(genome, config, sheets, ax, node_names)
     diagram = diagram_of(genome, config)
     shape = checked_shape(input_shape, config)
     layers = layers_of(genome, config, diagram)
@@ -108,6 +114,47 @@ def weights(
     return figure
 
 
+def _filters(
+    genome: Genome, config: Config, sheets: Sheets, place: Axes | None, node_names: NodeNames
+) -> Figure | SubFigure:
+    tiles = [as_tiles(s.filters, 2) for s in sheets.hidden if s.filters is not None]
+    turned = [len(each) > each.shape[1] for each in tiles]
+    tiles = [
+        each.swapaxes(0, 1) if turn else each for each, turn in zip(tiles, turned, strict=True)
+    ]
+    images = [mosaic(each) for each in tiles]
+    heads = [head for head in sheets.heads if head.relation is None]
+    widths = [min(5.6, 0.6 * each.shape[1]) for each in tiles]
+    heights = [
+        float(np.clip(width * len(image) / image.shape[1], 0.6, 3.2))
+        for width, image in zip(widths, images, strict=True)
+    ]
+    heights += [float(np.clip(0.13 * head.weights.shape[1], 0.6, 1.6)) for head in heads]
+    figure = room_or_new(place, 7.0, 0.4 + sum(heights) + 0.8 * len(heights))
+    figure.suptitle(title_of(genome), x=0.01, ha="left")
+    axes = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    for ax, sheet, image, turn, height in zip(
+        axes, sheets.maps, images, turned, heights, strict=False
+    ):
+        shown = show_mosaic(ax, image, colour_limit(image))
+        ax.set_xlabel(f"a {'row' if turn else 'column'} for each map's filter")
+        ax.set_title(f"{sheet.title}: {sheet.note}", loc="left", size=9)
+        figure.colorbar(
+            shown, ax=ax, label="weight", extend="both", aspect=9 * height, panchor=(0, 0.5)
+        )
+    for ax, head in zip(axes[len(images) :], heads, strict=True):
+        image = shrink(head.weights.T, _MAP_SIDE // 2, _MAP_SIDE)
+        shown = show_signed(ax, image, colour_limit(image), aspect="auto")
+        source = "the inputs" if head.source == INPUTS else sheets.hidden[head.source].title.lower()
+        ax.set_title(f"To the outputs, from {source}", loc="left", size=9)
+        ax.set_xlabel(f"{style.counted(len(head.weights), 'source')}, by position and then map")
+        if (count := config.genome_config.num_outputs) <= MAX_FIELDS:
+            names = [style.plot_text(name_of(key, node_names)) for key in range(count)]
+            ax.set_yticks(range(count), names, size=7)
+        figure.colorbar(shown, ax=ax, label="weight", extend="both", aspect=12)
+    return figure
+
+
 def _names(diagram: Diagram, node_names: NodeNames) -> dict[int, str]:
     return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, node_names)
 
@@ -116,7 +163,7 @@ def _extent(group: Layer) -> float:
     return float(np.clip(len(group.places) ** 0.5 / 2, 0.5, 4))
 
 
-def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: Any) -> None:
+def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: Config) -> None:
     across = word == "from"
     in_z_order = group.role != "hidden" and pin_shape(config, group.role) is not None
     joint = "\n" if len(group.places) < 16 else " "
@@ -129,8 +176,8 @@ def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: An
 
 
 def _fields(
-    genome: Any,
-    config: Any,
+    genome: Genome,
+    config: Config,
     diagram: Diagram | None,
     shape: tuple[int, ...],
     names: dict[int, str],
