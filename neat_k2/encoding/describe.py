@@ -28,12 +28,23 @@ def describe(genes: Genes, substrate: Substrate) -> str:
         lines += _renamed(genes, substrate, names) if names else []
     if len(ids) > MAX_NODES:
         lines.append(f"... and {len(ids) - MAX_NODES:,} more nodes; see node_genes and link_genes.")
+    if genes.activations:
+        own = "; ".join(
+            f"{_cell_name(substrate, level, cell)}: {name}"
+            for level, cell, name in genes.activations[:MAX_NODES]
+        )
+        more = "; ..." * (len(genes.activations) > MAX_NODES)
+        lines += textwrap.wrap(f"Own activations: {own}{more}", 100, subsequent_indent="  ")
     return "\n".join(lines)
 
 
 def hidden_name(substrate: Substrate, index: int, level: int = 1) -> str:
     """'h' and the key in `genome.nodes` of the hidden neuron that fills this cell of a level."""
     return f"h{substrate.num_outputs - 1 + substrate.k**level + index}"
+
+
+def _cell_name(substrate: Substrate, level: int, cell: int) -> str:
+    return _root_names(substrate)[cell] if level == 1 else f"cell {cell} of level {level}"
 
 
 def _renamed(genes: Genes, substrate: Substrate, names: dict[int, str]) -> list[str]:
@@ -45,9 +56,11 @@ def _renamed(genes: Genes, substrate: Substrate, names: dict[int, str]) -> list[
     if split := sorted(hidden.intersection(targets[root[:, CHILD] != NO_CHILD].tolist())):
         parts = (f"{names[cell]} into {_parts(substrate, cell, genes.depth)}" for cell in split)
         notes.append(f"Links split {'; '.join(parts)}.")
-    if unfed := sorted(hidden.intersection(sources.tolist()).difference(targets.tolist())):
+    marked = [cell // genes.k ** (level - 1) for level, cell, _ in genes.activations]
+    distinct = [*targets.tolist(), *marked]
+    if unfed := sorted(hidden.intersection(sources.tolist()).difference(distinct)):
         # An output that nothing feeds is that same neuron, and keeps its name.
-        idle = np.flatnonzero(~np.isin(substrate.output_codes >> substrate.shift(1), targets))
+        idle = np.flatnonzero(~np.isin(substrate.output_codes >> substrate.shift(1), distinct))
         notes.append(
             f"Nothing feeds {', '.join(names[cell] for cell in unfed)}. The network has one neuron "
             f"for all such cells, {f'out{idle[0]}' if len(idle) else hidden_name(substrate, 0, 0)}."

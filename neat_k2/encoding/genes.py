@@ -65,6 +65,7 @@ class Genes:
     ) -> None:
         self.k = k
         self.table = table
+        table.setflags(write=False)
         self.root = root
         self.activations = activations
         self.design = design
@@ -204,11 +205,6 @@ class Genes:
     def depth(self) -> int:
         """The number of nodes on the longest path from the root."""
         return self.heights()[self.root]
-
-    def adjacency(self, depth: int | None = None) -> Floats:
-        from neat_k2.encoding.expansion import adjacency
-
-        return adjacency(self, depth)
 
     def _spread(self, values: Floats) -> dict[int, Floats]:
         ids = self.node_ids

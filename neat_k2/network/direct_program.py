@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
 
+from neat_k2.encoding.kinds import DirectGenome, GenomeConfig
 from neat_k2.errors import GenomeError
 from neat_k2.network.functions import ACTIVATIONS, AGGREGATIONS, CODES, IDENTITY, PRODUCT
 from neat_k2.network.program import Program
@@ -21,7 +21,7 @@ ACTIVATION_CODES = {STOCK[name]: CODES[name] for name in ACTIVATIONS}
 _AGGREGATION_CODES = {STOCK["sum"]: IDENTITY} | {STOCK[name]: CODES[name] for name in AGGREGATIONS}
 
 
-def feeding_outputs(genome: Any, genome_config: Any) -> Incoming:
+def feeding_outputs(genome: DirectGenome, genome_config: GenomeConfig) -> Incoming:
     """The enabled incoming connections of each output, and of each node that leads to one."""
     incoming: Incoming = defaultdict(list)
     for (source, target), gene in genome.connections.items():
@@ -37,7 +37,9 @@ def feeding_outputs(genome: Any, genome_config: Any) -> Incoming:
     return needed
 
 
-def compile_direct(genome: Any, genome_config: Any) -> tuple[Program, dict[int, int]] | None:
+def compile_direct(
+    genome: DirectGenome, genome_config: GenomeConfig
+) -> tuple[Program, dict[int, int]] | None:
     """The genome's program and each node's slot, or None if it uses a function of the user's."""
     incoming = feeding_outputs(genome, genome_config)
     bias_slot = len(genome_config.input_keys)

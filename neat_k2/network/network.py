@@ -13,16 +13,15 @@ from neat.aggregations import InvalidAggregationFunction
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.encoding.layout import Shape
 from neat_k2.errors import GenomeError
 from neat_k2.jit import lazy_module
 from neat_k2.network.batch import run_rows
 from neat_k2.network.compiling import program_of
-from neat_k2.network.direct_program import feeding_outputs
 from neat_k2.network.input_log import log_of
 from neat_k2.network.inputs import as_row, as_rows
-from neat_k2.network.k2_program import genes_connect, substrate_for
+from neat_k2.network.k2_program import substrate_of
 from neat_k2.network.program import Program
 from neat_k2.network.row_sample import RowSample
 from neat_k2.network.view import NeatView
@@ -62,7 +61,7 @@ class Network:
         self._pack = _packer(num_inputs)
 
     @staticmethod
-    def create(genome: Any, config: Any) -> Network:
+    def create(genome: Genome, config: Config) -> Network:
         """Compile a genome, with the pins where this config puts them."""
         network = compile_network(genome, config)
         network.input_log = log_of(config, genome)
@@ -118,7 +117,7 @@ class Network:
 class _PythonNetwork(Network):
     """neat-python's own network, for genomes that use a function written by the user."""
 
-    def __init__(self, genome: Any, config: Any, input_shape: Shape) -> None:
+    def __init__(self, genome: Genome | NeatView, config: Config, input_shape: Shape) -> None:
         settings = config.genome_config
         self.input_shape = input_shape
         self.num_inputs, self.num_outputs = len(settings.input_keys), len(settings.output_keys)
@@ -148,7 +147,7 @@ class _PythonNetwork(Network):
         vars(self).update(state)
 
 
-def compile_network(genome: Any, config: Any) -> Network:
+def compile_network(genome: Genome, config: Config) -> Network:
     """`Network.create` for measuring and drawing, whose inputs are never logged."""
     try:
         program, settings = program_of(genome, config), config.genome_config
@@ -161,21 +160,14 @@ def compile_network(genome: Any, config: Any) -> Network:
         raise GenomeError(
             f"Network.create takes a K2 or stock genome and then its neat.Config: {error}."
         ) from error
-    shape = settings.substrate.input_shape if is_k2(genome) else None
+    shape = substrate_of(config).input_shape if is_k2(genome) else None
     if program is not None:
         pins = len(settings.input_keys), len(settings.output_keys)
         return Network(program, *pins, settings.feed_forward, shape)
     if is_k2(genome):
-        genome = NeatView(genome.genes, settings.substrate, genome.activation)
+        view = NeatView(genome.genes, substrate_of(config), genome.activation)
+        return _PythonNetwork(view, config, shape)
     return _PythonNetwork(genome, config, shape)
-
-
-def is_connected(genome: Any, config: Any) -> bool:
-    """Whether any input reaches any output."""
-    if is_k2(genome):
-        return genes_connect(genome.genes, substrate_for(genome, config))
-    incoming = feeding_outputs(genome, getattr(config, "genome_config", config))
-    return any(source < 0 for edges in incoming.values() for source, _ in edges)
 
 
 @functools.lru_cache

@@ -89,6 +89,3 @@ def tick_group(
         tick(operations[first:last], sources[edge:], weights[edge:], own)
         for column in range(outputs.shape[1]):
             outputs[row, column] = own[len(own) - outputs.shape[1] + column]
-
-
-step = tick

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
-from neat_k2.encoding.kinds import is_k2
-from neat_k2.network.k2_program import substrate_for
+from neat_k2.encoding.kinds import Config, Genome, GenomeConfig, is_k2
+from neat_k2.network.k2_program import substrate_for, substrate_of
 from neat_k2.network.network import compile_network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
@@ -34,14 +34,13 @@ class Wiring:
     weights: Floats
     steps: Floats
     feed_forward: bool
-    _genome: Any
-    _genome_config: Any
+    _genome: Genome
+    _genome_config: GenomeConfig
 
     def every_neuron_an_output(self) -> tuple[Any, Any]:
         """A genome and config for the same network, whose outputs are all of `nodes` in order."""
-        genome, settings = self._genome, self._genome_config
-        if is_k2(genome):
-            genome = NeatView(genome.genes, settings.substrate, genome.activation)
+        own, settings = self._genome, self._genome_config
+        genome = NeatView(own.genes, substrate_of(settings), own.activation) if is_k2(own) else own
         every_node_an_output = SimpleNamespace(
             num_inputs=len(self.input_keys),
             num_outputs=len(self.nodes),
@@ -63,9 +62,9 @@ class Wiring:
         ]
 
 
-def wiring(genome: Any, config: Any) -> Wiring:
+def wiring(genome: Genome, config: Config) -> Wiring:
     """The graph of a genome. For K2 it holds the distinguishable neurons that reach an output."""
-    settings = getattr(config, "genome_config", config)
+    settings = config.genome_config
     if is_k2(genome):
         substrate = substrate_for(genome, config)
         flat = flatten(genome.genes, substrate, genome.activation)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 import neat
 import numpy as np
@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from neat_k2.encoding.describe import describe
 from neat_k2.encoding.expansion import adjacency
-from neat_k2.encoding.genes import COLUMNS, Floats, Genes, LinkGene
-from neat_k2.encoding.kinds import K2Base
+from neat_k2.encoding.genes import COLUMNS, Activations, Floats, Genes, LinkGene
+from neat_k2.encoding.kinds import Config, K2Base
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.network.k2_program import substrate_for, substrate_of
@@ -37,7 +37,7 @@ class K2Genome(K2Base):
     The encoding is Stefano Palmieri's K2 Graph.
     """
 
-    mate_share = 0.0  # the less fit parent's part in this genome
+    mate_share = 0.0  # the less fit parent's share in this genome
 
     def __init__(self, key: Any) -> None:
         self.key = key
@@ -63,7 +63,7 @@ class K2Genome(K2Base):
         cls,
         nodes: Mapping[int, ArrayLike],
         links: Iterable[Sequence[float]],
-        config: Any,
+        config: Config | K2GenomeConfig,
         key: Any = 0,
         activations: Iterable[Sequence[Any]] = (),
     ) -> K2Genome:
@@ -71,7 +71,8 @@ class K2Genome(K2Base):
 
         `activations` lists `(level, cell, name)` for cells whose neurons have their own function.
         """
-        substrate, settings = substrate_of(config), getattr(config, "genome_config", config)
+        settings = _settings(config)
+        substrate = settings.substrate
         genes = Genes.from_matrices(substrate.k, nodes, links, settings.weight_mutate_power)
         genes = genes.with_activations(activations)
         if genes.depth > substrate.deepest_level:
@@ -107,10 +108,7 @@ class K2Genome(K2Base):
         self.substrate = variation.substrate
 
     def mutate(self, config: K2GenomeConfig) -> None:
-        config = _settings(config)
-        self.genes = config.variation.mutate(self.genes, random)
-        if config.activation_mutate_rate and random.random() < config.activation_mutate_rate:
-            self.activation = random.choice(config.activation_options)
+        self.genes = _settings(config).variation.mutate(self.genes, random)
 
     def distance(self, other: K2Genome, config: K2GenomeConfig) -> float:
         """The distance that speciation compares with `compatibility_threshold`."""
@@ -130,6 +128,11 @@ class K2Genome(K2Base):
     def link_genes(self) -> list[LinkGene]:
         """The links, each with `parent`, `child`, `element`, `weight`, `innovation` and `step`."""
         return self.genes.links()
+
+    @property
+    def activations(self) -> Activations:
+        """`(level, cell, name)` for the cells whose neurons do not use `activation`."""
+        return self.genes.activations
 
     @property
     def depth(self) -> int:
@@ -214,10 +217,9 @@ def genes_of(member: object) -> Genes:
     return member.genes
 
 
-def _settings(config: Any) -> K2GenomeConfig:
+def _settings(config: Config | K2GenomeConfig) -> K2GenomeConfig:
     """neat-python passes the genome's section, but people often pass the whole config."""
     if isinstance(config, K2GenomeConfig):
         return config
-    substrate_of(config)
-    settings: K2GenomeConfig = config.genome_config
-    return settings
+    substrate_of(config)  # refuses a config of another kind
+    return cast(K2GenomeConfig, config.genome_config)

@@ -81,6 +81,8 @@ def test_editing_a_k2_genome_as_a_stock_one_says_what_to_do():
     for part, name in [*edits, (genome, "nodes"), (genome, "connections")]:
         with pytest.raises(GenomeError, match="from_genes"):
             setattr(part, name, None)
+    with pytest.raises(ValueError, match="read-only"):
+        genome.genes.table[0] = 0
     with pytest.raises(GenomeError, match="Only stock genomes have mutate_add_node"):
         genome.mutate_add_node(config.genome_config)
     with pytest.raises(GenomeError, match="configure_new"):
