@@ -10,7 +10,7 @@ import numpy as np
 from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
-from neat_k2.errors import GenomeError
+from neat_k2.errors import ExportError, GenomeError
 from neat_k2.network.compiling import compile_genome
 from neat_k2.network.direct_program import STOCK
 
@@ -72,7 +72,12 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
             "Export another, or narrow weight_min_value and weight_max_value and evolve again."
         )
     plan = plan_of(program, settings.num_inputs, settings.num_outputs, settings.feed_forward)
-    names = {int(key): str(text) for key, text in (node_names or {}).items()}
+    try:
+        names = {int(key): str(text) for key, text in (node_names or {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        raise ExportError(
+            'Give node_names by key, with inputs from -1 and outputs from 0: {-1: "x", 0: "jump"}.'
+        ) from None
     return Model(name, plan, keys, names)
 
 

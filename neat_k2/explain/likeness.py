@@ -9,6 +9,7 @@ from neat_k2.encoding.genes import Floats, Ints
 MOST_RESIDUALS = 4096  # of the outputs; with more, a random few stand for them all
 CLOSE_CALLS = 0.1  # the fraction of decisions that count as close
 DECISION_WEIGHT = 0.5
+ROUNDING = 1e-9
 
 
 class Likeness:
@@ -40,7 +41,7 @@ class Likeness:
         """Whether the decisions and every output are within the tolerance."""
         changed = np.mean(self.decisions(outputs) != self._decisions)
         drift = np.abs(outputs - self._outputs).mean(axis=0) / self._ranges
-        return bool(changed <= self._tolerance and (drift <= self._tolerance).all())
+        return bool(changed <= self._tolerance and (drift <= self._tolerance + ROUNDING).all())
 
     def residuals(self, outputs: Floats) -> Floats:
         """Numbers that are all 0 for the original, and whose squares a refit makes small."""

@@ -11,6 +11,9 @@ from neat_k2.errors import InputError
 from neat_k2.network import Network
 from neat_k2.network.inputs import as_rows
 
+FEW_VALUES = 16  # an input with no more values than this is a switch or a count
+BLUR = 0.15  # of the way to another row
+
 
 def sample_for(network: Network, inputs: ArrayLike | None) -> Floats:
     """The inputs as a table of at least two rows."""
@@ -32,6 +35,17 @@ def at_most(count: int, rows: Floats, feed_forward: bool) -> Floats:
     if len(rows) <= count or not feed_forward:
         return rows[:count]
     return rows[np.random.default_rng(0).choice(len(rows), count, replace=False)]
+
+
+def blurred(rows: Floats, count: int) -> Floats:
+    """Up to `count` rows: these, and then blurred copies that stand for the rows between them."""
+    smooth = (np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES
+    if not smooth.any():
+        return rows
+    rng, copies = np.random.default_rng(0), np.tile(rows, (count // len(rows) - 1, 1))
+    others = rows[rng.integers(len(rows), size=len(copies))]
+    blur = rng.normal(0, BLUR, (len(copies), 1)) * smooth
+    return np.vstack([rows, (copies + blur * (others - copies)).clip(rows.min(0), rows.max(0))])
 
 
 def outputs_of(network: Network, rows: Floats) -> Floats:

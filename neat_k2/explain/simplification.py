@@ -7,6 +7,8 @@ running the network, so any activation, aggregation and recurrence will do.
 
 from __future__ import annotations
 
+import numbers
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,7 +16,7 @@ from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import InputError
 from neat_k2.explain.likeness import Likeness
-from neat_k2.explain.sample import at_most, outputs_of, sample_for, work_of
+from neat_k2.explain.sample import at_most, blurred, outputs_of, sample_for, work_of
 from neat_k2.explain.weights import Mask, weights_for
 from neat_k2.network.network import compile_network
 
@@ -26,8 +28,8 @@ REFITS, DAMPINGS, RESTRAINT = 4, (1e-6, 1e-4, 1e-2, 1.0), 1e-4
 SPARE_TRIES = 4  # single weights that are tried after the best one has failed
 MARGIN = 0.5  # of the tolerance is used up on the sample, since unseen rows fare worse
 NUDGE = 1e-6
-FEW_VALUES = 16  # an input with no more values than this is a switch or a count
-JITTER = 0.15
+
+Effects = list[tuple[Ints, Floats]]  # some weights, and how the residuals change without them
 
 
 def simplify(genome: Genome, config: Config, inputs: ArrayLike, tolerance: float = 0.01) -> Genome:
@@ -38,7 +40,7 @@ def simplify(genome: Genome, config: Config, inputs: ArrayLike, tolerance: float
     At most the fraction `tolerance` of its decisions change, and no output moves by more than that
     fraction of its range, on average. For a recurrent network, give the rows in the order played.
     """
-    if not isinstance(tolerance, int | float) or not 0 <= tolerance < 1:
+    if not isinstance(tolerance, numbers.Real) or not 0 <= float(tolerance) < 1:
         raise InputError(f"The tolerance is a fraction from 0 to below 1, not {tolerance!r}.")
     with np.errstate(all="ignore"):
         return _Surgeon(genome, config, inputs, tolerance).operate()
@@ -57,7 +59,7 @@ class _Surgeon:
 
         affordable = MOST_WORK / 50 / work_of(network, genome) / max(len(self._values), 1)
         count = int(np.clip(affordable, LEAST_ROWS, MOST_ROWS))
-        self._rows = _widened(at_most(count, given, network.feed_forward), count)
+        self._rows = blurred(at_most(count, given, network.feed_forward), count)
         outputs = outputs_of(network, self._rows)
         if not np.isfinite(outputs).all():
             raise InputError("The network gives NaN or infinity on these inputs. Use other rows.")
@@ -67,15 +69,37 @@ class _Surgeon:
     def operate(self) -> Genome:
         count = len(self._values)
         while self._work_left > 0 and count:
-            count = self._remove_some(count)
-        self._remove_idle(self._effects())
+            effects = self._remove_idle()
+            exact = all(len(group) == 1 for group, _ in effects)
+            if exact and self._can_refit():
+                count = self._remove_with_refit(effects, count)
+            else:
+                count = self._remove_weakest(effects)
+        self._remove_idle()
         return self._weights.build(self._values, self._kept)
 
-    def _remove_some(self, most: int) -> int:
+    def _remove_idle(self) -> Effects:
+        """Remove the weights that change nothing, and return the effects of the others."""
+        usual, present = self._residuals(self._values, self._kept), np.flatnonzero(self._kept)
+        # In a large network there is only time to try neighbouring weights together.
+        groups = max(1, min(len(present), int(MOST_WORK / 4 / self._last_work)))
+        effects, active = [], self._kept.copy()
+        for group in np.array_split(present, groups) if len(present) else []:
+            values, kept = self._values.copy(), self._kept.copy()
+            values[group], kept[group] = 0.0, False
+            effects.append((group, self._residuals(values, kept) - usual))
+            active[group] = effects[-1][1].any()
+        self._accept(self._values, active)
+        return [(group, effect) for group, effect in effects if self._kept[group[0]]]
+
+    def _remove_with_refit(self, effects: Effects, most: int) -> int:
         """Remove up to this many weights. Returns how many to try next, or 0 if none could go."""
-        effects = self._effects()
-        self._remove_idle(effects)
-        order = self._ranked(effects)
+        if not effects:
+            return 0
+        present = np.flatnonzero(self._kept)
+        changes = np.column_stack([effect for _, effect in effects])
+        slopes = self._slopes(self._values, self._kept)
+        order = present[_surgeons_order(slopes, changes, ~self._weights.is_bias[present])]
         count = min(most, (len(order) + 2) // 3)
         while count > 1:
             if self._try_without(order[:count]):
@@ -84,38 +108,20 @@ class _Surgeon:
         tries = (order[place : place + 1] for place in range(min(len(order), 1 + SPARE_TRIES)))
         return 2 * any(map(self._try_without, tries))
 
-    def _effects(self) -> dict[int, Floats]:
-        """How the residuals change without each weight; nothing if that would take too long."""
-        usual, effects = self._residuals(self._values, self._kept), {}
-        if self._affordable():
-            for weight in np.flatnonzero(self._kept).tolist():
-                values, kept = self._values.copy(), self._kept.copy()
-                values[weight], kept[weight] = 0.0, False
-                effects[weight] = self._residuals(values, kept) - usual
-        return effects
-
-    def _remove_idle(self, effects: dict[int, Floats]) -> None:
-        kept = self._kept.copy()
-        kept[[weight for weight, effect in effects.items() if not effect.any()]] = False
-        self._accept(self._values, kept)
-
-    def _ranked(self, effects: dict[int, Floats]) -> Ints:
-        """The weights that are no biases, with the first to remove first."""
-        present = np.flatnonzero(self._kept)
-        if not effects or not len(present):
-            costs = np.abs(self._values[present])
-        elif not self._can_refit():
-            costs = np.array([effects[weight] @ effects[weight] for weight in present.tolist()])
-        else:
-            changes = np.column_stack([effects[weight] for weight in present.tolist()])
-            return _surgeons_order(
-                self._slopes(self._values, self._kept),
-                changes,
-                present,
-                ~self._weights.is_bias[present],
-            )
-        order = present[np.argsort(costs, kind="stable")]
-        return order[~self._weights.is_bias[order]]
+    def _remove_weakest(self, effects: Effects) -> int:
+        """Remove as many of the weakest weights as can go, and return their number."""
+        costs = np.square(self._values)
+        for group, effect in effects:
+            costs[group] *= effect @ effect / (costs[group].sum() or 1.0)
+        order = np.argsort(costs, kind="stable")
+        order = order[(self._kept & ~self._weights.is_bias)[order]]
+        removed, count = 0, (len(order) + 1) // 2
+        while count:
+            kept = self._kept.copy()
+            kept[order[removed : removed + count]] = False
+            removed += count * self._accept(self._values, kept)
+            count //= 2
+        return removed
 
     def _try_without(self, removed: Ints) -> bool:
         """Refit the others by Levenberg and Marquardt's method, and keep the result if it holds."""
@@ -154,9 +160,6 @@ class _Surgeon:
             self._values, self._kept = values, kept
         return holds
 
-    def _affordable(self) -> bool:
-        return bool(self._kept.sum() * self._last_work < MOST_WORK / 4)
-
     def _can_refit(self) -> bool:
         count = int(self._kept.sum())
         return count <= MOST_REFITTED and count * self._last_work < self._work_left / 20
@@ -175,15 +178,15 @@ class _Surgeon:
         return outputs_of(network, rows)
 
 
-def _surgeons_order(slopes: Floats, changes: Floats, weights: Ints, removable: Mask) -> Ints:
-    """The removable weights, each the cheapest to lose once those before it are gone.
+def _surgeons_order(slopes: Floats, changes: Floats, removable: Mask) -> Ints:
+    """The removable columns, each the cheapest to lose once those before it are gone.
 
     A column of `changes` is what losing a weight does. Part of that lies along the slopes, where
     the other weights can make up for it, and the rest is lost for good.
     """
     sizes = np.linalg.norm(slopes, axis=0) + 1e-12
     slopes = slopes / sizes
-    inverse = np.linalg.inv(slopes.T @ slopes + 1e-5 * np.eye(len(weights)))
+    inverse = np.linalg.inv(slopes.T @ slopes + 1e-5 * np.eye(len(removable)))
     along = inverse @ (slopes.T @ changes)
     lost = np.square(changes - slopes @ along).sum(axis=0)
     shifts, order, waiting = np.diag(along).copy(), [], removable.copy()
@@ -195,15 +198,4 @@ def _surgeons_order(slopes: Floats, changes: Floats, weights: Ints, removable: M
         inverse -= np.outer(column, inverse[chosen])
         waiting[chosen] = False
         order.append(chosen)
-    return weights[order]
-
-
-def _widened(rows: Floats, count: int) -> Floats:
-    """The rows and blurred copies of them, so that the result also holds between the rows."""
-    smooth = (np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES
-    if not smooth.any():
-        return rows
-    rng, copies = np.random.default_rng(0), np.tile(rows, (count // len(rows) - 1, 1))
-    others = rows[rng.integers(len(rows), size=len(copies))]
-    blur = rng.normal(0, JITTER, (len(copies), 1)) * smooth
-    return np.vstack([rows, (copies + blur * (others - copies)).clip(rows.min(0), rows.max(0))])
+    return np.array(order, np.int64)

@@ -23,7 +23,8 @@ class DirectWeights:
     def __init__(self, genome: DirectGenome, config: Config) -> None:
         self._genome, self._outputs = genome, config.genome_config.output_keys
         # Copies, into which each trial's values are written.
-        self._edges = [copy.copy(gene) for gene in genome.connections.values() if gene.enabled]
+        edges = (genome.connections[pair] for pair in sorted(genome.connections))
+        self._edges = [copy.copy(gene) for gene in edges if gene.enabled]
         self._nodes = [copy.copy(gene) for gene in genome.nodes.values()]
         self.values = np.array([e.weight for e in self._edges] + [n.bias for n in self._nodes])
         self.is_bias: Mask = np.arange(len(self.values)) >= len(self._edges)

@@ -88,7 +88,7 @@ def test_simplify_keeps_within_the_tolerance(kind, feed_forward, monkeypatch):
         after = outputs(simple, config, rows)
         assert type(simple) is kind and simple.fitness is None
         assert np.mean(after.argmax(axis=1) != before.argmax(axis=1)) <= tolerance
-        assert np.abs(after - before).mean(axis=0).max() <= tolerance
+        assert np.abs(after - before).mean(axis=0).max() <= tolerance + 1e-9
         counts.append(len(simple.connections))
     assert len(genome.connections) >= counts[0] > counts[1] > counts[2]
     assert str(genome) == text
