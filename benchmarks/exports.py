@@ -1,5 +1,6 @@
 """Exported files: their size beside the saved genome's, and the C's time beside `Network`'s."""
 
+import math
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,6 +11,8 @@ import numpy as np
 import neat_k2
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.timing import Line, duration, race, ratio, repeated
+from neat_k2.encoding.design import Model
+from neat_k2.encoding.design.parts import Dense, Maps, Pool
 
 ENDINGS = (".py", ".js", ".c", ".onnx")
 MOST_SIZE, MOST_TIME = 5, 2
@@ -31,6 +34,14 @@ NETWORKS = {
             "output_shape": (50, 50),
         },
     ),
+}
+MAPS = {
+    "K2, 50 × 50, 4 maps": ((50, 50), (Maps(3, 1, 4), Pool(50), Dense())),
+    "K2, 84 × 84, 8 + 8 maps": (
+        (84, 84),
+        (Pool(2), Maps(5, 2, 8), Maps(3, 2, 8), Pool(2), Dense()),
+    ),
+    "K2, 84 × 84 × 4, 4 + 4 maps": ((84, 84, 4), (Maps(3, 1, 4), Maps(3, 2, 4), Pool(7), Dense())),
 }
 # Each call's outputs are added up and printed, so that the compiler cannot drop the work.
 TIMER = """
@@ -67,7 +78,19 @@ def measure(quick: bool) -> list[Line]:
         with tempfile.TemporaryDirectory() as folder:
             worst = max(genomes, key=lambda each: _growth(each, config, Path(folder), ".c"))
             lines.append(line(title, worst, config, Path(folder), rounds=1 if quick else 5))
-    return lines
+    return lines if quick else [*lines, *map(_maps_line, MAPS)]
+
+
+def _maps_line(title: str) -> Line:
+    shape, head = MAPS[title]
+    settings = {"num_inputs": math.prod(shape), "input_shape": shape, "num_outputs": 4}
+    config = CONTESTANTS["k2"].config(settings)
+    substrate = config.genome_config.substrate
+    model = Model.empty(substrate).with_heads((head,))
+    weights = np.random.default_rng(0).normal(size=model.design.size) / 9
+    genome = neat_k2.K2Genome.assemble(1, model.with_weights(weights).genes(0.1), "tanh", substrate)
+    with tempfile.TemporaryDirectory() as folder:
+        return line(title, genome, config, Path(folder), rounds=5)
 
 
 def line(title: str, genome: Any, config: Any, folder: Path, rounds: int) -> Line:
