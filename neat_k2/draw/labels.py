@@ -33,7 +33,7 @@ def stack(parts: Iterable[str], padding: int = 1) -> str:
 
 
 def centred(row: Iterable[str]) -> str:
-    """Cells kept together: Graphviz shares spare width among columns, so empty ones take it."""
+    """Cells kept together: Graphviz spreads spare width among columns, so empty ones take it."""
     margin = [cell(cellpadding=0)] * 12
     return table([[*margin, *row, *margin]], cellpadding=1)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import heapq
 from collections.abc import Callable
-from typing import Any
 
+from neat_k2.encoding.kinds import Genome
 from neat_k2.history.facts import Origin
 from neat_k2.history.pedigree import Pedigree
 from neat_k2.measures.changes import Gene, gene_values
@@ -15,7 +15,7 @@ from neat_k2.measures.changes import Gene, gene_values
 Identity = tuple[Gene, int | None]
 
 
-def origins(pedigree: Pedigree, key: int, load: Callable[[int], Any]) -> dict[Gene, Origin]:
+def origins(pedigree: Pedigree, key: int, load: Callable[[int], Genome]) -> dict[Gene, Origin]:
     """Follow each gene through the parent with the greatest share that has it, until none does."""
 
     @functools.lru_cache(maxsize=256)

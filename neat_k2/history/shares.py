@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import Genome, is_k2
 
 
 def crossover_shares(
     parents: Mapping[int, Sequence[int]],
-    children: Mapping[int, Any],
-    genomes: Mapping[int, Any],
+    children: Mapping[int, Genome],
+    genomes: Mapping[int, Genome],
     merits: Mapping[int, float],
 ) -> dict[int, dict[int, float]]:
     """The shares in each child of `parents`, from the earlier `genomes` and their `merits`.
@@ -34,7 +34,7 @@ def crossover_shares(
         # As in each kind's crossover, a tie goes to the second, and only K2's looks out for NaN.
         first_leads = merits[a] > merits[b] or (k2 and merits[b] != merits[b])
         if k2:
-            part = children[child].mate_share
+            part = getattr(children[child], "mate_share", 0.0)
         else:
             own = masks[a if first_leads else b].bit_count()
             part = (masks[a] & masks[b]).bit_count() / (2 * own or 1)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import GenomeError
 from neat_k2.history.blocks import SCORE_KEEPER
 from neat_k2.history.values import is_plain
@@ -51,7 +52,7 @@ def collecting() -> Iterator[None]:
         _collecting_in.reset(token)
 
 
-def scores_of(genome: Any) -> dict[str, Any]:
+def scores_of(genome: Genome) -> dict[str, Any]:
     """The scores on a genome that can be saved, whether `score` or its owner put them there."""
     scores = getattr(genome, "scores", None)
     if not isinstance(scores, dict):

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import neat
@@ -76,6 +77,27 @@ def test_a_resumed_run_is_running_from_its_first_evaluation(path, tmp_path_facto
     record(resumed, left / path.name)
     resumed.run(looking, 1)
     assert seen == [(generations - 1, "running", 2, 2)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # of forking a process with threads
+def test_a_worker_that_outlives_its_killed_script_does_not_keep_the_run_alive(path):
+    (started, starting), (ended, ending) = os.pipe(), os.pipe()
+    if not (script := os.fork()):
+        try:
+            recorder = record(new_population(), path)
+            if not os.fork():
+                os.write(starting, str(recorder.path).encode())
+                os.read(ended, 1)
+        finally:
+            os._exit(0)
+    os.close(starting)
+    try:
+        os.waitpid(script, 0)
+        assert os.read(started, 1)
+        assert statuses(path) == ["killed"]
+    finally:
+        os.write(ending, b".")
 
 
 def test_a_twin_that_fails_at_once_leaves_the_live_run_running(path):

@@ -185,7 +185,7 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
 
 def _drop_rare(genome: Any, outputs: Sequence[int]) -> int:
     """Remove and count the connections of a direct center that few of its genomes have."""
-    rare = [edge for edge, share in getattr(genome, "prevalence", {}).items() if share < _RARE]
+    rare = [edge for edge, part in getattr(genome, "prevalence", {}).items() if part < _RARE]
     for edge in rare:
         del genome.connections[edge]
     if rare:

@@ -6,10 +6,11 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import is_genome
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import DrawError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures.estimate import CAUTION
@@ -21,11 +22,7 @@ _BATCH = 5000
 _TRACE = 0.002
 
 
-class _Genome(Protocol):
-    key: Any
-
-
-GenomeOrKey = _Genome | int | None
+GenomeOrKey = Genome | GenomeInfo | int | None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
 from neat_k2.draw.networks.diagram import largest, title_of
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import DrawError, LimitError
 
 MAX_TESTS = 100
@@ -22,11 +23,11 @@ _MAX_NAME_LENGTH = 40
 
 @styled()
 def report_card(
-    genome: Any,
+    genome: Genome,
     ax: Axes | None = None,
     *,
     scores: Mapping[str, float] | None = None,
-    peers: Iterable[Any] = (),
+    peers: Iterable[Genome | Mapping[str, float]] = (),
 ) -> Axes:
     """A bar for each named test, from `scores` or else from `neat_k2.score(genome, ...)`.
 
@@ -85,7 +86,7 @@ def report_card(
     return ax
 
 
-def _scores_of(holder: Any) -> Mapping[str, float]:
+def _scores_of(holder: object) -> Mapping[str, float]:
     return holder if isinstance(holder, Mapping) else getattr(holder, "scores", None) or {}
 
 
