@@ -25,7 +25,15 @@ from benchmarks.standing import Standing
 GROUPS = {
     "search": [name for name, row in SEARCH_ROWS.items() if not row.held_out],
     "held-out": [name for name, row in SEARCH_ROWS.items() if row.held_out],
-    "speed": ["generation", "activate", "substrate", "paths", "overhead", "footprint"],
+    "speed": [
+        "generation",
+        "activate",
+        "substrate",
+        "convolution",
+        "paths",
+        "overhead",
+        "footprint",
+    ],
 }
 ROWS = [*SEARCH_ROWS, *MEASURED_ROWS, "ablations"]
 QUICK = Budget(generations=2, seeds=1)

@@ -14,6 +14,7 @@ MEASURED_ROWS = {
     "generation": MeasuredRow("A whole generation", "benchmarks.generation:measure"),
     "activate": MeasuredRow("Activating a stock genome", "benchmarks.activation:measure"),
     "substrate": MeasuredRow("Large substrates", "benchmarks.large_substrates:measure"),
+    "convolution": MeasuredRow("Feature maps", "benchmarks.convolution:measure"),
     "paths": MeasuredRow("Each way to evaluate a population", "benchmarks.user_paths:measure"),
     "export": MeasuredRow("Exported networks", "benchmarks.exports:measure"),
     "overhead": MeasuredRow("The reporter and the record", "benchmarks.overhead:measure"),
