@@ -19,12 +19,25 @@ started = time.process_time()
 import neat_k2
 print(time.process_time() - started, *sorted({"numba", "matplotlib"} & set(sys.modules)))
 """
+FIRST_GENERATION = """
+import time, neat, neat_k2
+from tests.support import eval_xor, make_config
+population = neat_k2.Population(make_config(fitness_threshold=5))
+population.add_reporter(neat_k2.EvolutionReporter(quiet=True))
+population.run(eval_xor, 1)
+print(time.process_time())
+"""
+FIRST_GENERATION_SECONDS = 8
 COMPILE_SECONDS = 15
 MEGABYTES = 200
 
 
 def measure(quick: bool) -> list[Line]:
-    return [_import(1), _memory(16)] if quick else [_import(5), _compile(), _memory(256)]
+    return (
+        [_import(1), _memory(16)]
+        if quick
+        else [_import(5), _first_generation(), _compile(), _memory(256)]
+    )
 
 
 def _python(*arguments: str, **environment: str) -> list[str]:
@@ -43,6 +56,17 @@ def _import(rounds: int) -> Line:
         "figure": f"{seconds}, loading {' and '.join(loaded) or 'neither'}",
         "target": "without numba and matplotlib",
         "met": not loaded,
+    }
+
+
+def _first_generation() -> Line:
+    with tempfile.TemporaryDirectory() as cache:
+        seconds = float(_python("-c", FIRST_GENERATION, NUMBA_CACHE_DIR=cache)[-1])
+    return {
+        "work": "The first generation of XOR, with a reporter and nothing compiled yet",
+        "figure": f"{seconds:.1f} s from the start of Python",
+        "target": f"≤ {FIRST_GENERATION_SECONDS} s",
+        "met": seconds <= FIRST_GENERATION_SECONDS,
     }
 
 

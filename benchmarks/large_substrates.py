@@ -1,13 +1,10 @@
 """Building and activating image-to-image networks, beside MultiNEAT and a dense product."""
 
-from typing import Any
-
 import numpy as np
 
 import neat_k2
-from benchmarks.contestants import CONTESTANTS
 from benchmarks.hyperneat import SmallestCppn
-from benchmarks.shared_nodes import dense_genome, first_build, image_settings
+from benchmarks.shared_nodes import dense_genome, first_build, product_genome
 from benchmarks.timing import Line, Sampler, duration, race, repeated, speed_up
 from neat_k2.network.wiring import wiring
 
@@ -25,7 +22,9 @@ def measure(quick: bool) -> list[Line]:
 
 
 def _beside_hyperneat(side: int, targets: tuple[float, float], rounds: int) -> list[Line]:
-    genome, config = _fully_connected_founder(side)
+    genome, config = product_genome(side)
+    if np.count_nonzero(wiring(genome, config).sources < 0) < side**4:
+        raise RuntimeError("The product is no longer fully connected.")
     network, peer = neat_k2.Network.create(genome, config), SmallestCppn(side)
     row = np.random.default_rng(0).uniform(-1, 1, side**2).tolist()
     works = {
@@ -36,15 +35,6 @@ def _beside_hyperneat(side: int, targets: tuple[float, float], rounds: int) -> l
         _line(f"{work} {_pins(side)}", *samplers, "MultiNEAT", target, rounds)
         for (work, samplers), target in zip(works.items(), targets, strict=True)
     ]
-
-
-def _fully_connected_founder(side: int) -> tuple[Any, Any]:
-    """The founder with the fewest genes: a product, whose every weight is a product of several."""
-    population = CONTESTANTS["k2"].population(image_settings(side), seed=0)
-    genome = min(population.population.values(), key=lambda founder: founder.size()[1])
-    if np.count_nonzero(wiring(genome, population.config).sources < 0) < side**4:
-        raise RuntimeError("The smallest founder is no longer fully connected.")
-    return genome, population.config
 
 
 def _beside_numpy(side: int, target: float, rounds: int) -> Line:

@@ -1,4 +1,4 @@
-"""A K2 genome whose few shared nodes describe a dense matrix between two images."""
+"""K2 genomes whose few reused nodes describe a dense matrix between two images."""
 
 from itertools import pairwise
 from typing import Any
@@ -39,3 +39,16 @@ def dense_genome(side: int) -> tuple[Any, Any]:
             chosen = random.permutation(np.resize(children, K * K)).tolist()
             links += [(parent, c, cell, random.normal(0, 0.5)) for cell, c in enumerate(chosen)]
     return neat_k2.K2Genome.from_genes({1: np.zeros((K, K)), **nodes}, links, config), config
+
+
+def product_genome(side: int) -> tuple[Any, Any]:
+    """A genome and its config; each level has one node, whose every cell links to the next."""
+    config, random = CONTESTANTS["k2"].config(image_settings(side)), np.random.default_rng(0)
+    last = config.genome_config.substrate.input_level
+    nodes = {node: np.zeros((K, K)) for node in range(1, last)}
+    nodes[last] = random.normal(0, 0.5, (K, K))
+    links = [(1, 2, INPUTS_TO_OUTPUTS, 1.0)]
+    links += [
+        (n, n + 1, cell, random.normal(0, 0.5)) for n in range(2, last) for cell in range(K * K)
+    ]
+    return neat_k2.K2Genome.from_genes(nodes, links, config), config

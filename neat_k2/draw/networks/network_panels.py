@@ -43,7 +43,7 @@ def draw_panels(
     shape = checked_shape(input_shape, config)
     sheets = [sheets_of(genome, config) for genome in genomes]
     if any(each and each.maps for each in sheets):
-        return draw_filters(sheets, axes) + _left_out(dropped)
+        return draw_filters(genomes, sheets, axes) + _left_out(dropped)
     diagrams = [diagram_of(genome, config) for genome in genomes]
     listed = [diagram for diagram in diagrams if diagram is not None]
     shown = [d.strongest(MAX_CONNECTIONS, CUT).without_idle_pins(MAX_PINS) for d in listed]

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from neat_k2.draw import style
-from neat_k2.draw.networks.diagram import Diagram, NodeNames, names_of
+from neat_k2.draw.networks.diagram import Diagram, NodeNames, k2_genes, names_of
 from neat_k2.draw.networks.images import as_image, colour_limit, show_signed, shrink, shrink_image
 from neat_k2.draw.networks.layers import layers_of, receptive_field
 from neat_k2.draw.networks.sheets import Sheets
@@ -68,17 +68,23 @@ def draw_maps(
     return f"{what} from {subject}. Blue is positive and orange negative; {scale}."
 
 
-def draw_filters(networks: Sequence[Sheets | None], axes: Sequence[Axes]) -> str:
+def draw_filters(
+    genomes: Sequence[Genome], networks: Sequence[Sheets | None], axes: Sequence[Axes]
+) -> str:
     """Draw the filters of each network's first feature maps. Returns a caption."""
     firsts = [each.maps[0].filters if each and each.maps else None for each in networks]
     limit = colour_limit(np.concatenate([f for f in firsts if f is not None], axis=None))
-    for ax, filters in zip(axes, firsts, strict=True):
+    for ax, genome, filters in zip(axes, genomes, firsts, strict=True):
         if filters is None:
-            ax.text(0.5, 0.5, "no feature maps", ha="center", size=8, color=style.MUTED)
+            # A center of genomes with different structures has no design to draw.
+            words = "no feature maps" if k2_genes(genome).design else "mixed structures"
+            ax.text(0.5, 0.5, words, ha="center", size=8, color=style.MUTED)
             ax.set_axis_off()
         else:
             tiles = as_tiles(filters, 2)
-            show_mosaic(ax, mosaic(tiles if len(tiles) > 1 else in_grid(tiles[0])), limit)
+            image = mosaic(tiles if len(tiles) > 1 else in_grid(tiles[0]))
+            show_mosaic(ax, image, limit)
+            ax.set_xlim(-0.15 * image.shape[1], 1.15 * image.shape[1])  # apart from its neighbours
     return (
         "The filters of the first feature maps. Blue is positive and orange negative; "
         f"the darkest is {style.number(limit)}."
