@@ -45,14 +45,20 @@ def _exponential(x: float) -> tuple[float, float, float]:
 @inlined
 def sigmoid(z: float) -> float:
     power, even, odd = _exponential(-_clamp(5.0 * z, 60.0))
-    return (even - odd) / ((even - odd) + power * (even + odd))
+    return 1.0 / (1.0 + power * (even + odd) / (even - odd))
 
 
 @inlined
 def tanh(z: float) -> float:
-    power, even, odd = _exponential(2.0 * _clamp(2.5 * z, 60.0))
+    x = _clamp(2.5 * z, 60.0)
+    power, even, odd = _exponential(2.0 * abs(x))
     less, more = power - 1.0, power + 1.0
-    return _clamp((less * even + more * odd) / (more * even + less * odd), 1.0)
+    # Near 1, find the distance from 1. It then reaches exactly 1 where `math.tanh` does, and
+    # outputs that tie in neat.nn tie here too.
+    is_near_one = abs(x) > 1.0
+    top = 2.0 * (even - odd) if is_near_one else less * even + more * odd
+    part = top / (more * even + less * odd)
+    return math.copysign(1.0 - part if is_near_one else part, x)
 
 
 @inlined

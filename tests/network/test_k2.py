@@ -125,6 +125,7 @@ def test_our_own_exponential_is_as_exact_as_pythons(name):
     )
     expected = [config.genome_config.activation_defs.get(name)(z) for z in values.tolist()]
     np.testing.assert_allclose(outputs[:, 0], expected, rtol=1e-15)
+    assert ((abs(outputs[:, 0]) == 1) == (np.abs(expected) == 1)).all()
 
 
 @pytest.mark.parametrize("seed", range(40))
