@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 # A genome must lead by this many standard errors to count as better, or as past a threshold.
 CAUTION = 1.645  # one-sided, 95%
-# A genome's own scatter is pooled with the run's, which counts as this many evaluations.
-POOLED_EVALUATIONS = 2
+# With fewer evaluations than this, a genome's results may agree by chance. It is then taken to have
+# at least as much luck as the run's other genomes.
+ENOUGH_EVALUATIONS = 10
+FEWEST_EVALUATIONS = 5  # on which a noisy fitness is judged against a threshold
 
 
 class Estimate(NamedTuple):
@@ -25,6 +25,11 @@ class Estimate(NamedTuple):
     def assured(self, sign: float) -> float:
         """The fitness that the evidence supports; `sign` is -1 if less is better."""
         return self.fitness - sign * CAUTION * (self.standard_error or 0.0)
+
+    def reaches(self, threshold: float, sign: float) -> bool:
+        """Whether the evidence shows that the fitness is as good as the threshold."""
+        tested = not self.standard_error or self.evaluations >= FEWEST_EVALUATIONS
+        return tested and sign * self.assured(sign) >= sign * threshold
 
 
 def noise_of(samples: Iterable[Sequence[float]]) -> float | None:
@@ -42,23 +47,10 @@ def estimate(sample: Sequence[float], noise: float | None) -> Estimate:
     count = len(sample)
     if not noise or not all(map(math.isfinite, sample)):
         return Estimate(sample[-1], noise, count)
-    variance = (_scatter(sample) + POOLED_EVALUATIONS * noise**2) / (count - 1 + POOLED_EVALUATIONS)
+    variance = _scatter(sample) / max(count - 1, 1)
+    if count < ENOUGH_EVALUATIONS:
+        variance = max(variance, noise**2)
     return Estimate(math.fsum(sample) / count, math.sqrt(variance / count), count)
-
-
-def most_assured(samples: Mapping[int, Sequence[float]], sign: float) -> tuple[int, Estimate]:
-    """The key and estimate of the genome with the best supported fitness; of equals, the first.
-
-    The best of many single evaluations is mostly luck. So under noise only the evaluations after a
-    genome's first count, since the first is what got it chosen for more.
-    """
-    noise = noise_of(samples.values())
-    if noise:
-        samples = {key: sample[1:] for key, sample in samples.items() if len(sample) > 1}
-    estimates = {key: estimate(sample, noise) for key, sample in samples.items()}
-    merits = [sign * each.assured(sign) for each in estimates.values()]
-    key = list(estimates)[int(np.argmax(np.nan_to_num(merits, nan=-math.inf)))]
-    return key, estimates[key]
 
 
 def _scatter(sample: Sequence[float]) -> float:

@@ -13,6 +13,7 @@ from neat.config import ConfigParameter
 from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.genome import DefaultGenomeConfig
 
+from neat_k2 import host
 from neat_k2.errors import SettingError
 
 # A step size stays within these multiples of its `*_mutate_power`.
@@ -76,7 +77,7 @@ class AdaptiveConnectionGene(DefaultConnectionGene):  # type: ignore[misc]
     """A connection with a `step`: the standard deviation of its weight's mutations."""
 
     _gene_attributes: ClassVar[list[Any]] = _WEIGHT_STEP.extend(
-        DefaultConnectionGene._gene_attributes
+        host.gene_attributes(DefaultConnectionGene)
     )
     step: float
 
@@ -93,7 +94,7 @@ class AdaptiveConnectionGene(DefaultConnectionGene):  # type: ignore[misc]
 class AdaptiveNodeGene(DefaultNodeGene):  # type: ignore[misc]
     """A node with a `bias_step`: the standard deviation of its bias's mutations."""
 
-    _gene_attributes: ClassVar[list[Any]] = _BIAS_STEP.extend(DefaultNodeGene._gene_attributes)
+    _gene_attributes: ClassVar[list[Any]] = _BIAS_STEP.extend(host.gene_attributes(DefaultNodeGene))
     bias_step: float
 
     def crossover(self, gene2: Any) -> Any:

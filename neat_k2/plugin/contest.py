@@ -6,19 +6,20 @@ import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean, pvariance
+from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from neat_k2.measures.estimate import Estimate, estimate, noise_of
 
 # Evaluations older than this many generations are forgotten, since opponents and levels change.
 MEMORY = 20
 MAX_CONTENDERS = 8
-# The strategy's last few favorites show what to expect of its next one.
-RECENT_FAVORITES = 6
-# A threshold is judged on no fewer evaluations than these. Where it is also the highest possible
-# score no mean can clear it by a margin, so a streak of results that meet it is enough.
-FEWEST_EVALUATIONS, STREAK = 5, 10
+RECENT_CONTENDERS = 8
+# The title goes by the merit less this many standard errors, and re-tests by the merit plus these.
+DOUBT, HOPE = 1.5, 2.0
+HUGE = 1e100  # squares of merits within this are finite; a lower one counts as a failure
 ROUNDING = 1e-9  # a relative change this small comes from the order of a sum, not from luck
 
 
@@ -27,9 +28,11 @@ class Contender:
     """A genome that may be the best. All values are merits: fitnesses, with higher as better."""
 
     genome: Any
+    is_favorite: bool
+    """Whether the breeding strategy named it. Otherwise it was a generation's best."""
     expected: float
     """What it was thought to be worth before its `results`."""
-    trust: float
+    trust: float = 1.0
     """How many evaluations that guess counts as."""
     results: list[tuple[int, float]] = field(default_factory=list)
     """(generation, merit), leaving out any evaluation that got it chosen."""
@@ -54,7 +57,7 @@ class Contest:
         self._independent = False  # whether luck differs within a generation too
         self._previous: dict[int, float] = {}
         self._pairs: deque[tuple[float, float]] = deque(maxlen=MEMORY)
-        self._favorites: deque[float] = deque(maxlen=RECENT_FAVORITES)
+        self._first_results = [deque[float](maxlen=RECENT_CONTENDERS) for _ in (False, True)]
         self._contenders: dict[int, Contender] = {}
         self._noise = 0.0
 
@@ -72,22 +75,24 @@ class Contest:
         favorite: int | None,
     ) -> None:
         """Take in one generation's merits, and those of its re-tests, by genome key."""
+        merits = {key: min(merit, HUGE) for key, merit in merits.items()}
+        retests = {key: [min(merit, HUGE) for merit in again] for key, again in retests.items()}
         for key in self._previous.keys() & merits.keys():
             self._compare(self._previous[key], merits[key])
         for key, again in retests.items():
             for merit in again:
                 self._compare(merits.get(key, self._previous.get(key, math.nan)), merit)
         self._previous = dict(merits)
-        finite = {key: merit for key, merit in merits.items() if math.isfinite(merit)}
+        finite = {key: merit for key, merit in merits.items() if merit > -HUGE}
         if not (self.lucky and finite):
             return
         self._noise = self._noise or noise_of(self._pairs) or 0.0
         best = max(finite, key=finite.__getitem__)
         if favorite in finite and favorite not in self._contenders:
-            self._enter_favorite(members[favorite], finite[favorite])
+            self._enter(members[favorite], list(finite.values()), finite[favorite], True)
         chosen = best not in self._contenders
         if chosen:
-            self._enter_best(members[best], finite[best], list(finite.values()))
+            self._enter(members[best], list(finite.values()), finite[best], False)
         for key, contender in self._contenders.items():
             own = [merits[key]] if key in merits and not (chosen and key == best) else []
             self._add(contender, generation, [*own, *retests.get(key, ())], min(finite.values()))
@@ -101,7 +106,7 @@ class Contest:
         if planned and count > 1:  # the champion must keep its title under today's conditions
             planned[self._leader().genome.key] = 1
         while planned and sum(planned.values()) < count:
-            hopes = {k: c.bound(2, self._noise, planned[k]) for k, c in self._contenders.items()}
+            hopes = {k: c.bound(HOPE, self._noise, planned[k]) for k, c in self._contenders.items()}
             planned[max(hopes, key=hopes.__getitem__)] += 1
         return [self._contenders[key].genome for key, n in planned.items() for _ in range(n)]
 
@@ -114,38 +119,42 @@ class Contest:
 
     def supports(self, threshold: float) -> bool:
         """Whether the evidence shows that the champion's merit reaches the threshold."""
-        merits = self._leader().merits if self._contenders else []
-        if len(merits) < FEWEST_EVALUATIONS:
-            return False
-        perfect = len(merits) >= STREAK and min(merits[-2 * STREAK :]) >= threshold
-        return perfect or estimate(merits, self._noise).assured(1.0) >= threshold
+        champion = self.champion()
+        return champion is not None and champion[1].reaches(threshold, 1.0)
 
     def _compare(self, first: float, second: float) -> None:
-        if math.isfinite(first) and math.isfinite(second):
+        if first > -HUGE and second > -HUGE:
             self._pairs.append((first, second))
             if not math.isclose(first, second, rel_tol=ROUNDING):
                 self.lucky = True
             elif len(self._repeated) < 2:
                 self._repeated.add(first)
 
-    def _enter_favorite(self, genome: Any, merit: float) -> None:
-        """Favorites are alike, so their mean is trusted as far as only luck sets them apart."""
-        recent, luck = [*self._favorites, merit], self._noise**2
-        spread = max(pvariance(recent) - luck, luck / RECENT_FAVORITES)
-        trust = min(luck / spread if spread else 0.0, len(self._favorites))
-        self._contenders[genome.key] = Contender(genome, fmean(recent), trust)
-        self._favorites.append(merit)
-
-    def _enter_best(self, genome: Any, merit: float, merits: list[float]) -> None:
-        """Regress a generation's best to its mean, as far as luck explains the spread."""
-        mean, spread = fmean(merits), pvariance(merits)
+    def _enter(self, genome: Any, merits: list[float], merit: float, is_favorite: bool) -> None:
+        """Until it is tested, expect its lead over the rest, less what luck explains."""
+        mean, spread = fmean(merits), float(np.var(merits))
         skill = max(0.0, 1 - self._noise**2 / spread) if spread else 0.0
-        self._contenders[genome.key] = Contender(genome, mean + skill * (merit - mean), 1.0)
+        self._contenders[genome.key] = Contender(genome, is_favorite, mean + skill * (merit - mean))
+
+    def _expect_as_of_others(self, contender: Contender, first: float) -> None:
+        """Contenders of one kind are alike, so judge a new one partly by how the last few did.
+
+        Among hundreds of genomes some have a lucky streak. The less the first results differ beyond
+        luck, the more evaluations their mean counts as. This is an empirical Bayes estimate.
+        """
+        others = self._first_results[contender.is_favorite]
+        recent, luck = [*others, first], self._noise**2
+        spread = max(float(np.var(recent)) - luck, luck / RECENT_CONTENDERS)
+        contender.expected = fmean(recent)
+        contender.trust = min(luck / spread if spread else 0.0, len(others))
+        others.append(first)
 
     def _add(self, contender: Contender, generation: int, new: list[float], worst: float) -> None:
-        new = [merit if math.isfinite(merit) else worst for merit in new]
+        new = [merit if merit > -HUGE else worst for merit in new]
         # A function that gives a whole generation the same episode would seem to confirm its luck.
         self._independent = self._independent or len(set(new)) > 1
+        if new and not contender.results:
+            self._expect_as_of_others(contender, new[0])
         kept = [each for each in contender.results if each[0] > generation - MEMORY]
         if len(kept) < len(contender.results):
             contender.expected = fmean(contender.merits + new)
@@ -156,7 +165,9 @@ class Contest:
 
     def _leader(self) -> Contender:
         contenders = self._contenders.values()
-        return max(contenders, key=lambda each: (bool(each.results), each.bound(-1, self._noise)))
+        return max(
+            contenders, key=lambda each: (bool(each.results), each.bound(-DOUBT, self._noise))
+        )
 
     def _drop_weakest(self) -> None:
         leader = self._leader()

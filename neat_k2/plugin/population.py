@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import copy
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import neat
+from numpy.typing import ArrayLike
 
 from neat_k2 import host
 from neat_k2.encoding.kinds import Config
+from neat_k2.errors import GenomeError
 from neat_k2.measures.estimate import Estimate
 from neat_k2.measures.fitness import merit
+from neat_k2.network.input_log import log_of, seen_inputs
+from neat_k2.network.inputs import as_rows
+from neat_k2.network.network import Network
+from neat_k2.plugin import scores
 from neat_k2.plugin.best_genome import fittest, keep_best
 from neat_k2.plugin.contest import Contest
 from neat_k2.plugin.memory import remembered
 from neat_k2.plugin.reproduction import K2Reproduction, strategy_for
+from neat_k2.plugin.start import start_from
 
 FitnessFunction = Callable[[list[tuple[int, Any]], Any], object]
 Retests = dict[int, list[float]]
@@ -38,12 +45,33 @@ class Population(neat.Population):  # type: ignore[misc]
     If a genome always gets the same fitness, the run is that of `neat.Population`. If not, a tenth
     of each generation's places go to copies of the most promising genomes. The run then stops at
     the threshold only when those re-tests support it, and returns the genome that they show best.
+
+    `start` takes saved genomes to begin from. `inputs` takes sample rows for K2's breeding, which
+    needs them only if the networks run somewhere that it cannot see.
     """
 
     best_genome: Any
 
-    def __init__(self, config: Config, initial_state: Any = None, seed: int | None = None) -> None:
+    #: The keys of the copies of the `start` genomes.
+    started_from: frozenset[int] = frozenset()
+    _inputs: ArrayLike | None = None
+
+    def __init__(
+        self,
+        config: Config,
+        initial_state: Any = None,
+        seed: int | None = None,
+        *,
+        start: Iterable[Any] | None = None,
+        inputs: ArrayLike | None = None,
+    ) -> None:
+        if start is not None and initial_state is not None:
+            raise GenomeError("Pass either start or initial_state, not both.")
         super().__init__(config, initial_state, seed)
+        if inputs is not None:
+            self._inputs = as_rows(inputs, config.genome_config.num_inputs, None)
+        if start is not None:
+            self.started_from = start_from(self, start)
         self._contest  # noqa: B018 - from now on, a checkpoint shows that it is of this class
 
     @property
@@ -70,14 +98,20 @@ class Population(neat.Population):  # type: ignore[misc]
                 self.reporters.start_generation(self.generation)
                 self._evaluate(fitness_function)
                 if not endless and self._is_solved():
-                    self.reporters.found_solution(self.config, self.generation, self._crown())
+                    self.reporters.found_solution(self.config, self.generation, self.crown())
                     break
-                host.breed(self, self.config.pop_size - self._retest_places())
+                host.breed(self, self.next_size)
         finally:
-            self._crown()  # for `best_genome` after Ctrl-C too
+            self.crown()  # for `best_genome` after Ctrl-C too
         if endless:
             self.reporters.found_solution(self.config, self.generation, self.best_genome)
         return self.best_genome
+
+    @property
+    def next_size(self) -> int:
+        """How many genomes to breed, so that with the re-tests there are `pop_size`."""
+        size: int = self.config.pop_size
+        return size - self._retest_places()
 
     @property
     def _contest(self) -> Contest:
@@ -96,6 +130,10 @@ class Population(neat.Population):  # type: ignore[misc]
             no_elites = all(genome.fitness is None for genome in members)
             again = members[:2] if probing and no_elites else []
         retests = self._test(fitness_function, members, again)
+        if self._inputs is not None and not seen_inputs(config):
+            for genome in members:
+                if log_of(config, genome) is not None:
+                    Network.create(genome, config).activate_batch(self._inputs)
         best = fittest(members, config)
         self._observe(retests)
         if not (contest.lucky or contest.repeatable) and self._meets_threshold():
@@ -119,7 +157,8 @@ class Population(neat.Population):  # type: ignore[misc]
             copies.append((genome.key, twin))
             # Spread out, so that in a game between neighbours the copies do not meet each other.
             entries.insert((number + 1) * len(members) // len(again) + number, (twin.key, twin))
-        fitness_function(list(entries), self.config)
+        with scores.collecting():
+            fitness_function(list(entries), self.config)
         if missing := [key for key, genome in entries if genome.fitness is None]:
             raise RuntimeError(
                 f"Fitness not assigned to genome {missing[0]}. The fitness function must set "
@@ -168,7 +207,7 @@ class Population(neat.Population):  # type: ignore[misc]
             return self._contest.supports(sign * self.config.fitness_threshold)
         return self._meets_threshold()
 
-    def _crown(self) -> Any:
+    def crown(self) -> Any:
         """Make the champion the `best_genome`, with its estimate as its fitness."""
         if champion := self.champion:
             genome, result = champion

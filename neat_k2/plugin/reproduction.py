@@ -5,19 +5,21 @@ from __future__ import annotations
 import random
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import Any
+from types import MappingProxyType, SimpleNamespace
+from typing import Any, cast
 
 import neat
 import numpy as np
 from neat.config import ConfigParameter, DefaultClassConfig
 
 from neat_k2 import host
-from neat_k2.encoding.kinds import Config
+from neat_k2.encoding.kinds import Config, is_k2_config
 from neat_k2.errors import SettingError
+from neat_k2.network.input_log import listen
 from neat_k2.plugin.best_genome import keep_best
 from neat_k2.plugin.breeding import STRATEGIES
 from neat_k2.plugin.breeding.selection import Selection
-from neat_k2.plugin.breeding.strategy import Strategy
+from neat_k2.plugin.breeding.strategy import LISTENERS, Strategy
 from neat_k2.plugin.config.keys import K2_REPRODUCTION
 from neat_k2.plugin.config.section import clean, defaults_of, refusal, texts_of
 from neat_k2.plugin.config.values import as_text
@@ -36,6 +38,10 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
     `ancestors` maps a genome's key to its parents' keys, and `shares` to `{parent: share}`. Both
     cover the genomes of the last ten generations; `neat_k2.record` keeps all of them.
     """
+
+    #: False for a population that starts from evolved genomes.
+    starts_at_random = True
+    _latest: Mapping[int, Any] = MappingProxyType({})  # the generation that was made last
 
     @classmethod
     def parse_config(cls, param_dict: Mapping[str, str]) -> DefaultClassConfig:
@@ -60,16 +66,23 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
     def create_new(self, genome_type: Any, genome_config: Any, num_genomes: int) -> dict[int, Any]:
         founders: dict[int, Any] = super().create_new(genome_type, genome_config, num_genomes)
         self.shares.update({key: {} for key in founders})
+        if is_k2_config(genome_config):
+            config = cast(Config, SimpleNamespace(genome_config=genome_config))
+            listen(config, list(founders.values())[-LISTENERS:])
+        self._latest = founders
         return founders
 
     def reproduce(
         self, config: Config, species: Any, pop_size: int, generation: int
     ) -> dict[int, Any]:
         """The next generation, or nothing if every species has stagnated."""
+        if self._was_cut_short(species):
+            host.repair_species(config, self._latest, species, generation)
         host.start_innovations(self, config.genome_config)
         selection = Selection(self, config, species)
         keep_best(species, config, selection.genomes)
         strategy = strategy_for(selection.genomes, config, species)
+        strategy.from_founders = generation == 0 and self.starts_at_random
         with selection.finite_fitness():
             survivors, elites, broods = selection.select(generation, pop_size, strategy.restarts)
             population = {genome.key: genome for genome in elites}
@@ -82,7 +95,14 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
         strategy.prepare(list(population.values()), config)
         species.species = {each.key: each for each in survivors}
         self._forget([genome.key for genome in selection.genomes if genome.key not in population])
+        self._latest = population
         return population
+
+    def _was_cut_short(self, species_set: Any) -> bool:
+        """Whether Ctrl-C came between breeding the genomes just evaluated and speciating them."""
+        latest, groups = self._latest, [each.members for each in species_set.species.values()]
+        evaluated = bool(latest) and all(each.fitness is not None for each in latest.values())
+        return evaluated and not (all(groups) and any(max(latest) in group for group in groups))
 
     def _forget(self, departed: list[int]) -> None:
         self._departed.append(departed)

@@ -14,7 +14,7 @@ from tests.support import eval_xor, make_config
 
 KINDS = [neat.DefaultGenome, AdaptiveGenome, K2Genome]
 SCHEMES = {
-    "crossover": {},
+    "crossover": {"recombination": "crossover"},
     "discrete": {"recombination": "sexual", "num_parents": 3, "mixing": "discrete"},
     "averaged": {"recombination": "sexual", "num_parents": 3, "mixing": "average"},
     "panmictic": {"recombination": "panmictic", "mixing": "discrete"},
@@ -34,7 +34,7 @@ def by_chance(genomes, config):
 
 def genes_of(genome):
     """{name: (weight, step)} for any kind of genome."""
-    if hasattr(genome, "genes"):
+    if isinstance(genome, K2Genome):
         return {
             tuple(row[:WEIGHT]): (row[WEIGHT], row[STEP]) for row in genome.genes.table.tolist()
         }

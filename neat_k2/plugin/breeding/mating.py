@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.kinds import Config, is_k2
+from neat_k2.encoding.kinds import Config, is_k2_config
 from neat_k2.plugin.breeding.mixing import NOBODY, Mixture
 from neat_k2.plugin.breeding.parents import DirectParents, K2Parents, Parents
 from neat_k2.plugin.breeding.strategy import Birth, Brood, Strategy
@@ -44,7 +44,9 @@ class Mating(Strategy):
         if not broods:
             return
         genomes = [parent for brood in broods for parent in brood.parents]
-        parents = (K2Parents if is_k2(genomes[0]) else DirectParents)(genomes, config)
+        parents = (K2Parents if is_k2_config(config.genome_config) else DirectParents)(
+            genomes, config
+        )
         sizes = np.array([len(brood.parents) for brood in broods])
         counts = [brood.children for brood in broods]
         pools = Pools(np.repeat(sizes.cumsum() - sizes, counts), np.repeat(sizes, counts))

@@ -11,9 +11,10 @@ import neat
 import numpy as np
 
 from neat_k2 import host
-from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config
 from neat_k2.plugin.breeding.mixing import GenePool, Mixture, cell_names, mix_rows
+from neat_k2.plugin.k2_genome import genes_of
 
 STEP_ATTRIBUTES = ("step", "bias_step")
 
@@ -24,7 +25,7 @@ class K2Parents:
     def __init__(self, genomes: Sequence[Any], config: Config) -> None:
         self.config = config
         self.genomes = genomes
-        self.lengths = [len(genome.genes.table) for genome in genomes]
+        self.lengths = [len(genes_of(genome).table) for genome in genomes]
 
     @cached_property
     def pool(self) -> GenePool:
@@ -49,7 +50,7 @@ class K2Parents:
         for child, lead in zip(children, leads, strict=True):
             _cross(child, lead, lead, self.config)  # for all that it inherits besides genes
             start, end = end, end + len(lead.genes.table)
-            child.genes = Genes(lead.genes.k, rows[start:end].copy(), lead.genes.root)
+            child.genes = lead.genes.with_table(rows[start:end].copy())
 
 
 class DirectParents:

@@ -10,6 +10,8 @@ import numpy as np
 
 from neat_k2.encoding.kinds import Config
 
+LISTENERS = 8  # so many genomes of each generation note the inputs that they are run on
+
 
 class Brood(NamedTuple):
     """One evaluated species, and how many children NEAT's fitness sharing allows it."""
@@ -37,6 +39,8 @@ class Strategy(ABC):
     restarts: ClassVar[bool] = False
     #: The key of the child that it expects most of, which `Population` re-tests if there is luck.
     favorite: int | None = None
+    #: Set before each `breed`: whether the genomes are random founders, with nothing yet to lose.
+    from_founders = False
 
     @classmethod
     def suits(cls, genomes: Sequence[Any], config: Config) -> bool:

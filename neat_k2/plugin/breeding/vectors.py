@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from neat_k2.encoding.genes import STEP, WEIGHT, Floats
+from neat_k2.encoding.kinds import Config
 from neat_k2.plugin.k2_genome import K2Genome
+
+
+def has_plain_genomes(config: Config) -> bool:
+    """Whether the genomes are K2's, with no `mutate` or crossover of the user's to be called."""
+    return all(
+        getattr(config.genome_type, name, None) is getattr(K2Genome, name)
+        for name in ("mutate", "configure_crossover")
+    )
 
 
 def weights_of(genome: K2Genome) -> Floats:

@@ -1,0 +1,80 @@
+"""A model that predicts a network's fitness from its behavior: its outputs on a few inputs.
+
+It is Gaussian process regression (Rasmussen and Williams 2006). Comparing networks by behavior, as
+Stork et al. (2019) do, and not by weights, lets networks of any wiring inform it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from neat_k2.encoding.genes import Floats, Ints
+
+# The variances of luck that are tried, as multiples of the variance that behavior explains.
+NOISES = (0.001, 0.004, 0.015, 0.06, 0.25, 1.0, 4.0, 16.0)
+# A generation may have had an easier episode or weaker opponents, so each has a level of its own.
+GENERATION_VARIANCE = 0.03
+
+
+class FitnessModel:
+    """Fitted to recent evaluations, each with its age in generations."""
+
+    def __init__(
+        self, behaviors: Floats, merits: Floats, ages: Ints, last_noise: float, reach: float
+    ) -> None:
+        self._origin = behaviors.mean(axis=0)
+        self._points = behaviors - self._origin
+        self._norms = np.einsum("ij,ij->i", self._points, self._points)
+        squares = self._squares(self._points)
+        siblings = squares[np.ix_(ages == 0, ages == 0)].mean()
+        self._width = reach**2 * siblings + 1e-4 * squares.mean() + 1e-6 * self._norms.max() + 1e-12
+        covariance = np.exp(-squares / self._width) + 1.0
+        covariance += GENERATION_VARIANCE * (ages[:, None] == ages)
+        targets = _utilities(merits)
+        # Luck changes slowly, so only the neighbours of the last variance are tried.
+        place = NOISES.index(last_noise)
+        tried = NOISES[max(place - 1, 0) : place + 2] if ages.any() else NOISES
+        fits = (_fit(covariance, targets, noise) for noise in tried)
+        _, self.noise, self._alphas = max(fits, key=lambda fit: fit[0])
+
+    def predict(self, behaviors: Floats) -> Floats:
+        """The expected utility of each behavior: higher is fitter."""
+        merits: Floats = self._likeness(behaviors - self._origin) @ self._alphas
+        return merits
+
+    def slope(self, behavior: Floats) -> Floats:
+        """The gradient of the prediction at one behavior."""
+        point = behavior - self._origin
+        pulls = self._likeness(point[None])[0] * self._alphas
+        gradient: Floats = 2 / self._width * (pulls @ self._points - pulls.sum() * point)
+        return gradient
+
+    def _likeness(self, points: Floats) -> Floats:
+        likeness: Floats = np.exp(-self._squares(points) / self._width)
+        return likeness
+
+    def _squares(self, points: Floats) -> Floats:
+        norms = np.einsum("ij,ij->i", points, points)
+        squares: Floats = np.maximum(norms[:, None] + self._norms - 2 * points @ self._points.T, 0)
+        return squares
+
+
+def _utilities(merits: Floats) -> Floats:
+    """Ranks, stretched at the top, with mean 0 and spread 1. No one huge penalty can sway them."""
+    ordered = np.sort(merits)
+    below = (np.searchsorted(ordered, merits) + np.searchsorted(ordered, merits, "right")) / 2
+    utilities: Floats = -np.log1p(-below / len(merits))
+    utilities -= utilities.mean()
+    return utilities / max(utilities.std(), 1e-9)
+
+
+def _fit(covariance: Floats, targets: Floats, noise: float) -> tuple[float, float, Floats]:
+    """The log likelihood of this much luck, at the best overall scale, and the model's weights."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    noisy = covariance.copy()
+    noisy.flat[:: len(noisy) + 1] += noise
+    factor = cho_factor(noisy.T, lower=True, overwrite_a=True, check_finite=False)
+    alphas = cho_solve(factor, targets, check_finite=False)
+    misfit = len(targets) / 2 * np.log(alphas @ targets + 1e-12)
+    return -misfit - np.log(np.diag(factor[0])).sum(), noise, alphas
