@@ -6,15 +6,19 @@ import random
 import tempfile
 from collections.abc import Mapping
 from configparser import ConfigParser
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import neat
 
 import neat_k2
 from benchmarks.ablations import ABLATIONS, config_keys, retune
 from benchmarks.old_neat import old_neat
+from neat_k2.plugin.breeding.guided import Guided
+from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 
 Settings = Mapping[str, object]
 
@@ -46,6 +50,7 @@ class Contestant:
         parser.read(BASE_CONFIG, encoding="utf-8")
         homes = {key: section for section in parser.sections() for key in parser[section]}
         changes = {**settings, **self.settings}
+        changes = {key: changes[key] for key in changes if key not in GuidedTuning._fields}
         for name, value in config_keys(changes).items():
             section, _, key = name.rpartition(".")
             parser[section or homes.get(key, "DefaultGenome")][key] = str(value)
@@ -60,6 +65,12 @@ class Contestant:
             host = self.host
             parts = host.DefaultReproduction, host.DefaultSpeciesSet, host.DefaultStagnation
             return host.Config(host.DefaultGenome, *parts, str(path))
+
+    def tuned(self, settings: Settings) -> AbstractContextManager[object]:
+        """While this is entered, guided breeding has the settings that are GuidedTuning's."""
+        changes = {**settings, **self.settings}
+        fields = {key: changes[key] for key in changes if key in GuidedTuning._fields}
+        return mock.patch.object(Guided, "tuning", Guided.tuning._replace(**fields))
 
     def population(self, settings: Settings, seed: int) -> Any:
         """A new population, with `random` seeded for its whole run."""

@@ -22,7 +22,8 @@ def search(row: str, name: str, generations: int, overrides: Settings, seed: int
 
         run = hyperneat.evolve(task, generations, seed)
     else:
-        run = _evolve(CONTESTANTS[name], task, generations, overrides, seed)
+        with CONTESTANTS[name].tuned(overrides):
+            run = _evolve(CONTESTANTS[name], task, generations, overrides, seed)
     return {"seed": seed, **run, "seconds": round(time.process_time() - started, 3)}
 
 

@@ -32,8 +32,11 @@ class Neat:
     show_inputs: bool = True
 
     def run(self, task: Task, budget: int, seed: int, overrides: Settings) -> Curves:
+        with CONTESTANTS[self.contestant].tuned(overrides):
+            return {"": self._evolve(task, budget, seed, {**task.settings, **overrides})}
+
+    def _evolve(self, task: Task, budget: int, seed: int, settings: Settings) -> Curve:
         contestant = CONTESTANTS[self.contestant]
-        settings = {**task.settings, **overrides}
         task.show_inputs = self.show_inputs
         population = contestant.population(settings, seed)
         # Network runs 0.92's genomes too, given the installed version's form of the same config.
@@ -58,7 +61,7 @@ class Neat:
             if contestant.genome != "DefaultGenome" or "min_species_size" not in str(error):
                 raise
             meter.abandon()
-        return {"": meter.curves[0]}
+        return meter.curves[0]
 
 
 @dataclass(frozen=True)

@@ -207,6 +207,13 @@ def test_a_peer_gains_seeds_and_we_start_afresh(command, tmp_path):
     assert (peer.seeds, peer.scores[:2], ours.seeds) == ([0, 1, 2], first.scores, [0])
 
 
+def test_a_constant_of_the_search_changes_for_one_run_only():
+    before, changed, after = (
+        XOR.entrant("k2").run(90, overrides, 0)[""] for overrides in ({}, {"first_hidden": 9}, {})
+    )
+    assert before.scores == after.scores != changed.scores
+
+
 @pytest.mark.parametrize("option", ["--trial", "--set elitism=1"])
 def test_a_trial_saves_nothing(command, tmp_path, option):
     assert "weights" in command(f"--seeds 1 {option}")
