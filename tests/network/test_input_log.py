@@ -156,7 +156,7 @@ def test_a_pickled_config_goes_on_logging_where_it_was():
 
 
 def test_watching_never_changes_what_breeding_sees():
-    config, genomes = founders()
+    config, genomes = founders(reproduction=neat.DefaultReproduction)
     for genome in genomes[:2]:
         watch(config, [genome])
         one_by_one(genome, config)
