@@ -35,7 +35,7 @@ class BitMap(TableTask):
         self.settings = {
             **_pins("input", shape),
             **_pins("output", answers.shape[1:]),
-            "fitness_threshold": 0.97,
+            "fitness_threshold": 0.997,  # so that even the few bits at an edge must be right
         }
         self.inputs, self.fresh = np.split(bits.reshape(len(bits), -1).astype(float), [32])
         self.targets, self.fresh_targets = np.split(answers.reshape(len(bits), -1), [32])
@@ -49,10 +49,6 @@ class BitMap(TableTask):
 
 class SquaredBitMap(BitMap):
     """The same with the squared error, under which a rare 1 is still worth predicting."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.settings["fitness_threshold"] = 0.995
 
     def fitness(self, outputs: Floats) -> float:
         return 1.0 - float(np.mean((outputs - self.targets) ** 2))

@@ -20,8 +20,8 @@ class Catch(Task):
     """The screen is 84 × 84 greys from 0 to 255: a bright ball and paddle on a textured wall.
 
     The largest of three outputs moves the paddle left, not at all, or right. Fitness is the
-    fraction of balls caught in 16 games, which are new in each generation. With `walls` above 1,
-    each game is played before one of so many walls.
+    mean of 16 games, which are new in each generation: 1 for a catch, and for a miss minus the gap
+    as a fraction of the screen. With `walls` above 1, each game has one of so many walls.
     """
 
     def __init__(self, seed: int = 0, side: int = 84, walls: int = 1) -> None:
@@ -39,11 +39,13 @@ class Catch(Task):
     def evaluate(self, genomes: Genomes, config: Any) -> None:
         games = self.deal(GAMES, self.random)
         for _, genome in genomes:
-            genome.fitness = self.play(neat_k2.Network.create(genome, config), *games)
+            gaps = self.play(neat_k2.Network.create(genome, config), *games)
+            genome.fitness = float(np.mean((gaps == 0) - gaps / self.side))
 
     def report(self, genome: Any, config: Any) -> dict[str, float]:
         games = self.deal(FRESH_GAMES, np.random.default_rng(2**32))
-        return {"caught": self.play(neat_k2.Network.create(genome, config), *games)}
+        gaps = self.play(neat_k2.Network.create(genome, config), *games)
+        return {"right": float(np.mean(gaps == 0))}
 
     def deal(self, count: int, random: np.random.Generator) -> tuple[Floats, Any, Any]:
         """Each game's wall, and the left edges of its ball and its paddle."""
@@ -51,8 +53,8 @@ class Catch(Task):
         balls, paddles = (random.integers(self.side - w + 1, size=count) for w in (BALL, PADDLE))
         return walls, balls, paddles
 
-    def play(self, net: Any, screens: Floats, balls: Any, paddles: Any) -> float:
-        """Play all the games at once, and return the fraction of balls caught."""
+    def play(self, net: Any, screens: Floats, balls: Any, paddles: Any) -> Any:
+        """Play all the games at once, and return the pixels by which each ball was missed."""
         games = np.arange(len(screens))[:, None]
         for top in range(0, self.side - PADDLE_HEIGHT - BALL + 1, FALL):
             ball = np.s_[games, top : top + BALL, balls[:, None] + np.arange(BALL)]
@@ -62,4 +64,4 @@ class Catch(Task):
             moves = net.activate_batch(screens.reshape(len(screens), -1)).argmax(axis=1) - 1
             screens[ball], screens[paddle] = hidden
             paddles = np.clip(paddles + SPEED * moves, 0, self.side - PADDLE)
-        return float(np.mean((balls + BALL > paddles) & (balls < paddles + PADDLE)))
+        return np.maximum(0, np.maximum(paddles - balls - BALL, balls - paddles - PADDLE) + 1)

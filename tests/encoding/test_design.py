@@ -79,7 +79,7 @@ def test_stacked_maps_are_convolutions_with_pooling(k, channels_first):
     row = (np.moveaxis(image, 2, 0) if channels_first else image).reshape(1, -1)
 
     np.testing.assert_allclose(outputs_of(model, config, row), wanted, atol=1e-9)
-    np.testing.assert_allclose(Sample(row, tanh).features(model, [deep], 9, 0)[0], features.ravel())
+    np.testing.assert_allclose(Sample(row, tanh).features(model, deep, 9)[0], features.ravel())
     genome = genome_of(model)
     genome.genes.check()
     if k == 4:
@@ -196,3 +196,13 @@ def test_mutation_and_crossover_keep_tied_weights_tied():
         respelled = Model.read(child, variation.substrate).genes(0.1)
         np.testing.assert_array_equal(respelled.table[:, WEIGHT], child.table[:, WEIGHT])
         pool[random.randrange(4)] = child
+
+
+def test_maps_run_on_the_same_picture_in_finer_pixels():
+    config, finer = shaped((6, 6), (6, 6)), shaped((24, 24), (24, 24))
+    same = Relation((0, 1), (1, 1), (0, 0))
+    model = model_of(config, (same,), (Maps(3, 1, 5, padded=True), same), (Pool(2), Dense()))
+    image, block = np.random.default_rng(6).normal(size=(6, 6)), np.ones((4, 4))
+    wanted = np.kron(outputs_of(model, config, image.reshape(1, -1)).reshape(6, 6), block)
+    found = outputs_of(model, finer, np.kron(image, block).reshape(1, -1))
+    np.testing.assert_allclose(found.reshape(24, 24), wanted, atol=1e-12)

@@ -24,7 +24,7 @@ from neat_k2.encoding.design.parts import (
     Pool,
 )
 from neat_k2.encoding.design.sheets import grids, reads_at, sheet_at
-from neat_k2.encoding.genes import CODE_BITS, Floats, Ints
+from neat_k2.encoding.genes import CODE_BITS, Floats, Genes, Ints
 from neat_k2.encoding.layout import Substrate, region_level, zorder
 
 MAX_SHEETS = 16
@@ -190,9 +190,15 @@ class Design:
         def numbers(path: Path) -> Ints:
             return np.arange(self.size)[self.slices[path]].reshape(self.shapes[path])
 
+        related_sources = {head[:-1] for head in self.heads if head[-1] != Dense()}
         for path in (*self.sheets, *self.heads):
             target = places.get(path) or (dense if isinstance(path[-1], Dense) else related)
             depth, sources, targets = join(places[path[:-1]], target)
+            target_level = depth
+            if path in self.heads and (substrate.output_shape or path[:-1] in related_sources):
+                # All of an output's cell is fed, since a finer layout has several outputs there.
+                below = 2 * (depth - target.level) * substrate.bits
+                targets, target_level = targets >> below << below, target.level
             reads = reads_at(substrate, path)
             position, tap = np.nonzero(reads != OUTSIDE)
             sources, targets = sources[reads[position, tap]], targets[position]
@@ -202,7 +208,9 @@ class Design:
             else:
                 paths = sources[:, :, None] | targets[:, None]
                 weights = numbers(path).reshape(-1, *paths.shape[1:])[tap]
-            yield Connections(depth, paths.ravel(), np.broadcast_to(weights, paths.shape).ravel())
+            yield Connections(
+                depth, paths.ravel(), np.broadcast_to(weights, paths.shape).ravel(), target_level
+            )
         for path in self.shapes:
             if isinstance(path[-1], Bias | Loop):
                 target = places[path[:-1]] if path[:-1] else dense if self.is_dense else related
@@ -214,6 +222,11 @@ class Design:
 @functools.lru_cache(maxsize=128)
 def design_of(substrate: Substrate, heads: tuple[Path, ...]) -> Design:
     return Design(substrate, heads)
+
+
+def is_founder(genes: Genes) -> bool:
+    """Whether the weights of these designed genes are as they were first drawn."""
+    return bool(json.loads(genes.design).get("founder"))
 
 
 @functools.lru_cache(maxsize=128)

@@ -26,6 +26,9 @@ class Connections(NamedTuple):
     depth: int
     paths: Ints
     weights: Ints
+    #: Below this level the target's digits are 0 in `paths`, and stand for every digit. It
+    #: must be the same for all paths between one block of sources and one of targets.
+    target_level: int = PATH_BITS
 
 
 class Folded(NamedTuple):
@@ -39,7 +42,7 @@ class Folded(NamedTuple):
 def fold(groups: Sequence[Connections], names: Ints, bits: int) -> Folded:
     """`names` has a number for each weight. A node's id follows from the names beneath it."""
     # The cells of one level: their paths, a hash of what each holds, and a child or a weight.
-    paths = children = np.empty(0, np.int64)
+    paths = children = target_levels = np.empty(0, np.int64)
     contents = np.empty(0, np.uint64)
     levels = []
     for level in range(max(group.depth for group in groups), 0, -1):
@@ -48,8 +51,14 @@ def fold(groups: Sequence[Connections], names: Ints, bits: int) -> Folded:
         contents = np.concatenate([contents, _mix(names[weights[len(paths) :]].astype(np.uint64))])
         children = np.append(children, np.full(len(weights) - len(paths), NO_CHILD))
         paths = np.concatenate([paths, *(each.paths for each in ending)])
+        own_levels = (np.full(len(each.paths), each.target_level) for each in ending)
+        target_levels = np.concatenate([target_levels, *own_levels])
+        wide = np.flatnonzero(target_levels < level)
+        copied = np.append(np.arange(len(paths)), np.tile(wide, (1 << bits) - 1))
+        paths = np.append(paths, paths[wide] + np.arange(1, 1 << bits)[:, None])
         order = np.argsort(paths)
         parents, elements = np.divmod(paths[order], 1 << 2 * bits)
+        order = copied[order]
 
         is_first = np.diff(parents, prepend=-1) != 0
         firsts, parent_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
@@ -60,6 +69,7 @@ def fold(groups: Sequence[Connections], names: Ints, bits: int) -> Folded:
         cells = ids[parent_of[kept]], elements[kept], children[order[kept]], weights[order[kept]]
         levels.append(np.column_stack(cells))
         paths, children, contents = parents[firsts], ids, _mix(hashes)
+        target_levels = target_levels[order[firsts]]
 
     found = np.vstack(levels)
     _, unique, rows = np.unique(found[:, 0] << 2 * bits | found[:, 1], True, True)

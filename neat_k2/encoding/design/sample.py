@@ -48,22 +48,22 @@ class Sample:
             self._values[path] = np.concatenate([values, np.zeros_like(values[:1])])
         return self._values[path]
 
-    def features(self, model: Model, paths: list[Path], most: int, seed: int) -> Floats:
-        """What the blocks of weights at these paths read, side by side.
+    def features(self, model: Model, path: Path, most: int, seed: int = 0, lag: int = 0) -> Floats:
+        """What the block of weights at `path` reads.
 
         There is a row for each place and input row, or for `most` of them, which the seed picks.
+        With a `lag`, each is from the same place in an earlier input row.
         """
-        reads = [reads_at(model.design.substrate, path) for path in paths]
-        cases = len(reads[0]) * len(self._rows)
-        chosen = np.arange(cases)
-        if cases > most:
-            chosen = np.random.default_rng(seed).integers(cases, size=most)
+        reads = reads_at(model.design.substrate, path)
+        cases = len(reads) * len(self._rows)
+        chosen = (
+            np.arange(cases)
+            if cases <= most
+            else np.random.default_rng(seed).integers(cases, size=most)
+        )
         places, rows = np.divmod(chosen, len(self._rows))
-        blocks = [
-            self.values(model, path[:-1])[each[places], rows[:, None]].reshape(len(rows), -1)
-            for path, each in zip(paths, reads, strict=True)
-        ]
-        return np.hstack(blocks, dtype=float)
+        values = self.values(model, path[:-1])[reads[places], rows[:, None] - lag]
+        return np.asarray(values.reshape(len(rows), -1), float)
 
 
 def _patches(windows: Floats) -> Floats:

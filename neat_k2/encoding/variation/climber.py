@@ -19,10 +19,11 @@ from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes import Change, Context
 from neat_k2.encoding.variation.directions import Whitener
 from neat_k2.encoding.variation.groups import DENSE, RELATIONS, Group, Name, groups_of
-from neat_k2.encoding.variation.trials import Trials
+from neat_k2.encoding.variation.trials import Trials, Usual
 from neat_k2.encoding.variation.tuning import Tuning
 
 CENTER = 0  # its place among the children
+OUTER = (DENSE, RELATIONS)  # the groups that feed the outputs
 
 
 @dataclass
@@ -74,27 +75,16 @@ class Climber:
         context = Context(whitener.settings, tuning, whitener, rng, self.step)
         children = [center, *self._trials.ask(center, groups, count, context, first=1)]
 
-        # Filters take turns, so that each gets enough pairs to adapt its step.
-        claims = np.array([group.dimensions for group in groups.values()])
-        inner = np.flatnonzero([name not in (DENSE, RELATIONS) for name in groups])
-        if len(inner):
-            claim = min(
-                tuning.inner_claim * claims[inner].sum(),
-                tuning.greatest_inner_claim * np.delete(claims, inner).sum() + tuning.few_weights,
-            )
-            claims[inner] = 0.0
-            claims[rng.choice(inner)] = claim
-        claims = np.cumsum(np.maximum(claims, (claims > 0) * claims.sum() * tuning.least_claim))
-        ends = (claims / claims[-1] * ((count - len(children)) // 2) + rng.random()).astype(int)
+        sizes = self._allot((count - len(children)) // 2, groups, tuning, rng)
         self._pairs = []
-        for group, size in zip(groups.values(), np.diff(ends, prepend=0), strict=True):
+        for group, size in zip(groups.values(), sizes, strict=True):
             if size:
                 self._pairs.append(pairs := self._draw(group, size, len(children), rng))
                 for direction in pairs.directions:
                     children += [
                         center.with_weights(center.weights + s * direction) for s in (1, -1)
                     ]
-        self._greatest_step = self._step_limit(groups, whitener)
+        self._greatest_step = self._step_limit(whitener)
         children += [center] * (count - len(children))
         return [
             child.within(settings, center if child.design is center.design else None)
@@ -104,8 +94,10 @@ class Climber:
     def tell(self, merits: Floats, settings: Settings, tuning: Tuning) -> Floats:
         """Move the center. Returns each child's share in the new one."""
         center, shares = self.center, np.zeros(len(merits))
+        # Only differences count, and a huge penalty must not overflow when it is squared.
+        merits = np.clip(merits - np.median(merits), -1e100, 1e100)
         weights, step = center.weights.copy(), self.step
-        usual = 0.0
+        usual = Usual(0.0, merits[CENTER])
         for name, first, directions, dimensions, follows_trail in self._pairs:
             pace = self._paces[name]
             plus = first + 2 * np.arange(len(directions))
@@ -115,8 +107,10 @@ class Climber:
                 # Two-point adaptation (Hansen): steps grow while going on beats going back.
                 growth = tuning.step_growth if gains[0] >= 0 else tuning.step_decay
                 plus, gains, directions = plus[1:], gains[1:], directions[1:]
-            if name in (DENSE, RELATIONS):
-                usual = max(usual, float(np.sqrt(np.mean(gains**2))) * step / pace.step)
+            if name in OUTER:
+                gain = float(np.sqrt(np.mean(gains**2))) * step / pace.step
+                if gain >= usual.gain:
+                    usual = Usual(gain, float(np.mean(merits[plus] + merits[plus + 1])) / 2)
             if gains.any():
                 # Pairs count by the rank of their difference, so that no outlier decides.
                 ranks = np.sign(gains) * (1 + np.abs(gains).argsort().argsort())
@@ -129,10 +123,11 @@ class Climber:
                 shares[plus + (pulls < 0)] = moved * np.abs(pulls) / max(1.0, np.abs(pulls).sum())
             else:
                 growth = tuning.step_growth  # nothing changed, so look further
-            greatest = (
-                self._greatest_step if name in (DENSE, RELATIONS) else tuning.greatest_inner_step
+            greatest = self._greatest_step if name in OUTER else tuning.greatest_inner_step
+            pace.step = min(
+                max(pace.step * growth**settings.step_adaptation, tuning.least_center_step),
+                greatest,
             )
-            pace.step = min(max(pace.step * growth, tuning.least_center_step), greatest)
         self.center = center.with_weights(weights).within(settings, center)
         shares[CENTER] = max(0.0, 1 - shares.sum())
 
@@ -145,15 +140,37 @@ class Climber:
         self.center = change.apply(self.center)
         for name, pace in self._paces.items():
             pace.trail = None
-            if change.grown and name in (DENSE, RELATIONS):  # there is something new to learn
+            if change.grown and name in OUTER:  # there is something new to learn
                 pace.step = max(pace.step, math.sqrt(pace.step * self._first_step))
 
     def _leading(self) -> Pace:
-        paces = [self._paces[name] for name in (DENSE, RELATIONS) if name in self._paces]
+        paces = [self._paces[name] for name in OUTER if name in self._paces]
         return max(paces, key=lambda pace: pace.step, default=Pace(self._first_step))
 
     def _new_pace(self, name: Name, tuning: Tuning) -> Pace:
-        return Pace(self.step if name in (DENSE, RELATIONS) else tuning.inner_step)
+        return Pace(self.step if name in OUTER else tuning.inner_step)
+
+    def _allot(
+        self, pairs: int, groups: dict[Name, Group], tuning: Tuning, rng: np.random.Generator
+    ) -> list[int]:
+        """Each group's number of pairs. Filters take turns, so that one gets enough to adapt."""
+        claims: dict[Name, float] = {
+            name: groups[name].dimensions for name in OUTER if name in groups
+        }
+        if inner := [name for name in groups if name not in OUTER]:
+            name = inner[int(rng.integers(len(inner)))]
+            # A step that has collapsed shows that moving these weights does not pay.
+            if rng.random() < max(
+                4 * self._paces[name].step / tuning.inner_step, tuning.least_claim
+            ):
+                wanted = tuning.inner_claim * sum(groups[each].dimensions for each in inner)
+                most = tuning.greatest_inner_claim * sum(claims.values()) + tuning.few_weights
+                claims[name] = min(wanted, most)
+        least = tuning.least_claim * sum(claims.values())
+        totals = np.cumsum([max(claims[name], least) if name in claims else 0.0 for name in groups])
+        ends = (totals / totals[-1] * pairs + rng.random()).astype(int)
+        sizes: list[int] = np.diff(ends, prepend=0).tolist()
+        return sizes
 
     def _draw(self, group: Group, size: int, first: int, rng: np.random.Generator) -> Pairs:
         pace = self._paces[group.name]
@@ -161,12 +178,12 @@ class Climber:
         drawn = [pace.step * group.draw(self.center, rng) for _ in range(size - len(trail))]
         return Pairs(group.name, first, np.array(trail + drawn), group.dimensions, bool(trail))
 
-    def _step_limit(self, groups: dict[Name, Group], whitener: Whitener) -> float:
+    def _step_limit(self, whitener: Whitener) -> float:
         """Where luck hides every gain, steps would grow until all outputs saturate."""
         limit = whitener.tuning.greatest_center_step * whitener.settings.weight.mutate_power
         if whitener.sample:
             for head in self.center.design.heads:
-                sums = whitener.sample.features(self.center, [head], 256, 0) @ self.center[head]
+                sums = whitener.sample.features(self.center, head, 256) @ self.center[head]
                 limit = max(
                     limit, whitener.tuning.greatest_relative_step * float(sums.std(axis=0).mean())
                 )

@@ -43,9 +43,9 @@ def fit_to_inputs(model: Model, whitener: Whitener, step: float) -> Model:
     assert whitener.sample is not None
     model = model.with_weights(model.weights.copy())
     for path in (*model.design.maps, *model.design.heads):
-        features, units = whitener.features(model, [path])
+        features, [emphasis] = whitener.features(model, [path])
         weights = model[path]
-        weights /= units[:, None]
+        weights /= emphasis.units[:, None]
         spread = float((features @ weights).std(axis=0).mean())
         if spread > 0:
             weights *= (

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_k2.encoding.design.model import Model
-from neat_k2.encoding.design.parts import Maps, Path
+from neat_k2.encoding.design.parts import Path
 from neat_k2.encoding.design.sample import Sample
-from neat_k2.encoding.design.sheets import sheet_at
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.settings import Settings
+from neat_k2.encoding.variation.emphasis import Emphasis, emphasis_for
 from neat_k2.encoding.variation.tuning import Tuning
 
 
@@ -44,8 +44,8 @@ class Whitener(NamedTuple):
     def basis(self, model: Model, paths: list[Path]) -> Basis:
         if self.sample is None or not paths:
             return _guess(paths, sum(len(model[path]) for path in paths))
-        features, scales = self.features(model, paths)
-        return self._whiten(paths, features, scales, model[paths[0]].shape[1])
+        features, emphases = self.features(model, paths)
+        return self._whiten(paths, features, emphases, model[paths[0]].shape[1])
 
     def novel_basis(self, model: Model, path: Path, known: Basis) -> tuple[Basis, Floats]:
         """A basis for only what a new head reads and `known` cannot give.
@@ -55,33 +55,33 @@ class Whitener(NamedTuple):
         if self.sample is None or not known.paths:
             basis = self.basis(model, [path])
             return basis, np.zeros((len(basis.weights), len(known.weights)))
-        features, scales = self.features(model, [path])
+        features, emphases = self.features(model, [path])
         strong = (known.variances > 0.5) / np.maximum(known.variances, 0.5)
         explained = strong[:, None] * known.values @ features / len(features)
         rest = features - known.values.T @ explained
-        basis = self._whiten([path], rest, scales, model[path].shape[1], known.floor)
+        basis = self._whiten([path], rest, emphases, model[path].shape[1], known.floor)
         return basis, -basis.weights @ explained.T
 
-    def features(self, model: Model, paths: list[Path]) -> tuple[Floats, Floats]:
-        """The cases, and each column's unit. Only flat inputs may each have a unit of their own."""
+    def features(self, model: Model, paths: list[Path]) -> tuple[Floats, list[Emphasis]]:
+        """What these blocks of weights read in each case, and the emphasis for each block."""
         assert self.sample is not None
-        substrate = model.design.substrate
-        features = self.sample.features(model, paths, self.tuning.whitening_cases, self.seed)
-        # The range keeps a value that is rarely set from seeming to have a tiny unit.
-        scales = np.maximum(features.std(axis=0), np.ptp(features, axis=0) / 8)
-        blocks = np.split(scales, np.cumsum([len(model[path]) for path in paths])[:-1])
-        limit = self.settings.weight.max_value - self.settings.weight.min_value
-        for path, block in zip(paths, blocks, strict=True):
-            if substrate.input_shape or any(isinstance(part, Maps) for part in path[:-1]):
-                by_channel = block.reshape(-1, sheet_at(substrate, path[:-1]).channels)
-                by_channel[:] = np.sqrt(np.mean(by_channel**2, axis=0))
-            # A weight may be too limited to make up for a tiny unit.
-            np.maximum(block, 4 / limit, out=block)
-            block *= math.sqrt(len(block))  # so that each block has one say, whatever its size
-        return features, scales
+        weight, tuning = self.settings.weight, self.tuning
+        blocks = [
+            self.sample.features(model, path, tuning.whitening_cases, self.seed) for path in paths
+        ]
+        least_unit = 4 / (weight.max_value - weight.min_value)  # weights cannot make up for less
+        return np.hstack(blocks), [
+            emphasis_for(model, path, block, least_unit, tuning.smoothness)
+            for path, block in zip(paths, blocks, strict=True)
+        ]
 
     def _whiten(
-        self, paths: list[Path], features: Floats, scales: Floats, targets: int, floor: float = 0.0
+        self,
+        paths: list[Path],
+        features: Floats,
+        emphases: list[Emphasis],
+        targets: int,
+        floor: float = 0.0,
     ) -> Basis:
         """Component i, of variance λ[i], is divided by √(λ[i] + λ[rank]).
 
@@ -91,14 +91,21 @@ class Whitener(NamedTuple):
         centred = features - means
         # Where a bias has too little room to cancel a mean, the mean counts as spread.
         room = (bias.max_value - bias.min_value) / 8 if bias.mutate_rate * bias.mutate_power else 0
-        cases = np.vstack([centred / math.sqrt(len(features)), means / max(room, 1)]) / scales
+        cases = _emphasise(
+            emphases, np.vstack([centred / math.sqrt(len(features)), means / max(room, 1)])
+        )
         rank = max(self.tuning.least_rank, int(self.breadth / targets))
         spectrum, vectors = _components(cases, 3 * rank, self.seed)
         least = self.tuning.least_variance / cases.shape[1]
         floor = max(floor, spectrum[rank] if rank < len(spectrum) else 0.0, least)
-        weights = (vectors / np.sqrt(spectrum + floor)).T / scales
+        weights = _emphasise(emphases, (vectors / np.sqrt(spectrum + floor)).T)
         variances = spectrum / (spectrum + floor)
         return Basis(paths, weights, weights @ means, weights @ centred.T, variances, floor)
+
+
+def _emphasise(emphases: list[Emphasis], rows: Floats) -> Floats:
+    blocks = np.split(rows, np.cumsum([len(each.units) for each in emphases])[:-1], axis=1)
+    return np.hstack([emphasis(block) for emphasis, block in zip(emphases, blocks, strict=True)])
 
 
 def _components(cases: Floats, count: int, seed: int) -> tuple[Floats, Floats]:

@@ -21,6 +21,13 @@ from neat_k2.encoding.variation.groups import DENSE, Group, Name, name_of, unit_
 from neat_k2.encoding.variation.tuning import Tuning
 
 
+class Usual(NamedTuple):
+    """An ordinary pair: half the difference between its two merits, and their mean."""
+
+    gain: float
+    merit: float
+
+
 class Trial(NamedTuple):
     change: Change
     children: slice
@@ -74,34 +81,41 @@ class Trials:
                 children += new
         return children
 
-    def tell(self, merits: Floats, usual: float, tuning: Tuning) -> Change | None:
-        """The change to adopt, if any. `usual` is the typical gain within an ordinary pair."""
-        gains = np.array([_gain(trial, merits) for trial in self._running])
-        self._promising, adopted = None, None
-        if len(gains):
+    def tell(self, merits: Floats, usual: Usual, tuning: Tuning) -> Change | None:
+        """The change to adopt, if any."""
+        trials, adopted = self._running, None
+        gains = np.array([_gain(trial, merits, usual) for trial in trials])
+        self._promising = None
+        if trials:
+            margins = gains / [trial.bar for trial in trials]
             best = int(gains.argmax())
-            margins = gains / [trial.bar for trial in self._running]
-            others = np.delete(gains, best)
             # Most changes are of no use, so the other trials show what chance alone gives.
-            chance = max(usual, np.median(others[others > 0])) if (others > 0).any() else np.inf
+            others = np.abs(np.delete(gains, best))
+            chance = max(usual.gain, np.median(others)) if len(others) else np.inf
             if gains[best] > tuning.decisive_gain * chance:
-                adopted = self._running[best].change
-            elif self._running[0].is_repeat and margins[0] > usual:
-                adopted = self._running[0].change
-            elif margins.max() > usual:
-                self._promising = self._running[margins.argmax()].change
-        for trial, gain in zip(self._running, gains, strict=True):
-            if not (adopted or self._promising) and trial.change.simplifies and gain >= -usual / 4:
+                adopted = trials[best].change
+            elif trials[0].is_repeat and margins[0] > usual.gain:
+                adopted = trials[0].change
+            elif margins.max() > usual.gain:
+                self._promising = trials[margins.argmax()].change
+        for trial, gain in zip(trials, gains, strict=True):
+            if (
+                not (adopted or self._promising)
+                and trial.change.simplifies
+                and gain >= -usual.gain / 4
+            ):
                 adopted = trial.change
         self._idle = 0 if adopted else self._idle + 1
         return adopted
 
 
-def _gain(trial: Trial, merits: Floats) -> float:
+def _gain(trial: Trial, merits: Floats, usual: Usual) -> float:
     own = merits[trial.children]
-    if trial.change.grown:
-        return float(np.sqrt(np.mean((own[::2] - own[1::2]) ** 2)) / 2)
-    return float(own[0] - merits[0])
+    if not trial.change.grown:
+        return float(own[0] - merits[0])
+    # A pair also differs if one child is ruined and the other no better, but then its mean falls.
+    harm = max(0.0, usual.merit - own.mean())
+    return float(np.sqrt(np.mean((own[::2] - own[1::2]) ** 2)) / 2 - harm)
 
 
 def _probe(

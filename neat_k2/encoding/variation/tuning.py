@@ -78,11 +78,11 @@ class Tuning(NamedTuple):
 
     # Changes to a design. A rate multiplies the chance that the change's config key gives.
     relation_rate: float = 8.0
-    move_rate: float = 0.5
+    move_rate: float = 2.0
     maps_rate: float = 2.5
     refine_rate: float = 1.0
-    remove_rate: float = 0.5
-    blind_change_rate: float = 1.0
+    remove_rate: float = 2.0
+    blind_change_rate: float = 1.0  # with no trials, under crossover and mutation
     weak_head_steps: float = 1.0  # a head may go if it moves the outputs by less
     # Relations.
     beside_chance: float = 0.5
@@ -97,14 +97,15 @@ class Tuning(NamedTuple):
     first_features: int = 320  # the most values that new maps are pooled into
     stack_chance: float = 0.25
     plain_chance: float = 0.5  # of plain neurons in place of maps, on flat inputs
-    filter_gain: float = 2.0  # a new filter's sum on the window that it was drawn from
-    thresholds: tuple[float, float] = (0.2, 0.7)  # the part of that sum which its bias cancels
+    filter_gain: float = 1.3  # a new filter's sum on the window that it was drawn from
+    thresholds: tuple[float, float] = (0.1, 0.6)  # the part of that sum which its bias cancels
 
     # Whitening.
     whitening: bool = True
     whitening_cases: int = 1024
     first_breadth: float = 50.0  # so many of a group's components, times targets, count in full,
-    pairs_a_weight: float = 20.0  # and one more for each so many pairs
+    pairs_a_weight: float = 26.0  # and one more for each so many pairs
+    smoothness: float = 0.75  # how much likelier a smooth pattern is to matter; 0 for no likelier
     least_rank: int = 5
     least_variance: float = 0.01
 
@@ -115,12 +116,13 @@ class Tuning(NamedTuple):
     least_center_step: float = 1e-6
     inner_step: float = 0.05  # for filters and loops
     greatest_inner_step: float = 0.5
-    move_size: float = 1.0  # of the center, in steps
+    move_size: float = 0.75  # of the center, in steps
     step_growth: float = 1.12
     step_decay: float = 0.89
     trail_memory: float = 0.7
+    # Pairs go to groups by their numbers of weights. Filters count for less.
     inner_claim: float = 0.5
-    greatest_inner_claim: float = 0.03
+    greatest_inner_claim: float = 0.03  # beside the weights to the outputs
     least_claim: float = 0.08
 
     # Trials. Their gains are in units of an ordinary pair's.
@@ -129,8 +131,8 @@ class Tuning(NamedTuple):
     least_trial_fraction: float = 0.08  # down to this
     trial_attempts: int = 32
     trial_pairs: int = 5
-    repeated_gain: float = 1.2
-    refining_gain: float = 1.0
+    repeated_gain: float = 1.2  # that a change must show twice running
+    refining_gain: float = 1.0  # the same for refining, which costs little
     settling: int = 8  # generations after a change, in which nothing is removed
     fair_novelty: float = 0.3  # a head that adds less to what the outputs read must gain more
-    decisive_gain: float = 5.0
+    decisive_gain: float = 5.0  # that it need show only once

@@ -10,19 +10,20 @@ import numpy as np
 
 from neat_k2 import host
 from neat_k2.encoding.design import Model
+from neat_k2.encoding.design.design import is_founder
 from neat_k2.encoding.design.sample import Sample
 from neat_k2.encoding.genes import STEP, Floats
 from neat_k2.encoding.kinds import Config, is_k2
+from neat_k2.encoding.layout.transfer import same_pins
 from neat_k2.encoding.variation import Variation
 from neat_k2.encoding.variation.climber import CENTER, Climber
 from neat_k2.encoding.variation.designed import fit_to_inputs
 from neat_k2.encoding.variation.directions import Whitener
 from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import listen, seen_inputs
-from neat_k2.plugin.breeding.strategy import Birth, Brood, Strategy
-from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.plugin.breeding.strategy import LISTENERS, Birth, Brood, Strategy
+from neat_k2.plugin.breeding.vectors import has_plain_genomes
 
-LISTENERS = 8
 MAX_ROWS, MAX_VALUES = 768, 2**21  # of the sample, which checkpoints hold
 KNOTS = 1024
 
@@ -37,17 +38,12 @@ class Climbing(Strategy):
         self._children: list[int] = []  # their keys, in the climber's order
         self._members: set[int] = set()
         self._activation = ""
+        self._from_founder = False  # whether its weights were drawn before any input was seen
         self._rows: Floats | None = None
 
     @classmethod
     def suits(cls, genomes: Sequence[Any], config: Config) -> bool:
-        kind = type(genomes[0])
-        if not all(is_k2(genome) and genome.genes.design for genome in genomes):
-            return False
-        if (kind.mutate, kind.configure_crossover) != (
-            K2Genome.mutate,
-            K2Genome.configure_crossover,
-        ):
+        if not has_plain_genomes(config) or not all(is_k2(g) and g.genes.design for g in genomes):
             return False
         variation = _variation(config)
         best = _fittest(genomes, config)
@@ -64,13 +60,18 @@ class Climbing(Strategy):
         settings, tuning = variation.settings, variation.tuning
         members = {genome.key: genome for brood in broods for genome in brood.members}
         best = _fittest(members.values(), config)
-        goes_on = best.key in self._members and not members.keys().isdisjoint(self._children)
-        if not goes_on or (
-            self._climber and self._climber.center.design.substrate is not variation.substrate
-        ):
-            self._climber, self._activation = None, best.activation
-
+        had_no_inputs = self._rows is None
         self._remember_inputs(config)
+        if self._climber and (
+            best.key not in self._members
+            or members.keys().isdisjoint(self._children)
+            or not same_pins(self._climber.center.design.substrate, variation.substrate)
+            or (had_no_inputs and self._rows is not None and self._from_founder)
+        ):
+            self._climber = None
+        if self._climber is None:
+            self._activation = best.activation
+            self._from_founder = is_founder(best.genes) or (had_no_inputs and self._from_founder)
         activate = functools.partial(_activate, config, self._activation)
         sample = (
             None if self._rows is None or not tuning.whitening else Sample(self._rows, activate)
@@ -84,7 +85,10 @@ class Climbing(Strategy):
             order = np.argsort(-portions, kind="stable")[: np.count_nonzero(portions)]
             shares = {self._children[place]: float(portions[place]) for place in order}
         else:
-            self._climber, shares = _start_from(best, whitener, variation), {best.key: 1.0}
+            self._climber, shares = (
+                _start_from(best, self._from_founder, whitener, variation),
+                {best.key: 1.0},
+            )
 
         self._children = []
         for model in self._climber.ask(sum(brood.children for brood in broods), whitener, rng):
@@ -110,14 +114,13 @@ class Climbing(Strategy):
         self._rows = np.array(distinct[: min(MAX_ROWS, max(32, MAX_VALUES // width))])
 
 
-def _start_from(genome: Any, whitener: Whitener, variation: Variation) -> Climber:
+def _start_from(genome: Any, is_blind: bool, whitener: Whitener, variation: Variation) -> Climber:
     model = Model.read(genome.genes, variation.substrate)
     assert model is not None  # `suits` has read it
     step = float(genome.genes.table[0, STEP])
-    if whitener.sample:
-        usual = variation.tuning.first_step * variation.settings.weight.mutate_power
-        if genome.genes.design == model.design.texts[True]:
-            model, step = fit_to_inputs(model, whitener, usual), usual
+    if whitener.sample and is_blind:
+        step = variation.tuning.first_step * variation.settings.weight.mutate_power
+        model = fit_to_inputs(model, whitener, step)
     return Climber(model, step)
 
 

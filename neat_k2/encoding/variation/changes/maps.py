@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Bias, Dense, Maps, Path, Relation
 from neat_k2.encoding.design.sheets import sheet_at
@@ -89,7 +91,7 @@ def _pooled(model: Model, context: Context) -> tuple[Path, Path]:
     sizes = [size for size in pool_sizes(sheet) if 2 * window * size <= max(sheet.positions)]
     plain_chance = tuning.plain_chance if substrate.input_shape is None else tuning.plain_chance**3
     is_plain = not sizes or rng.random() < plain_chance
-    source = pooled(source, sizes[min(rng.geometric(0.7), len(sizes)) - 1] if sizes else 1)
+    source = pooled(source, sizes[min(rng.geometric(0.85), len(sizes)) - 1] if sizes else 1)
     if is_plain:
         window, stride = max(sheet_at(substrate, source).positions), 1
     maps = (*source, Maps(window, stride, context.pick(tuning.channels), name=_name(context)))
@@ -107,18 +109,26 @@ def _name(context: Context) -> int:
 def _draw_filters(model: Model, maps: Path, context: Context) -> None:
     """Make each filter answer to one window of the sample, and hardly to a typical one.
 
-    Whitened patches make good filters (Coates and Ng). Unusual ones are drawn more often.
+    Whitened patches make good filters (Coates and Ng). A window is drawn more often the more
+    unusual it is, and the more it differs from the same place in another row, as scenery does not.
     """
     rng, tuning = context.rng, context.tuning
     basis = context.whitener._replace(breadth=0).basis(model, [maps])
     channels = model[maps].shape[1]
-    energy = (basis.values**2).sum(axis=0)
-    if energy.any():
-        chosen = rng.choice(len(energy), channels, p=energy / energy.sum())
+    energy, sample = (basis.values**2).sum(axis=0), context.whitener.sample
+    if sample and energy.any():
+        cases = tuning.whitening_cases, context.whitener.seed
+        moved = sample.features(model, maps, *cases) - sample.features(model, maps, *cases, lag=1)
+        odds = energy * ((moved**2).sum(axis=1) if moved.any() else 1.0) + 1e-300 * (energy > 0)
+        directions, chosen = basis.values / np.sqrt(energy + 1e-300), []
+        for _ in range(channels):  # as in k-means++, windows like a chosen one become less likely
+            chosen.append(rng.choice(len(odds), p=odds / odds.sum()))
+            likeness = directions[:, chosen[-1]] @ directions
+            odds = odds / odds.sum() * np.clip(1 - likeness, 1e-6, 1) ** 2
         amounts = basis.values[:, chosen] / energy[chosen]  # its own window then gives 1
     else:
         amounts = rng.normal(size=(len(basis.weights), channels))
         amounts /= 2 * math.sqrt(max(len(amounts), 1))
     shift(model, basis, tuning.filter_gain * amounts)
-    low, high = tuning.thresholds
-    model.add_to_bias(maps, -tuning.filter_gain * (low + (high - low) * rng.random(channels)))
+    thresholds = np.interp(rng.random(channels), (0, 1), tuning.thresholds)
+    model.add_to_bias(maps, -tuning.filter_gain * np.asarray(thresholds))

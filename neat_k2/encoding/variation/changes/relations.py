@@ -6,6 +6,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import cast
 
+import numpy as np
+
 from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Path, Relation
 from neat_k2.encoding.design.sheets import grids, sheet_at
@@ -16,7 +18,7 @@ from neat_k2.encoding.variation.tuning import Tuning
 
 @dataclass(frozen=True)
 class AddRelation(Growth):
-    """A fresh relation, or one beside a relation that the model has."""
+    """A fresh relation, or one beside a relation that the model has, the stronger the likelier."""
 
     @classmethod
     def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
@@ -26,7 +28,10 @@ class AddRelation(Growth):
     def draw(cls, model: Model, context: Context) -> Change | None:
         known = _relations(model)
         if known and context.rng.random() < context.tuning.beside_chance:
-            head = _beside(context.pick(known), context)
+            strengths = np.array([(model[head] ** 2).sum() for head in known]) + 1e-12
+            head = _beside(
+                known[context.rng.choice(len(known), p=strengths / strengths.sum())], context
+            )
         else:
             head = (random_relation(model, (), context),)
         return None if head in known else cls(head)

@@ -36,7 +36,7 @@ class Remove(Change):
         weights, sample = model[head], context.whitener.sample
         mean, variance = np.zeros(weights.shape[1]), (weights**2).sum(axis=0)
         if sample:
-            sums = sample.features(model, [head], context.tuning.whitening_cases, 0) @ weights
+            sums = sample.features(model, head, context.tuning.whitening_cases) @ weights
             mean, variance = sums.mean(axis=0), sums.var(axis=0)
         is_weak = variance.mean() < (context.tuning.weak_head_steps * context.step) ** 2
         return cls(head, mean) if is_weak else None
