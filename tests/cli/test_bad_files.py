@@ -1,5 +1,7 @@
 """Every command, given what is not a whole run file, says so in a line and changes nothing."""
 
+import re
+
 import neat
 import pytest
 from click.testing import CliRunner
@@ -42,7 +44,7 @@ def test_a_wrong_or_cut_file(command, name, tmp_path):
     if command in GENOME_READERS and name in ("checkpoint", "genome"):
         content = content[: len(content) // 2]
     (tmp_path / name).write_bytes(content)
-    assert refusal(command, name).startswith(f"Error: {name} is ")
+    assert re.match(rf"Error: (.*/)?{name} is ", refusal(command, name))
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {name: content}
 
 

@@ -141,6 +141,17 @@ def test_the_inputs_that_the_networks_ran_on_are_kept(path):
         assert run.inputs is None
 
 
+def test_the_kept_inputs_are_those_of_good_players(path):
+    def playing(genomes, config):
+        for key, genome in genomes:
+            genome.fitness = key % 10
+            neat_k2.Network.create(genome, config).activate([key, genome.fitness])
+
+    recorded(path, neat_k2.K2Genome, 9, playing, pop_size=40)
+    with open_run(path) as run:
+        assert run.inputs[:, 1].mean() > 6  # of all players, it is 4.5
+
+
 def test_the_verdict_is_the_live_one(path):
     population = new_population()
     population.add_reporter(reporter := neat_k2.EvolutionReporter(quiet=True))

@@ -159,6 +159,28 @@ def test_the_family_tree_goes_on_across_a_conversion(path, kind, keys):
         assert neat_k2.draw.lineage(run).source
 
 
+@pytest.mark.parametrize("kind", [neat.DefaultGenome, neat_k2.K2Genome])
+def test_a_run_that_starts_from_saved_genomes_descends_from_them(path, kind):
+    winners = [new_population(kind, seed=seed).run(by_weights, 2) for seed in (1, 2)]
+    config = make_config(kind, pop_size=20, fitness_threshold=1e9, seed=1)
+    population = neat_k2.Population(config, start=winners)
+    record(population, path)
+    population.run(by_weights, 3)
+    with open_run(path) as run:
+        given = set(run.setup.started_from)
+        assert len(given) == 2
+        for key in run.members(0):
+            assert bool(run.parents(key)) == (key not in given)
+            assert run.main_line(key)[0] in given
+        last = max(run.members(2))
+        assert {origin.key for origin in run.origins(last).values()} <= run.ancestors(last) | {last}
+        child = max(run.members(0))
+        for full in (False, True):
+            assert "given at the start" in neat_k2.draw.lineage(run, child, full=full).source
+            assert neat_k2.draw.lineage(run, min(given), "descendants", full=full).source
+        assert len(neat_k2.draw.strip(run, child).axes) == 3
+
+
 def test_a_broken_checkpoint_gets_a_clear_error(path):
     checkpointed(path, 4)
     saved = path.with_name(SAVED)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import Config
+from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.host import direction
+from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import seen_inputs
 
 # As many rows as hold this many values, within these bounds.
 MOST_VALUES, FEWEST_ROWS, MOST_ROWS = 2**17, 16, 512
+PLAYERS = 2  # of those in a generation whose inputs were logged, the fittest
 
 
 class InputSample:
@@ -20,11 +25,14 @@ class InputSample:
         self._rows = None if given is None else _thinned(given)
         self._unsaved = self._given
 
-    def look(self, config: Config) -> None:
+    def look(self, config: Config, members: Mapping[int, Genome]) -> None:
         """Take in what the generation that has just been evaluated was run on."""
         if self._given or (seen := seen_inputs(config, watching=True)) is None:
             return
-        rows = _thinned(seen.rows)
+        # A poor player soon crashes, and never sees the situations that the champion has to handle.
+        sign, owners = direction(config), sorted(members.keys() & set(seen.owners.tolist()))
+        fittest = sorted(owners, key=lambda key: merit(members[key].fitness, sign))[-PLAYERS:]
+        rows = _thinned(seen.rows[np.isin(seen.owners, fittest)] if fittest else seen.rows)
         if self._rows is not None and self._rows.shape[1] == rows.shape[1]:
             rows = np.concatenate([rows, self._rows])[: _row_limit(rows)]
         self._rows, self._unsaved = rows, True

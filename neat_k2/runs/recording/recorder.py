@@ -159,7 +159,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         generation, ancestry = self._population.generation, self._ancestry
         keep_best(species, config, population.values())
         measures = vars(self.tracker.measure(generation, population, species, config))
-        self._inputs.look(config)
+        self._inputs.look(config, population)
         names, births = ancestry.births(population)
         fitness = ranked({names[key]: g.fitness for key, g in population.items()}, self._setup)
         placed = {key: each.key for each in species.species.values() for key in each.members}
