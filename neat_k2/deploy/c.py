@@ -10,7 +10,7 @@ from neat_k2.deploy.source_code import fill
 
 
 def write(model: Model) -> bytes:
-    # C has no modules, so every name starts with the network's, and two can share a program.
+    # C has no modules, so every name starts with the network's, and two fit in one program.
     prefix = identifier(model.name).lower()
     if not prefix[:1].isalpha():
         prefix = f"network_{prefix}".rstrip("_")

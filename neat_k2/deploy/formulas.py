@@ -1,4 +1,4 @@
-"""A small network as a line for each neuron, in arithmetic that C, JavaScript and Python share."""
+"""A small network as a line for each neuron, in arithmetic common to C, JavaScript and Python."""
 
 from __future__ import annotations
 

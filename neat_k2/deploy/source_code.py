@@ -1,4 +1,4 @@
-"""What the exporters of source code share: the activations, and filling in a template."""
+"""What the exporters of source code have in common: the activations, and filling in a template."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from neat_k2.network.functions import AGGREGATIONS
 MOST_TERMS_IN_FORMULAS = 500  # nobody reads more, and tables are a third of the size
 _WIDTH = 100
 
-# neat-python's activations, in the arithmetic that the three languages share. Three parts are a
+# neat-python's activations, in the arithmetic common to the three languages. Three parts are a
 # condition, the value if it holds, and the value otherwise.
 ACTIVATIONS = {
     "sigmoid": ["1.0 / (1.0 + exp(-clamp(5.0 * z, 60.0)))"],
@@ -52,7 +52,7 @@ def fill(template: str, model: Model, **more: Any) -> bytes:
     """A template's text for this model: with `formulas` if it is small, or else with tables."""
     plan = model.plan
     activations = {name: ACTIVATIONS[name] for name in plan.functions if name in ACTIVATIONS}
-    shared = {
+    values = {
         "model": model,
         "plan": plan,
         "activations": activations,
@@ -62,14 +62,14 @@ def fill(template: str, model: Model, **more: Any) -> bytes:
         "formulas": None,
     }
     if plan.num_terms <= MOST_TERMS_IN_FORMULAS:
-        shared["formulas"] = formulas_of(model)
+        values["formulas"] = formulas_of(model)
     else:
         sources, weight_numbers, weights = plan.tables()
         tables = {"sources": sources, "weight_numbers": weight_numbers, "outputs": plan.outputs}
         if model.recurrent:
             tables["kept"] = plan.kept
-        shared |= {"weights": weights, "tables": {name: pack(t) for name, t in tables.items()}}
-    return _templates().get_template(template).render(shared | more).encode("ascii")
+        values |= {"weights": weights, "tables": {name: pack(t) for name, t in tables.items()}}
+    return _templates().get_template(template).render(values | more).encode("ascii")
 
 
 def _listed(numbers: Any, indent: int = 4) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-# Public name: its module. No module may share a public name, which importing it would replace.
+# Public name: its module. No module may have a public name, which importing it would replace.
 _MODULES = {
     "save": "saving",
     "network": "networks.network_graph",

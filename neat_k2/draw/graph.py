@@ -47,7 +47,7 @@ class Graph(graphviz.Digraph):  # type: ignore[misc]
 
 
 def new_graph(name: str, **attributes: str) -> Graph:
-    """An empty graph with the shared fonts and colours, and these graph attributes."""
+    """An empty graph with the house fonts and colours, and these graph attributes."""
     text = {"fontname": style.GRAPH_FONT, "fontcolor": style.INK}
     return Graph(
         name,

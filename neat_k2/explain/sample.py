@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike
+from collections.abc import Callable
 
-from neat_k2.encoding.genes import Floats
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import InputError
 from neat_k2.network import Network
 from neat_k2.network.inputs import as_rows
 
 FEW_VALUES = 16  # an input with no more values than this is a switch or a count
+HALVINGS, CLOSE = 6, 0.05
 BLUR = 0.15  # of the way to another row
 
 
@@ -39,13 +42,33 @@ def at_most(count: int, rows: Floats, feed_forward: bool) -> Floats:
 
 def blurred(rows: Floats, count: int) -> Floats:
     """Up to `count` rows: these, and then blurred copies that stand for the rows between them."""
-    smooth = (np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES
+    smooth = _smooth_inputs(rows)
     if not smooth.any():
         return rows
     rng, copies = np.random.default_rng(0), np.tile(rows, (count // len(rows) - 1, 1))
     others = rows[rng.integers(len(rows), size=len(copies))]
     blur = rng.normal(0, BLUR, (len(copies), 1)) * smooth
     return np.vstack([rows, (copies + blur * (others - copies)).clip(rows.min(0), rows.max(0))])
+
+
+def close_calls(rows: Floats, count: int, decide: Callable[[Floats], Ints]) -> Floats:
+    """Up to `count` rows near where the decision changes, between rows that are decided apart.
+
+    A good player spends much of its time there, as a thermostat does near its set point.
+    """
+    smooth, rng = _smooth_inputs(rows), np.random.default_rng(0)
+    starts, ends = rows[rng.integers(len(rows), size=(2, 4 * count))]
+    ways, decisions = (ends - starts) * smooth, decide(starts)
+    crossing = np.flatnonzero(decide(starts + ways) != decisions)[:count]
+    starts, ways, decisions = starts[crossing], ways[crossing], decisions[crossing]
+    along = np.full((len(starts), 1), 0.5)
+    for halving in range(2, 2 + HALVINGS):
+        along += np.where(decide(starts + along * ways) == decisions, 1, -1)[:, None] / 2**halving
+    return starts + ways * (along + rng.normal(0, CLOSE, along.shape)).clip(0, 1)
+
+
+def _smooth_inputs(rows: Floats) -> NDArray[np.bool_]:
+    return np.asarray((np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES)
 
 
 def outputs_of(network: Network, rows: Floats) -> Floats:

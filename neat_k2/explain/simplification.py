@@ -16,7 +16,7 @@ from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import InputError
 from neat_k2.explain.likeness import Likeness
-from neat_k2.explain.sample import at_most, blurred, outputs_of, sample_for, work_of
+from neat_k2.explain.sample import at_most, blurred, close_calls, outputs_of, sample_for, work_of
 from neat_k2.explain.weights import Mask, weights_for
 from neat_k2.network.network import compile_network
 
@@ -60,6 +60,10 @@ class _Surgeon:
         affordable = MOST_WORK / 50 / work_of(network, genome) / max(len(self._values), 1)
         count = int(np.clip(affordable, LEAST_ROWS, MOST_ROWS))
         self._rows = blurred(at_most(count, given, network.feed_forward), count)
+        if network.feed_forward:
+            judge = Likeness(outputs_of(network, self._rows), 0).decisions
+            near = close_calls(given, count // 4, lambda rows: judge(network.activate_batch(rows)))
+            self._rows = np.vstack([self._rows, near])
         outputs = outputs_of(network, self._rows)
         if not np.isfinite(outputs).all():
             raise InputError("The network gives NaN or infinity on these inputs. Use other rows.")

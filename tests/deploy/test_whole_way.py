@@ -6,10 +6,11 @@ import runpy
 import shutil
 import sys
 
+import neat
 import pytest
 
 from benchmarks.browser import MISSING, chromium, find_chromium
-from neat_k2 import Network, load_genome
+from neat_k2 import load_genome
 from tests.support import ROOT
 
 EXAMPLE = ROOT / "examples" / "cave"
@@ -27,7 +28,7 @@ def test_the_page_flies_as_far_as_python_does(tmp_path, monkeypatch):
     runpy.run_path("train.py")["main"]("neat-checkpoint-2", 3)
     game = sys.modules.pop("game")
     monkeypatch.setattr(game.random, "uniform", lambda low, high: low + LUCK * (high - low))
-    distance = game.fly(Network.create(*load_genome("pilot.json")))
+    distance = game.fly(neat.nn.FeedForwardNetwork.create(*load_genome("pilot.json")))
 
     with chromium() as browser, browser.new_page() as tab:
         problems = []
