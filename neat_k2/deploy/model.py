@@ -88,6 +88,6 @@ def _own_functions(genome: Genome, config: Config) -> str:
             ("activation", node.activation, settings.activation_defs),
             ("aggregation", node.aggregation, settings.aggregation_function_defs),
         ):
-            if functions.get(name) is not STOCK.get(name):
+            if functions.functions.get(name) is not STOCK.get(name):
                 own.add(f"the {kind} {name!r}")
     return " and ".join(sorted(own))

@@ -64,7 +64,8 @@ def close_calls(rows: Floats, count: int, decide: Callable[[Floats], Ints]) -> F
     along = np.full((len(starts), 1), 0.5)
     for halving in range(2, 2 + HALVINGS):
         along += np.where(decide(starts + along * ways) == decisions, 1, -1)[:, None] / 2**halving
-    return starts + ways * (along + rng.normal(0, CLOSE, along.shape)).clip(0, 1)
+    near: Floats = starts + ways * (along + rng.normal(0, CLOSE, along.shape)).clip(0, 1)
+    return near
 
 
 def _smooth_inputs(rows: Floats) -> NDArray[np.bool_]:
