@@ -1,6 +1,8 @@
 """What `EvolutionReporter` and `record` add to a generation: of a game, and with no real work."""
 
+import functools
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,9 +13,9 @@ from benchmarks.timing import Line, duration, race, ratio
 from benchmarks.workload import QUICK, SIZES, Evolution, Size, usual_fitness
 
 GAMES = ("flappy", "pong", "lander")
-GAME_POPULATIONS = (30, 150)
+GAME_ROUNDS = 3
 GAME_TARGET, IDLE_TARGET = 1.05, 3
-SMALL = (Size(5, 3, 30, 10, 10), *SIZES[:2])
+SMALL = (Size(5, 3, 30, 10, 10), Size(2, 1, 150, 5, 4), SIZES[1])
 # A stock generation of these sizes takes seconds, which hides any overhead.
 LARGE = (SIZES[2], Size(100, 100, 150, 3, 4), Size(784, 10, 50, 3, 4))
 IMAGES = {
@@ -25,7 +27,7 @@ IMAGES = {
 def measure(quick: bool) -> list[Line]:
     if quick:
         return [_idle(name, QUICK, rounds=1) for name in ("k2", "neat")]
-    games = [(game, size) for game in GAMES for size in GAME_POPULATIONS]
+    games = [*((game, 30) for game in GAMES), (GAMES[0], 150)]
     return [
         *(_game(name, *game) for name in ("k2", "neat") for game in games),
         *(_idle("k2", size) for size in (*SMALL, *LARGE, *IMAGES)),
@@ -34,31 +36,45 @@ def measure(quick: bool) -> list[Line]:
 
 
 def _game(name: str, game: str, population: int) -> Line:
-    """A game in plain Python, played through `neat.nn`."""
+    """A game in plain Python, played through `neat.nn`.
+
+    Two runs differ by more than the 5% in question, so this times the reporters within one.
+    """
     plain = _in_plain_python(TUNING[game])
-    size = Size(plain.num_inputs, plain.num_outputs, population, 5, 600 // population)
+    size = Size(plain.num_inputs, plain.num_outputs, population, 3, max(150 // population, 2))
+    evolution, spent = Evolution(name, size, plain().evaluate, **plain.style), []
 
-    def start() -> Evolution:
-        return Evolution(name, size, plain().evaluate, **plain.style)
+    def timed(call: Callable[..., None], *arguments: object) -> None:
+        started = time.process_time()
+        call(*arguments)
+        spent.append(time.process_time() - started)
 
-    return _line(name, f"{plain.title}, population {population}", start, 5, GAME_TARGET)
+    reporters = evolution.population.reporters
+    for call in ("start_generation", "post_evaluate", "end_generation"):
+        setattr(reporters, call, functools.partial(timed, getattr(reporters, call)))
+    samples: dict[str, list[float]] = {"bare": [], "watched": []}
+    with tempfile.TemporaryDirectory() as folder:
+        evolution.watch(Path(folder, "run.k2run"))
+        evolution.warm_up()
+        for _ in range(GAME_ROUNDS):
+            seconds = evolution()
+            watching = sum(spent[-3 * size.generations :]) / size.generations
+            samples["watched"].append(seconds)
+            samples["bare"].append(seconds - watching)
+    return _line(name, f"{plain.title}, population {population}", samples, GAME_TARGET)
 
 
 def _idle(name: str, size: Size, rounds: int = 5) -> Line:
     """Four activations of each network."""
     shapes = dict(zip(("input_shape", "output_shape"), IMAGES.get(size, ()), strict=False))
-
-    def start() -> Evolution:
-        return Evolution(name, size, usual_fitness(name, size), **shapes)
-
-    return _line(name, f"{size}{', an image' * bool(shapes)}", start, rounds, IDLE_TARGET)
-
-
-def _line(name: str, work: str, start: Callable[[], Evolution], rounds: int, target: float) -> Line:
-    bare, watched = start(), start()
+    bare, watched = (Evolution(name, size, usual_fitness(name, size), **shapes) for _ in range(2))
     with tempfile.TemporaryDirectory() as folder:
         watched.watch(Path(folder, "run.k2run"))
         samples = race({"bare": bare.warm_up(), "watched": watched.warm_up()}, rounds)
+    return _line(name, f"{size}{', an image' * bool(shapes)}", samples, IDLE_TARGET)
+
+
+def _line(name: str, work: str, samples: dict[str, list[float]], target: float) -> Line:
     median, text = ratio(samples["watched"], samples["bare"])
     return {
         "genome": CONTESTANTS[name].genome,
@@ -66,7 +82,7 @@ def _line(name: str, work: str, start: Callable[[], Evolution], rounds: int, tar
         "bare": duration(samples["bare"]),
         "watched": duration(samples["watched"]),
         "ratio": text,
-        "rounds": rounds,
+        "rounds": len(samples["bare"]),
         "target": f"≤ {target}×",
         "met": median <= target,
     }

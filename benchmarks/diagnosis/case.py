@@ -14,6 +14,7 @@ import numpy as np
 import neat_k2
 from benchmarks.contestants import BASE_CONFIG
 from benchmarks.suite import styles
+from benchmarks.suite.held_out import HELD_OUT
 from benchmarks.suite.task import Fit, Task
 from benchmarks.suite.tuning import TUNING
 from neat_k2.encoding.genes import Floats
@@ -123,7 +124,7 @@ def _evolve(case: Case, scale: Scale) -> Result:
 @functools.cache
 def _task(name: str) -> tuple[Task, Floats]:
     """The task, and the raw inputs that it shows to some networks that act at random."""
-    task, random = TUNING[name](), np.random.default_rng(0)
+    task, random = (TUNING | HELD_OUT)[name](), np.random.default_rng(0)
     inputs, outputs = task.num_inputs, task.num_outputs
     ends = [((inputs + 1) * (output + 1), IDENTITY) for output in range(outputs)]
     wiring = np.array(ends, np.uint32), np.tile(np.arange(inputs + 1, dtype=np.uint32), outputs)

@@ -39,15 +39,15 @@ def _structure(add: float, delete: float) -> dict[str, float]:
 
 def _out_of_reach(case: Case) -> Case:
     """A game with a top score, and a threshold a little, some way or far above it."""
-    return replace(case, ceiling=0.5, threshold=(0.501, 0.75, 5.0)[case.seed % 3])
+    return replace(case, ceiling=0.5, threshold=(0.501, 0.75, 5.0)[case.seed // 2 % 3])
 
 
 def _wrong_size(case: Case) -> Case:
-    return replace(case, input_size=(300.0, 30.0, 0.002)[case.seed % 3])
+    return replace(case, input_size=(300.0, 30.0, 0.002)[case.seed // 2 % 3])
 
 
 FAULTS = {
-    "luck": Fault(("stock", "K2"), _task(noise=1.0), _task(noise=5**-0.5)),
+    "luck": Fault(("stock", "K2"), _task(noise=0.4), _task(noise=0.4 / 5**0.5)),
     "badly scaled inputs": Fault(("stock",), _wrong_size, _task(input_size=1.0)),
     "saturated neurons": Fault(
         ("stock",),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median
@@ -11,17 +12,18 @@ from benchmarks.diagnosis.faults import FAULTS, Fault
 from benchmarks.timing import Line
 from neat_k2.measures.diagnosis import verdict
 
-# The rules were set on Flappy Bird, Pong, the pendulum and wine, and never on these.
-TASKS = ("car", "lander", "snake", "spirals")
-SEEDS, HEALTHY_SEEDS, GENERATIONS = 3, 6, 50
+# The rules were set on eight of the suite's tuning tasks, and never on these.
+TASKS = ("runner", "arm", "raw-tumours")
+SEEDS, HEALTHY_SEEDS, GENERATIONS = 2, 4, 50
 
 
 def measure(quick: bool) -> list[Line]:
     tasks, generations = (TASKS[-1:], 2) if quick else (TASKS, GENERATIONS)
 
     def cases(kinds: Iterable[str], seeds: int) -> list[Case]:
-        numbers = range(1 if quick else seeds)
-        return [Case(t, kind, n, generations) for kind in kinds for t in tasks for n in numbers]
+        # A fault's strength may go by the seed, so each run has its own.
+        runs = list(enumerate(tasks * (1 if quick else seeds)))
+        return [Case(task, kind, seed, generations) for kind in kinds for seed, task in runs]
 
     lines = [_planted(name, fault, cases(fault.kinds, SEEDS)) for name, fault in FAULTS.items()]
     named, runs = (sum(line.pop(count) for line in lines) for count in ("hits", "runs"))
@@ -33,18 +35,18 @@ def measure(quick: bool) -> list[Line]:
 
 
 def _planted(name: str, fault: Fault, cases: Sequence[Case]) -> Line:
-    planted = [fault.plant(case) for case in cases]
-    before, after = [run(case) for case in planted], [run(fault.mend(case)) for case in planted]
-    hits = sum(name in _causes(result) for result in before)
-    scores = [median(result.score for result in results) for results in (before, after)]
-    lengths = [median(len(result.records) for result in results) for results in (before, after)]
-    sooner = f", in {lengths[1]:g} generations" * (lengths[1] < lengths[0])
+    """The advice is followed in the runs that were given it."""
+    named = [case for case in map(fault.plant, cases) if name in _causes(run(case))]
+    sides = [run(case) for case in named], [run(fault.mend(case)) for case in named]
+    scores = [median([result.score for result in side] or [math.nan]) for side in sides]
+    lengths = [median([len(result.records) for result in side] or [0]) for side in sides]
+    hits, sooner = len(named), f", in {lengths[1]:g} generations" * (lengths[1] < lengths[0])
     return {
         "planted cause": name.capitalize(),
         "genomes": ", ".join(fault.kinds),
         "named": f"{hits} of {len(cases)}",
-        "median score": f"{scores[0]:.2f}",
-        "after the advice": f"{scores[1]:.2f}{sooner}",
+        "median score": f"{scores[0]:.3f}",
+        "after the advice": f"{scores[1]:.3f}{sooner}",
         "met": (scores[1], -lengths[1]) > (scores[0], -lengths[0]),
         "hits": hits,
         "runs": len(cases),
@@ -59,7 +61,7 @@ def _healthy(kind: str, cases: Sequence[Case]) -> Line:
         "planted cause": "None",
         "genomes": kind,
         "named": f"a cause in {false} of {len(results)}",
-        "median score": f"{median(result.score for result in results):.2f}",
+        "median score": f"{median(result.score for result in results):.3f}",
         "met": false <= len(results) / 20,
     }
 

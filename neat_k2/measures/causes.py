@@ -7,8 +7,10 @@ with NaN, which stands for a measure that is not known, is false.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
+from neat_k2.encoding.kinds import Config, is_k2_config
 from neat_k2.measures.story import WINDOW, Story
 
 MANY, HALF, MAJORITY, MOST, NEARLY_ALL = 0.25, 0.5, 0.6, 0.8, 0.9
@@ -33,16 +35,32 @@ def findings(story: Story) -> tuple[Finding, ...]:
     """The causes that the story shows."""
     if len(story.recent) < WINDOW:
         return ()
-    roots = (broken_fitness, dead_start, badly_scaled_inputs, luck, too_many_species)
-    if found := tuple(filter(None, (look(story) for look in roots))):
-        return found
-    # Those above bring about the signs of these, and each of these the signs of later ones. For
+    # The guided breeding of K2 genomes scales its inputs, and sets its own mutations and sizes.
+    moot = (badly_scaled_inputs, collapsed_steps, collapsed_diversity, saturated_neurons, bloat)
+    skipped = moot if _is_guided(story.config) else ()
+
+    def found(*causes: Callable[[Story], Finding | None]) -> tuple[Finding, ...]:
+        return tuple(filter(None, (look(story) for look in causes if look not in skipped)))
+
+    roots = found(broken_fitness, dead_start, badly_scaled_inputs, luck, too_many_species)
+    # The roots bring about the signs of the others, and each of those the signs of later ones. For
     # example, networks lose their connections by chance when fitness does not tell them apart.
-    others = (
-        *(collapsed_steps, collapsed_diversity, saturated_neurons, flat_fitness),
-        *(one_behavior, bloat, threshold_out_of_reach),
+    others = found(
+        collapsed_steps,
+        collapsed_diversity,
+        saturated_neurons,
+        flat_fitness,
+        one_behavior,
+        bloat,
+        threshold_out_of_reach,
     )
-    return next(((finding,) for look in others if (finding := look(story))), ())
+    return roots or others[:1]
+
+
+def _is_guided(config: Config | None) -> bool:
+    if config is None or not is_k2_config(config.genome_config):
+        return False
+    return getattr(config.reproduction_config, "recombination", None) == "guided"
 
 
 def broken_fitness(story: Story) -> Finding | None:
@@ -121,7 +139,9 @@ def collapsed_steps(story: Story) -> Finding | None:
 
 def collapsed_diversity(story: Story) -> Finding | None:
     spread = story.lately("normalized_diversity")
-    if not (story.levelled and spread < COLLAPSED * story.peak_diversity):
+    # Where steps adapt, a small spread is healthy for as long as it brings progress.
+    harmful = story.levelled or story.now.fixed_volatility
+    if not (harmful and spread < COLLAPSED * story.peak_diversity):
         return None
     return Finding(
         "collapsed diversity",
@@ -132,7 +152,7 @@ def collapsed_diversity(story: Story) -> Finding | None:
 
 def saturated_neurons(story: Story) -> Finding | None:
     then, now = story.at_first("saturated_share"), story.lately("saturated_share")
-    if not (story.levelled and then >= MOST and now >= MOST):
+    if not (then >= MAJORITY and now >= MAJORITY and story.at_first("dead_share") < HALF):
         return None
     return Finding(
         "saturated neurons",

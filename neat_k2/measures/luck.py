@@ -54,7 +54,8 @@ class Luck:
         noise_share, noise = self._noise()
         estimated = assured = self.best
         if champion is not None and champion.standard_error:
-            estimated, assured = champion.fitness, champion.assured(sign)
+            estimated, bound = champion.fitness, champion.assured(sign)
+            assured = bound if champion.reaches(bound, sign) else None
         elif noise_share and noise_share < SLIGHT and self.best is not None:
             assured = self.best - sign * LUCKIEST * noise
         elif noise_share:
