@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.suite.plain_python import _in_plain_python
 from benchmarks.suite.tuning import TUNING
-from benchmarks.timing import Line, duration, race, ratio
+from benchmarks.timing import Line, duration, ratio
 from benchmarks.workload import QUICK, SIZES, Evolution, Size, usual_fitness
 
 GAMES = ("flappy", "pong", "lander")
@@ -36,42 +36,47 @@ def measure(quick: bool) -> list[Line]:
 
 
 def _game(name: str, game: str, population: int) -> Line:
-    """A game in plain Python, played through `neat.nn`.
-
-    Two runs differ by more than the 5% in question, so this times the reporters within one.
-    """
+    """A game in plain Python, played through `neat.nn`."""
     plain = _in_plain_python(TUNING[game])
     size = Size(plain.num_inputs, plain.num_outputs, population, 3, max(150 // population, 2))
-    evolution, spent = Evolution(name, size, plain().evaluate, **plain.style), []
+    evolution = Evolution(name, size, plain().evaluate, **plain.style)
+    work = f"{plain.title}, population {population}"
+    return _line(name, work, _timed(evolution, size, GAME_ROUNDS), GAME_TARGET)
+
+
+def _idle(name: str, size: Size, rounds: int = 5) -> Line:
+    """Four activations of each network."""
+    shapes = dict(zip(("input_shape", "output_shape"), IMAGES.get(size, ()), strict=False))
+    evolution = Evolution(name, size, usual_fitness(name, size), **shapes)
+    work = f"{size}{', an image' * bool(shapes)}"
+    return _line(name, work, _timed(evolution, size, rounds), IDLE_TARGET)
+
+
+def _timed(evolution: Evolution, size: Size, rounds: int) -> dict[str, list[float]]:
+    """A generation's time, with and without what is spent in the reporters.
+
+    A second, unwatched run would differ by more than 5% by chance, and would share caches.
+    """
+    reporters, spent = evolution.population.reporters, []
+    calls = ("start_generation", "post_evaluate", "end_generation")
 
     def timed(call: Callable[..., None], *arguments: object) -> None:
         started = time.process_time()
         call(*arguments)
         spent.append(time.process_time() - started)
 
-    reporters = evolution.population.reporters
-    for call in ("start_generation", "post_evaluate", "end_generation"):
+    for call in calls:
         setattr(reporters, call, functools.partial(timed, getattr(reporters, call)))
     samples: dict[str, list[float]] = {"bare": [], "watched": []}
     with tempfile.TemporaryDirectory() as folder:
         evolution.watch(Path(folder, "run.k2run"))
         evolution.warm_up()
-        for _ in range(GAME_ROUNDS):
+        for _ in range(rounds):
             seconds = evolution()
-            watching = sum(spent[-3 * size.generations :]) / size.generations
+            watching = sum(spent[-len(calls) * size.generations :]) / size.generations
             samples["watched"].append(seconds)
             samples["bare"].append(seconds - watching)
-    return _line(name, f"{plain.title}, population {population}", samples, GAME_TARGET)
-
-
-def _idle(name: str, size: Size, rounds: int = 5) -> Line:
-    """Four activations of each network."""
-    shapes = dict(zip(("input_shape", "output_shape"), IMAGES.get(size, ()), strict=False))
-    bare, watched = (Evolution(name, size, usual_fitness(name, size), **shapes) for _ in range(2))
-    with tempfile.TemporaryDirectory() as folder:
-        watched.watch(Path(folder, "run.k2run"))
-        samples = race({"bare": bare.warm_up(), "watched": watched.warm_up()}, rounds)
-    return _line(name, f"{size}{', an image' * bool(shapes)}", samples, IDLE_TARGET)
+    return samples
 
 
 def _line(name: str, work: str, samples: dict[str, list[float]], target: float) -> Line:

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from neat_k2 import Network, center, difference, diversity, heading, inertia, leap, volatility
+from neat_k2.encoding.design import Model
+from neat_k2.encoding.design.parts import Dense, Maps, Pool
 from neat_k2.encoding.expansion import adjacency
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, WEIGHT, Genes
 from neat_k2.encoding.kinds import K2ConfigBase
@@ -241,3 +243,20 @@ def test_the_center_of_genomes_with_the_same_links_keeps_their_form():
     assert middle.size() == genome.size()
     mean = np.mean([adjacency(each.genes, depth) for each in pair], axis=0)
     assert adjacency(middle.genes, depth) == pytest.approx(mean)
+
+
+def test_genomes_with_feature_maps():
+    config, rng = make_config(num_inputs=25, input_shape=(5, 5)), np.random.default_rng(0)
+    substrate = config.genome_config.substrate
+    genomes = []
+    for channels in (2, 2, 1):
+        model = Model.empty(substrate).with_heads(((Maps(3, 1, channels), Pool(2), Dense()),))
+        genes = model.with_weights(rng.normal(size=model.design.size)).genes(0.1)
+        genomes.append(genome_of(genes, substrate))
+    middle = center(genomes, config)
+    distances = [difference(genome, middle, config) for genome in genomes]
+    assert diversity(genomes, config) == pytest.approx(sum(distances))
+    pair = center(genomes[:2], config)
+    assert pair.genes.design == genomes[0].genes.design
+    apart = difference(*genomes[:2], config)
+    assert difference(genomes[0], pair, config) == pytest.approx(apart / 2)

@@ -6,6 +6,7 @@ import random
 import statistics
 
 import neat
+import numpy as np
 import pytest
 from neat.reporting import BaseReporter
 
@@ -75,14 +76,26 @@ def test_history_agrees_with_the_functions(kind, inputs):
     json.dumps(dataclasses.asdict(last), allow_nan=False)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_watching_changes_nothing_and_is_not_pickled(kind):
+def eval_on_rows(genomes, config):
+    rows = np.random.default_rng(0).uniform(0, 255, (9, config.genome_config.num_inputs))
+    for _, genome in genomes:
+        genome.fitness = neat_k2.Network.create(genome, config).activate_batch(rows)[:, 0].std()
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        *((kind, {}) for kind in KINDS),
+        (neat_k2.K2Genome, {"num_inputs": 81, "input_shape": (9, 9)}),
+    ],
+)
+def test_watching_changes_nothing_and_is_not_pickled(kind, keys):
     outcomes = []
     for watching in (True, False):
-        population, reporter = watched(kind)
+        population, reporter = watched(kind, **keys)
         if not watching:
             population.remove_reporter(reporter)
-        population.run(eval_xor, 5)
+        population.run(eval_on_rows, 5)
         outcomes.append((pickle.dumps(population.population), random.getstate()))
         assert len(pickle.dumps(reporter)) < 300
         assert len(reporter.history) == 5 * watching
