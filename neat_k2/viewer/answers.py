@@ -40,6 +40,7 @@ def summary(run: Run, records: Sequence[GenerationRecord]) -> Answer:
         "generations": len(run.generations),
         "runs": list(map(_describe, run.catalog)),
         "status": run.status,
+        "imported": run.setup.imported,
         "minimises": run.setup.minimises,
         "genome_count": run.genome_count,
         "labels": LABELS,

@@ -23,9 +23,14 @@ _PHRASES = 4
 
 
 def main_line(run: Run, key: int) -> Family:
-    """A genome's main line, without the cost of reading its other ancestors."""
+    """A genome's main line by its estimates, without the cost of reading its other ancestors."""
     line = run.main_line(key)
-    return Family(key, "ancestors", None, run.infos(line), line, run.setup.minimises)
+    estimates = run.estimates(line)
+    infos = {
+        each: info._replace(fitness=estimates[each].fitness)
+        for each, info in run.infos(line).items()
+    }
+    return Family(key, "ancestors", None, infos, line, run.setup.minimises)
 
 
 def story(subject: Subject, key: int) -> Answer:

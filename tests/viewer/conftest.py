@@ -33,7 +33,8 @@ def stock_file(tmp_path_factory):
 def k2_file(tmp_path_factory):
     """Six generations of K2 genomes, with the inputs that they saw."""
     path = tmp_path_factory.mktemp("k2") / "k2.k2run"
-    population = neat.Population(make_config(pop_size=20, seed=1, no_fitness_termination=True))
+    keys = {"pop_size": 20, "seed": 1, "no_fitness_termination": True}
+    population = neat.Population(make_config(reproduction=neat.DefaultReproduction, **keys))
     rows = [inputs for inputs, _ in XOR_CASES]
     with neat_k2.record(population, path, node_names={-1: "A", -2: "B", 0: "xor"}, inputs=rows):
         population.run(eval_xor, 6)

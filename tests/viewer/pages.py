@@ -34,6 +34,7 @@ def newest_is_best(genomes, config):
 class ExplorerPage:
     def __init__(self, tab):
         self.tab = tab
+        self.in_chromium = tab.context.browser.browser_type.name == "chromium"
         self.home = ""
         self.problems = []
         tab.on("pageerror", lambda error: self.problems.append(str(error)))
@@ -54,6 +55,12 @@ class ExplorerPage:
     def click(self, selector, **options):
         self(selector).first.click(**options)
         settle(self.tab)
+
+    def double_click(self, selector):
+        if self.in_chromium:
+            self(selector).dblclick()
+        else:  # Playwright sends Firefox two single clicks
+            self(selector).dispatch_event("dblclick")
 
     def press(self, *keys):
         for key in keys:

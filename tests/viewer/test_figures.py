@@ -53,12 +53,11 @@ def test_a_noisy_run_is_shown_by_its_estimates_and_leads_with_its_verdict(page, 
     luck = random.Random(0)
 
     def noisy(genomes, config):
-        for _, genome in genomes:
-            genome.fitness = 1e7 + 20 * min(population.generation, 3) + luck.gauss(0, 5)
+        for key, genome in genomes:
+            genome.fitness = 1e7 + 60 * (key > 12) + luck.gauss(0, 5)
 
     path = tmp_path / "noisy.k2run"
-    population = recorded(path, elitism=3)
-    population.run(noisy, 25)
+    recorded(path, elitism=3).run(noisy, 25)
     with neat_k2.open_run(path) as run, Viewer(path) as viewer:
         page.open(viewer.url, tab="changes")
         page.expect_selected(run.champion_key)
@@ -109,7 +108,7 @@ def test_members_have_the_species_of_that_generation(tmp_path):
 def test_genes_go_by_the_networks_names_and_changes_give_their_values(k2_file):
     with neat_k2.open_run(k2_file) as run:
         subject, seen = Subject(run), set()
-        for key in run.members(5):
+        for key in run.members(1) + run.members(5):
             drawn = details.network(subject, key)["sketch"]
             names = [neuron[1] for neuron in drawn["neurons"]]
             rows = details.genes(subject, key)["tables"][0]["rows"]

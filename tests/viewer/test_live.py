@@ -114,9 +114,10 @@ def test_an_update_neither_swallows_a_click_nor_moves_what_the_user_looks_at(pag
             parent = run.info(run.champion_key).main_parent
         mouse.move(*page.middle(f"#genome-{parent}"))
         mouse.down()
-        population.run(newest_is_best, 1)
         with page.tab.expect_response(lambda response: "series" in response.text()):
-            pass
+            population.run(newest_is_best, 1)
+        page.tab.wait_for_timeout(300)
+        expect_generations(page, 5)  # the news waits for the click to end
         mouse.up()
         expect_generations(page, 6)
         page.expect_selected(parent)

@@ -56,7 +56,7 @@ def test_double_click_search_back_and_forward(page, viewer, run, middle):
     page.click(f"#genome-{parent}")
     page.expect_selected(parent)
     page.expect_focus(best)
-    page(f"#genome-{parent}").dblclick()
+    page.double_click(f"#genome-{parent}")
     page.expect_focus(parent)
     page.search(" #1 ")
     page.expect_focus(1)
@@ -187,6 +187,17 @@ def test_the_selection_outlasts_a_change_of_view_and_a_reload(page, viewer, run)
     page.expect_selected(parent)
 
 
+def test_the_address_keeps_up_with_a_long_drag_of_the_slider(page, viewer):
+    page.open(viewer.url, depth=1)
+    drag = """slider => {
+      for (const value of [...Array(250).keys()].map((move) => move % 2).concat(7)) {
+        Object.assign(slider, { value }).dispatchEvent(new Event("input"));
+      }
+    }"""
+    page("#generation").evaluate(drag)
+    page.tab.wait_for_function("() => location.hash.includes('gen=7')")
+
+
 def test_up_follows_the_main_line_past_the_depth_limit_to_a_founder(page, viewer, run):
     line = run.main_line(run.members(11)[-1])
     page.open(viewer.url, key=line[-1], view="ancestors", depth=1)
@@ -244,14 +255,14 @@ def test_a_bad_address_falls_back_on_the_best_genome_on_a_phone(page, viewer, ru
     page.open(viewer.url, key=10**9, view="sideways", depth=-3)
     expect(page("#message")).to_contain_text("has no genome")
     page.expect_focus(run.champion_key)
-    assert page.tab.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.tab.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_two_fingers_pinch_to_zoom(page, viewer, middle):
     page.open(viewer.url, key=middle)
     before, tree = page.boxes()[middle], page("#tree").bounding_box()
     x, y = tree["x"] + tree["width"] / 2, tree["y"] + tree["height"] / 2
-    if page.tab.context.browser.browser_type.name != "chromium":
+    if not page.in_chromium:
         pytest.skip("Only Chromium can be sent touches.")
     screen = page.tab.context.new_cdp_session(page.tab)
     for kind, reach in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)):

@@ -43,11 +43,11 @@ export class ChartView {
       offer(byId("measure"), options);
       byId("measure").value = name;
       // The same generations stay in view from one measure to the next.
-      if (this.run !== String(this.explorer.subject)) this.fit();
-      this.run = String(this.explorer.subject);
+      if (this.shownSource !== source) this.fit();
+      this.shownSource = source;
       this.#draw(chart);
     };
-    return { subject: route.chart, version, load, draw };
+    return { topic: route.chart, version, load, draw };
   }
 
   mark() {

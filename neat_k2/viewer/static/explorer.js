@@ -13,6 +13,7 @@ export class Explorer {
   #move = 0;
   #recovered = 0;
   #trouble = null;
+  #rendered = null;
 
   constructor() {
     this.stage = new Stage(this);
@@ -40,11 +41,6 @@ export class Explorer {
       0,
       this.summary.series.generation.findLastIndex((held) => held <= wanted),
     );
-  }
-
-  /** Names this run of this file, for the subject of a Part. */
-  get subject() {
-    return [this.summary.file, this.summary.run, this.source.opened];
   }
 
   /** Changes when the server is back after failing to answer. */
@@ -132,7 +128,7 @@ export class Explorer {
       await this.#moveOn(null, old);
     } else if (heir && heir.id !== continuation(old)?.id && this.#livesOnIn(heir)) {
       await this.#moveOn(heir.id, old);
-    } else if (this.summary !== old || wasLost) {
+    } else if (this.summary !== this.#rendered || wasLost) {
       await this.#render();
     }
   }
@@ -161,6 +157,8 @@ export class Explorer {
           Object.assign(route, FOLLOWING);
           return latest;
         });
+        const same = ["file", "run"].every((name) => source.summary[name] === this.summary?.[name]);
+        if (same && !reopen) source = this.source;
       }
       for (const name of ["key", "pick"].filter((each) => route[each] !== null)) {
         await source.genome(route[name]).catch((error) => {
@@ -172,7 +170,7 @@ export class Explorer {
     };
     const source = await this.#unlessOvertaken(open(), this.source ? complain : describeTrouble);
     if (!source) return;
-    source.opened = reopen ? this.#move : this.source?.opened;
+
     [this.source, this.route, this.#trouble] = [source, route, null];
     await this.go(route.key === null ? {} : { run: source.summary.run }, options);
   }
@@ -190,6 +188,7 @@ export class Explorer {
   }
 
   async #render() {
+    this.#rendered = this.summary;
     describeRun(this.source, this.route.key === null);
     if (this.#trouble) describeTrouble(this.#trouble);
     if (byId("explorer").hidden) return;

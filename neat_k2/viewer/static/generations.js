@@ -33,7 +33,7 @@ export class Generations {
   }
 
   show() {
-    const { source, summary, route, subject, version, generationIndex: index } = this.explorer;
+    const { source, summary, route, version, generationIndex: index } = this.explorer;
     const { series } = summary;
     const generation = series.generation[index];
     if (summary !== this.summary) this.#drawCharts(summary);
@@ -53,14 +53,14 @@ export class Generations {
     markKey(byId("members"), this.explorer.selected);
 
     return this.#part.show({
-      subject: [subject, generation],
+      topic: [source.id, generation],
       version,
       load: () => source.members(generation),
       draw: (members, fresh) => {
         // Only a generation that the user picked starts again from its best genome.
         if (fresh && route.gen !== null)
           [this.#listed, byId("members").scrollLeft] = [CHIPS_AT_ONCE, 0];
-        this.#list(members);
+        this.#list(members, generation);
       },
     });
   }
@@ -75,7 +75,7 @@ export class Generations {
     }
   }
 
-  #list(members) {
+  #list(members, generation) {
     const { explorer } = this;
     const list = byId("members");
     const genomes = members.genomes.map((genome) => ({ ...genome, ...members.then[genome.key] }));
@@ -84,13 +84,12 @@ export class Generations {
       explorer.source.pedigree.sign,
     );
     const button = (genome, rank) => {
-      const onclick = () =>
-        explorer.centre(genome.key, { gen: explorer.route.gen ?? genome.birth });
+      const onclick = () => explorer.centre(genome.key, { gen: generation });
       return chip(genome, scale, { tabindex: rank ? -1 : 0, onclick });
     };
     const more = () => {
       this.#listed += CHIPS_AT_ONCE;
-      this.#list(members);
+      this.#list(members, generation);
     };
     const [waiting, lacking] = [genomes.length - this.#listed, members.total - genomes.length];
     const { scrollLeft } = list;

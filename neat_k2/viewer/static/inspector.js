@@ -33,7 +33,7 @@ export class Inspector {
   }
 
   show() {
-    const { source, summary, selected: key, route, subject, version, recovered } = this.explorer;
+    const { source, summary, selected: key, route, version, recovered } = this.explorer;
     put(byId("selected"), `Genome ${key}`);
     byId("is-champion").hidden = key !== summary.champion;
     byId("is-best").hidden = key !== summary.best || key === summary.champion;
@@ -49,13 +49,13 @@ export class Inspector {
     const context = { source, key, link };
     return Promise.all([
       this.#identity.show({
-        subject: [subject, key],
+        topic: [source.id, key],
         version,
         load: async () => [await source.genome(key), key === summary.best && summary.best_fitness],
         draw: (answer) => describe(...answer),
       }),
       this.#panel.show({
-        subject: [subject, key, route.tab, recovered],
+        topic: [source.id, key, route.tab, recovered],
         version: tab.living && version,
         load: () => tab.load(context),
         draw: (data, fresh) => {

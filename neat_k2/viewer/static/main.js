@@ -106,6 +106,6 @@ async function poll() {
   }
 }
 
-if (!byId("excerpt")) setTimeout(poll, POLL_MS);
 await explorer.arrive();
+if (!byId("excerpt")) setTimeout(poll, POLL_MS);
 if (!byId("explorer").hidden && document.activeElement === document.body) stage.takeKeys();

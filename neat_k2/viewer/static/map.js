@@ -45,7 +45,7 @@ export class MapView {
       this.#draw();
       this.fit();
     };
-    return { subject: this.#updates, version: recovered, load: () => source.ask("map"), draw };
+    return { topic: this.#updates, version: recovered, load: () => source.ask("map"), draw };
   }
 
   mark() {

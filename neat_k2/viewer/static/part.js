@@ -1,8 +1,11 @@
 // A part of the page that shows one answer, and keeps it up to date.
 
+const TURN_MS = 150;
+
 export class Part {
   #request = null;
   #drawn = null;
+  #loading = null;
 
   /** `element` is marked busy while the user waits, and `fail` shows an error. */
   constructor(element, fail) {
@@ -10,19 +13,25 @@ export class Part {
   }
 
   /**
-   * Show what `load` gives, by `draw(answer, fresh)`. A new `subject` is something else to show, and
+   * Show what `load` gives, by `draw(answer, fresh)`. A new `topic` is something else to show, and
    * is drawn fresh. A new `version` is news about the same thing: it is fetched in the background,
    * and drawn only if it differs. A later call overtakes an earlier one.
    */
-  async show({ subject, version, load, draw }) {
-    const request = { subject: String(subject), version: String(version) };
+  async show({ topic, version, load, draw }) {
+    const request = { topic: String(topic), version: String(version) };
     if (JSON.stringify(request) === JSON.stringify(this.#request)) return;
     this.#request = request;
-    const fresh = request.subject !== this.#drawn?.subject;
+    const fresh = request.topic !== this.#drawn?.topic;
     this.element.setAttribute("aria-busy", fresh);
+    // A slider or a held key asks faster than the server answers, so what is overtaken is skipped.
+    await Promise.race([
+      this.#loading,
+      new Promise((resolve) => setTimeout(resolve, TURN_MS)),
+    ]).catch(() => {});
+    if (request !== this.#request) return;
     let answer, error;
     try {
-      answer = await load();
+      answer = await (this.#loading = load());
     } catch (raised) {
       error = raised;
     }
@@ -35,7 +44,7 @@ export class Part {
     }
     const text = JSON.stringify(answer);
     if (!fresh && text === this.#drawn.text) return;
-    this.#drawn = { subject: request.subject, text };
+    this.#drawn = { topic: request.topic, text };
     draw(answer, fresh);
   }
 }

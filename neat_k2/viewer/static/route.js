@@ -38,8 +38,23 @@ export function readRoute() {
 // has been seen after it. Those notes outlast a reload.
 let place = history.state?.place ?? 0;
 
+// Browsers refuse to change the address more than about ten times a second for long, and dragging a
+// slider would. So after a burst of changes, the address waits for a pause.
+const [BURST, BURST_MS, PAUSE_MS] = [40, 10_000, 300];
+let written = [];
+let waiting = null;
+
+function rewrite(address) {
+  clearTimeout(waiting?.timer);
+  waiting = null;
+  written.push(performance.now());
+  history.replaceState({ ...history.state, place }, "", address);
+}
+
 /** Take note of a move by Back, Forward or an address typed by hand, which has no note yet. */
 export function noteArrival() {
+  clearTimeout(waiting?.timer);
+  waiting = null;
   const state = history.state ?? { place: place + 1 };
   history.replaceState({ ...state, followed: state.followed || state.place < place }, "");
   place = state.place;
@@ -49,12 +64,17 @@ export function noteArrival() {
 export function writeRoute(route, replace) {
   const given = Object.entries(route).filter(([name, value]) => value !== DEFAULTS[name]);
   const address = `#${new URLSearchParams(given)}`;
-  const moves = address !== (location.hash || "#");
+  const moves = address !== (waiting?.address ?? (location.hash || "#"));
+  written = written.filter((time) => time > performance.now() - BURST_MS);
   if (moves && !replace) {
+    if (waiting) rewrite(waiting.address);
     history.replaceState({ place, followed: true }, "");
     history.pushState({ place: ++place }, "", address);
+  } else if (moves && written.length >= BURST) {
+    clearTimeout(waiting?.timer);
+    waiting = { address, timer: setTimeout(rewrite, PAUSE_MS, address) };
   } else if (moves || !history.state) {
-    history.replaceState({ ...history.state, place }, "", address);
+    rewrite(address);
   }
   byId("back").disabled = place === 0;
   byId("forward").disabled = !history.state?.followed;

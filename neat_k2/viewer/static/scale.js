@@ -60,7 +60,10 @@ export function linear([low, high], [start, end], { integers = false } = {}) {
   return Object.assign(place, {
     range: [low, high],
     invert: (pixel) => low + ((high - low) * (pixel - start)) / (end - start),
-    ticks: (count) => roundValues([low, high], count, integers ? 1 : 0),
+    ticks(count) {
+      const ticks = roundValues([low, high], count, integers ? 1 : 0);
+      return ticks.length > 1 ? ticks : roundValues([low, high], 2 * count, integers ? 1 : 0);
+    },
   });
 }
 

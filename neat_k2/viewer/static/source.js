@@ -23,8 +23,11 @@ async function fetchAnswer(question, query) {
   return answer;
 }
 
+let servers = 0;
+
 class Server {
   live = true;
+  id = ++servers;
 
   constructor(summary) {
     this.summary = summary;
@@ -33,9 +36,9 @@ class Server {
 
   offers = () => true;
 
-  async ask(question, subject = null, more = {}) {
+  async ask(question, of = null, more = {}) {
     const { run, file } = this.summary;
-    const answer = await fetchAnswer(question, { run, file, of: subject, ...more });
+    const answer = await fetchAnswer(question, { run, file, of, ...more });
     if (answer.genomes) answer.genomes = this.pedigree.add(answer.genomes);
     return answer;
   }
@@ -73,6 +76,7 @@ class Server {
 
 class Report {
   live = false;
+  id = 0;
 
   constructor(held) {
     this.held = held;
@@ -88,12 +92,12 @@ class Report {
     );
   }
 
-  #find = (question, subject) => this.held.answers[`${question}/${subject ?? ""}`];
+  #find = (question, of) => this.held.answers[`${question}/${of ?? ""}`];
 
-  offers = (question, subject) => Boolean(this.#find(question, subject));
+  offers = (question, of) => Boolean(this.#find(question, of));
 
-  async ask(question, subject = null) {
-    const answer = this.#need(this.#find(question, subject), "this");
+  async ask(question, of = null) {
+    const answer = this.#need(this.#find(question, of), "this");
     if (answer.error) throw new Error(answer.error);
     return answer.genomes ? { ...answer, genomes: this.pedigree.add(answer.genomes) } : answer;
   }

@@ -1,6 +1,6 @@
 // The large area of the page, which shows one view at a time.
 //
-// A view has an `element`, and `request()`, which gives the subject, version, load and draw of a
+// A view has an `element`, and `request()`, which gives the topic, version, load and draw of a
 // Part. `mark()` shows the selected genome and generation. It may have `zoom`, `fit` and `reveal`.
 
 import { ChartView } from "explorer/chart_view.js";
@@ -58,10 +58,10 @@ export class Stage {
       tools.hidden = !tools.dataset.views.split(" ").includes(route.view);
     }
     byId("depth").value = byId("depth-value").value = route.depth;
-    const { subject, draw, ...rest } = view.request();
+    const { topic, draw, ...rest } = view.request();
     const shown = this.#part.show({
       ...rest,
-      subject: [explorer.subject, route.view, subject],
+      topic: [explorer.source.id, route.view, topic],
       draw: (answer, fresh) => {
         const hadKeys = byId("stage").contains(document.activeElement);
         this.#present(view);

@@ -17,7 +17,7 @@ export class StoryView {
   request() {
     const { source, focus, version } = this.explorer;
     const load = () => source.ask("story", focus);
-    return { subject: focus, version, load, draw: (story, fresh) => this.#draw(story, fresh) };
+    return { topic: focus, version, load, draw: (story, fresh) => this.#draw(story, fresh) };
   }
 
   mark = () => markKey(this.element, this.explorer.selected, true);

@@ -28,7 +28,7 @@ export class StripView {
   request() {
     const { source, focus, recovered } = this.explorer;
     const load = () => source.ask("strip", focus);
-    return { subject: focus, version: recovered, load, draw: (strip) => this.#draw(strip) };
+    return { topic: focus, version: recovered, load, draw: (strip) => this.#draw(strip) };
   }
 
   mark() {

@@ -52,7 +52,7 @@ export class TreeView {
       this.#draw(!fresh);
       if (fresh) this.#frame();
     };
-    return { subject: [key, depth], version, load: () => source.kin(key, view, depth), draw };
+    return { topic: [key, depth], version, load: () => source.kin(key, view, depth), draw };
   }
 
   mark() {
@@ -110,9 +110,11 @@ export class TreeView {
       return `${whole(shown)} of ${partial ? "at least " : ""}${counted(total, noun)}`;
     };
     const tally = `${chart.tally.map(phrase).join(" and ")}, to depth ${explorer.route.depth}`;
+    const unknown =
+      explorer.summary.imported && "this run was imported from checkpoints, which hold no parents";
     const anyMinor = chart.links.some((link) => link.minor);
     caption(
-      [html("b", {}, `Genome ${chart.focus.key}: `), tally],
+      [html("b", {}, `Genome ${chart.focus.key}: `), unknown || tally],
       [
         scale.legend("fitness, by rank"),
         entry(swatch(speciesColour(1), "dot"), "species"),

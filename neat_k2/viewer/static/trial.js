@@ -110,7 +110,8 @@ function draw({ pins, sketch, parent, runs }, { source, link }) {
     pins.recurrent && html("div", { class: "buttons" }, time),
     image,
     controls.element,
-    pins.inputs.length < pins.count &&
+    pins.inputs.length > 0 &&
+      pins.inputs.length < pins.count &&
       note(`The first ${pins.inputs.length} of ${whole(pins.count)} inputs have sliders.`),
     network && [network.picture, network.readout],
     hidden,
