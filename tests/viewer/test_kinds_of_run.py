@@ -80,7 +80,7 @@ def test_a_minimising_run_celebrates_falling_fitness(page, tmp_path, monkeypatch
         assert best_so_far[0] > best_so_far[-1] == 1000 - newest
 
 
-def test_children_of_ten_parents_leave_the_tree_readable(page, tmp_path):
+def test_children_of_many_parents_leave_the_tree_readable(page, tmp_path):
     path = tmp_path / "many.k2run"
     breeding = {"reproduction": neat_k2.K2Reproduction, "recombination": "panmictic"}
     one_pool = {"survival_threshold": 0.5, "compatibility_threshold": 1e6, "num_inputs": 20}

@@ -132,7 +132,7 @@ export class TreeView {
     const bounds = {
       left: left - COLUMN / 2 - GUTTER / LEGIBLE_SCALE,
       right: right + COLUMN * (this.chart.hidden.size ? 1.6 : 0.6),
-      top: -ROW * 0.6,
+      top: -ROW, // clear of the zoom buttons
       bottom: this.rows.at(-1).y + ROW * 0.6,
     };
     const [keep, least] = [this.cards.get(this.chart.focus.key), all ? undefined : LEGIBLE_SCALE];
