@@ -18,7 +18,7 @@ MEMORY = 20
 MAX_CONTENDERS = 8
 RECENT_CONTENDERS = 8
 # The title goes by the merit less this many standard errors, and re-tests by the merit plus these.
-DOUBT, HOPE = 1.5, 2.0
+DOUBT, HOPE = 1.0, 2.0
 HUGE = 1e100  # squares of merits within this are finite; a lower one counts as a failure
 ROUNDING = 1e-9  # a relative change this small comes from the order of a sum, not from luck
 

@@ -20,6 +20,7 @@ from neat_k2.network.input_log import listen, seen_inputs
 from neat_k2.network.k2_program import genes_connect
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
+from neat_k2.plugin.breeding.guided.progress import Luck
 from neat_k2.plugin.breeding.guided.search import Occasion, Search
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring, is_flat, name_of
@@ -29,6 +30,7 @@ from neat_k2.plugin.breeding.vectors import has_plain_genomes, weights_of, with_
 from neat_k2.plugin.k2_genome import K2Genome
 
 MOST_WEIGHTS = 1500  # the algebra is cubic in their number
+LUCK_TEST_GENERATIONS = 5  # with no elites, a copy of the best genome tests for luck this often
 
 
 class Guided(Strategy):
@@ -43,6 +45,7 @@ class Guided(Strategy):
         self._members: set[int] = set()  # the keys of the last generation that was bred
         self._own: set[int] = set()  # of those that this search bred
         self._just_founded = False
+        self._luck = Luck()
 
     @classmethod
     def suits(cls, genomes: Sequence[Any], config: Config) -> bool:
@@ -86,9 +89,10 @@ class Guided(Strategy):
             self._search = self.favorite = None
             return Crossover().breed(broods, keys, config, rng)
 
-        tuning = self.tuning._replace(step=min(self.tuning.step, settings.weight_mutate_power))
+        self._luck.note({genome.key: sign * genome.fitness for genome in members})
+        tuning = _tuning_for(settings, self.tuning)
         rows = inputs.sample(tuning.rows, not settings.feed_forward, rng)
-        now = Occasion(Builder(settings, inputs, tuning), rows, tuning, rng)
+        now = Occasion(Builder(settings, inputs, tuning), rows, self._luck.matters, tuning, rng)
         # Founders with no connections show no inputs, so what was founded on them had no scale.
         founding = self.from_founders or (self._just_founded and inputs.known > known)
         search, parents = self._advance(members, founding, config, now)
@@ -96,71 +100,94 @@ class Guided(Strategy):
 
         model = search.center.wiring.model
         model = config.genome_type.assemble(None, model.genes, model.activation, settings.substrate)
-        weights, steps = search.children(sum(brood.children for brood in broods), now)
-        children = [with_weights(model, next(keys), each, steps) for each in weights]
-        self._own.update(child.key for child in children)
-        self.favorite = children[0].key
+        count = sum(brood.children for brood in broods)
+        tests_luck = self._luck.untested % LUCK_TEST_GENERATIONS == 2 and count > 3
+        weights, steps = search.children(count - tests_luck, now)
         shares = dict(zip((p.key for p in parents), _shares(len(parents)).tolist(), strict=True))
-        return [Birth(child, dict(shares)) for child in children]
+        births = [Birth(with_weights(model, next(keys), w, steps), dict(shares)) for w in weights]
+        self._own.update(birth.child.key for birth in births)
+        self.favorite = births[0].child.key
+        if tests_luck:
+            best, key = members[0], next(keys)
+            twin = type(best).assemble(key, best.genes, best.activation, settings.substrate)
+            births.append(Birth(twin, {best.key: 1.0}))
+            self._luck.last[key] = self._luck.last[best.key]
+        return births
 
     def _advance(
         self, members: list[K2Genome], founding: bool, config: Config, now: Occasion
     ) -> tuple[Search, list[K2Genome]]:
         """The search after this generation, given best first, and the parents of its center."""
-        search, tuning, best = self._search, now.tuning, members[0]
-        if founding:
-            return self._found(members, config, now, learn=True)
+        search, best = self._search, members[0]
+        if founding or (search and _is_spent(search, len(members), config, now)):
+            self._own, parents = set(), _parents(members, config, now)
+            search = Search(now.builder.found(parents, _shares(len(parents)), now.rng), now)
+            return (_learn_from_founders(search, members, config, now) if founding else search), parents
         name = search and name_of(search.center.wiring.model)
         own = [genome for genome in members if genome.key in self._own and name_of(genome) == name]
         if not (search and own and best.key in self._members):  # a migrant, or a restored run
-            center = Center(Wiring(best), weights_of(best))
-            search = self._start(now.builder.adopt(center, 0.0, now.rng), now)
-            return search, [best]
+            self._own, center = set(), Center(Wiring(best), weights_of(best))
+            return Search(now.builder.adopt(center, 0.0, now.rng), now), [best]
 
-        merits, parents = _merits(own, config), _parents(own, config, tuning)
+        merits, parents = _merits(own, config), _parents(own, config, now)
         search.recombine(np.array([weights_of(each) for each in parents]), _shares(len(parents)))
-        distance = search.learn(own, merits, now)
-        adaptation: float = config.genome_config.step_adaptation  # type: ignore[attr-defined]
-        search.adapt(distance, tuning.step_rate * min(adaptation, 2), now)
-        search.note_progress(merits, tuning)
-        patience = max(
-            math.ceil(tuning.patience / len(members)),
-            getattr(config.stagnation_config, "max_stagnation", 0),
-        )
-        if search.waited == patience:
-            search.shake(now)
-        elif search.waited >= 3 * patience and search.is_sure(tuning):
-            return self._found(members, config, now, learn=False)
-        elif (
-            not search.waited
-            and search.is_sure(tuning)
-            and now.rng.random() * tuning.growth_evaluations < len(members)
-        ):
-            search.center = now.builder.grow(search.center, 1, search.step, now.rng)
+        centers = merits[[genome.key == self.favorite for genome in own]]
+        beaten = float(np.mean(np.sign(merits - centers[0])) + 1) / 2 if len(centers) else None
+        search.learn(own, merits, beaten, now)
+        search.progress.note(merits, now.tuning.least_gain)
+        _restructure(search, len(members), config, now)
         return search, parents
 
-    def _found(
-        self, members: list[K2Genome], config: Config, now: Occasion, learn: bool
-    ) -> tuple[Search, list[K2Genome]]:
-        parents = _parents(members, config, now.tuning)
-        search = self._start(now.builder.found(parents, _shares(len(parents)), now.rng), now)
-        if learn:
-            search.learn(members, _merits(members, config), now)
-            search.adapt(math.nan, 0.0, now)
-        return search, parents
 
-    def _start(self, center: Center, now: Occasion) -> Search:
-        self._own = set()
-        return Search(center, center.wiring.size(center.weights, now.rows), now.tuning)
+def _learn_from_founders(
+    search: Search, founders: list[K2Genome], config: Config, now: Occasion
+) -> Search:
+    """This search, or one with hidden neurons if the founders show that they are needed."""
+    larger = Search(now.builder.adopt(search.center, now.tuning.size_out, now.rng), now)
+    for each in (search, larger):
+        each.learn(founders, _merits(founders, config), None, now)
+    return larger if larger.promise > search.promise + now.tuning.hidden_promise else search
+
+
+def _restructure(search: Search, size: int, config: Config, now: Occasion) -> None:
+    """Add neurons while that pays, and once more when the search stalls."""
+    progress, tuning = search.progress, now.tuning
+    is_late = now.lucky and progress.generations * size > tuning.hidden_latest
+    wants_hidden = is_late or progress.waited * size >= tuning.hidden_wait
+    if wants_hidden and now.builder.lacks_hidden(search.center.wiring):
+        search.add_first_hidden(now)
+    elif progress.waited == _patience(size, config, now):
+        search.shake(now)
+    elif search.sure and not progress.waited and now.rng.random() * tuning.growth_evaluations < size:
+        search.add_neuron(now)
+
+
+def _is_spent(search: Search, size: int, config: Config, now: Occasion) -> bool:
+    """Whether to start afresh. With luck, as in self-play, a search may gain without showing it."""
+    return not now.lucky and search.progress.waited >= 2 * _patience(size, config, now)
+
+
+def _patience(size: int, config: Config, now: Occasion) -> int:
+    generations: int = getattr(config.stagnation_config, "max_stagnation", 0)
+    return max(math.ceil(now.tuning.patience / size), generations)
+
+
+def _tuning_for(settings: Any, tuning: GuidedTuning) -> GuidedTuning:
+    """The constants, with what the config says about steps."""
+    rates = ("distance_rate", "success_rate", "rough_rate")
+    return tuning._replace(
+        step=min(tuning.step, settings.weight_mutate_power),
+        **{rate: getattr(tuning, rate) * settings.step_adaptation for rate in rates},
+    )
 
 
 def _merits(genomes: Sequence[Any], config: Config) -> Floats:
     return np.array([host.direction(config) * genome.fitness for genome in genomes], float)
 
 
-def _parents(ranked: list[K2Genome], config: Config, tuning: GuidedTuning) -> list[K2Genome]:
+def _parents(ranked: list[K2Genome], config: Config, now: Occasion) -> list[K2Genome]:
     wanted = math.ceil(config.reproduction_config.survival_threshold * len(ranked))
-    return ranked[: min(max(wanted, 2), tuning.most_parents)]
+    return ranked[: min(max(wanted, 2), now.tuning.most_parents)]
 
 
 def _shares(count: int) -> Floats:

@@ -4,21 +4,30 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
 from neat_k2.plugin.breeding.guided.builder import Center
 from neat_k2.plugin.breeding.guided.model import FitnessModel
-from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 
 NUDGE = 0.02  # for derivatives by finite differences
 # The fractions of the radius that each ascent tries.
 LENGTHS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1])[:, None]
 
 
+class Limits(NamedTuple):
+    """How far to trust the model; `GuidedTuning` explains each."""
+
+    ascents: int
+    radius: float
+    caution: float
+    newton_damping: float
+
+
 def even_moves(
-    center: Center, basis: Floats, emphasis: Floats, rows: Floats, damping: float
+    center: Center, basis: Floats, rows: Floats, damping: float
 ) -> Floats:
     """Changes of weights, one a row, whose random mixture changes the output sums by about 1.
 
@@ -36,7 +45,6 @@ def even_moves(
     identity = np.eye(len(wiring))
     metric = overlaps / (np.trace(overlaps) / len(wiring) + 1e-12) + damping * identity
     moves = solve_triangular(np.linalg.cholesky(metric), identity, lower=True, check_finite=False)
-    moves *= emphasis
     # Where the network ignores all of its weights, a move is still no longer than a few weights.
     size = max(np.sum(moves @ overlaps * moves), 1e-3 * np.sum(moves**2))
     result: Floats = moves @ basis / math.sqrt(size)
@@ -48,30 +56,30 @@ def ascend(
     moves: Floats,
     behave: Callable[[Floats], Floats],
     model: FitnessModel,
-    tuning: GuidedTuning,
+    limits: Limits,
 ) -> Floats:
     """The amount of each move that takes the weights `start` to where the model expects most.
 
     A child has about 1 of each, so the limit on their root mean square keeps to what is known.
     """
-    count, sure = len(moves), model.noise <= tuning.sure_noise
-    radius = (tuning.sure_radius if sure else tuning.radius) * math.sqrt(count)
+    count = len(moves)
+    radius = limits.radius * math.sqrt(count)
     amounts = np.zeros(count)
-    for _ in range(tuning.sure_ascents if sure else tuning.ascents):
+    for _ in range(limits.ascents):
         weights = start + amounts @ moves
         behaviors = behave(np.vstack([weights, weights + 0.1 * moves]))
         effects = (behaviors[1:] - behaviors[0]) / 0.1
-        gradient = effects @ model.slope(behaviors[0]) - 2 * tuning.caution * amounts / count
+        gradient = effects @ model.slope(behaviors[0]) - 2 * limits.caution * amounts / count
         directions = [gradient]
-        if sure and tuning.newton_damping:  # Levenberg and Marquardt's direction
+        if limits.newton_damping:  # Levenberg and Marquardt's direction
             curvature = effects @ effects.T
-            damping = tuning.newton_damping * np.trace(curvature) / count + 1e-12
+            damping = limits.newton_damping * np.trace(curvature) / count + 1e-12
             directions.append(np.linalg.solve(curvature + damping * np.eye(count), gradient))
         tried = amounts + np.vstack(
             [LENGTHS * radius * each / (np.linalg.norm(each) + 1e-100) for each in directions]
         )
         tried *= radius / np.maximum(np.linalg.norm(tried, axis=1, keepdims=True), radius)
-        costs = tuning.caution * np.mean(tried**2, axis=1)
+        costs = limits.caution * np.mean(tried**2, axis=1)
         best = int(np.argmax(model.predict(behave(start + tried @ moves)) - costs))
         if not LENGTHS[best % len(LENGTHS)]:
             break

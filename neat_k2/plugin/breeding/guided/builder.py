@@ -20,6 +20,7 @@ from neat_k2.plugin.k2_genome import K2Genome
 # neat-python's examples limit weights to 30, which is meant as "wide enough". For inputs far from
 # a size of 1 it is not, so limits this wide stretch with the inputs. Narrower ones are kept.
 WIDE_LIMIT = 30.0
+ORDINARY_SCALE = 8.0  # inputs that need weights up to this much larger leave the limits alone
 
 
 class Center(NamedTuple):
@@ -40,7 +41,10 @@ class Builder:
         self._outputs: Ints = substrate.output_codes >> shift
         cells = np.arange(self._outputs.min() if substrate.feed_forward else substrate.k)
         self._free: Ints = np.setdiff1d(cells, [*self._inputs, self._bias, *self._outputs])
+        spare = settings.spare_hidden * bool(settings.node_add_prob)
+        self._allowed = min(settings.num_hidden + spare, len(self._free))
         self._input_scales = inputs.scales(tuning)
+        self._bases: dict[Wiring, Floats] = {}
 
     def basis(self, wiring: Wiring) -> Floats:
         """Row i changes the weights as weight i would, if its source were scaled and centered.
@@ -48,24 +52,26 @@ class Builder:
         w·(x − offset)/size is the weight w/size on the raw x, with −w·offset/size on the bias. So
         the search works as if on standardised inputs, and yet genomes take the raw ones.
         """
-        offsets, sizes = np.zeros((k := wiring.model.genes.k,)), np.ones(k)
-        for cell in np.setdiff1d(wiring.sources, [*self._inputs, self._bias]).tolist():
+        if wiring in self._bases:
+            return self._bases[wiring]
+        offsets, sizes = np.zeros(wiring.model.genes.k), np.ones(wiring.model.genes.k)
+        for cell in set(wiring.sources.tolist()) - {*self._inputs.tolist(), self._bias}:
             offsets[cell], sizes[cell] = _scale_of(self._function(wiring, cell))
         offsets[self._inputs], sizes[self._inputs] = self._input_scales
         its_bias = (wiring.sources == self._bias) & (wiring.targets[:, None] == wiring.targets)
         shifts = (offsets / sizes)[wiring.sources, None]
-        basis: Floats = np.diag(1 / sizes[wiring.sources]) - its_bias * shifts
-        return basis
+        self._bases[wiring] = np.diag(1 / sizes[wiring.sources]) - its_bias * shifts
+        return self._bases[wiring]
 
-    def clip(self, wiring: Wiring, weights: Floats, basis: Floats) -> Floats:
+    def clip(self, wiring: Wiring, weights: Floats) -> Floats:
         """Weights within the config's `*_min_value` and `*_max_value`."""
-        settings, stretch = self._settings, np.maximum(np.abs(basis).sum(axis=0), 1.0)
+        settings, stretch = self._settings, np.abs(self.basis(wiring)).sum(axis=0)
         limits = np.where(
             wiring.sources == self._bias,
             [[settings.bias_min_value], [settings.bias_max_value]],
             [[settings.weight_min_value], [settings.weight_max_value]],
         )
-        stretch = np.where(stretch > WIDE_LIMIT**0.5, stretch, 1.0)
+        stretch = np.where(stretch > ORDINARY_SCALE, stretch, 1.0)
         clipped: Floats = np.clip(weights, *limits * np.where(abs(limits) < WIDE_LIMIT, 1, stretch))
         return clipped
 
@@ -73,9 +79,9 @@ class Builder:
         """A mask of the weights into outputs."""
         return np.isin(wiring.targets, self._outputs)
 
-    def of_hidden(self, wiring: Wiring) -> Any:
-        """A mask of the weights into or out of hidden neurons."""
-        return np.isin(wiring.sources, self._free) | np.isin(wiring.targets, self._free)
+    def lacks_hidden(self, wiring: Wiring) -> bool:
+        """Whether `adopt` would add neurons."""
+        return len(self._hidden(wiring)) < min(self._tuning.first_hidden, self._allowed)
 
     def saturates(self, wiring: Wiring) -> bool:
         """Whether the outputs have bounds, so that larger sums gain nothing."""
@@ -93,16 +99,15 @@ class Builder:
         spare = self._free[self._settings.num_hidden :]
         matrix[spare] = matrix[:, spare] = np.nan
         wiring, weights = self._connect(first, matrix, self._free[:0], {})
-        basis, direct = self.basis(wiring), ~self.of_hidden(wiring)
+        basis, direct = self.basis(wiring), self.into_outputs(wiring) & ~np.isin(wiring.sources, self._free)
         for founder, share in zip(founders, shares, strict=True):
             own = Wiring(founder).matrix(weights_of(founder))[wiring.sources, wiring.targets]
             own = direct * np.nan_to_num(own)
             size = np.linalg.norm(np.linalg.solve(basis.T, own)) / math.sqrt(len(self._outputs))
             weights += self._tuning.inherited * math.sqrt(share) * own / (size or 1.0)
-        center = self._draw(
+        return self._draw(
             Center(wiring, weights), self._hidden(wiring), self._tuning.size_out, rng
         )
-        return self.adopt(center, self._tuning.size_out, rng)
 
     def adopt(self, center: Center, size_out: float, rng: Generator) -> Center:
         """The network with all the connections, and the few neurons, that a search starts with."""
@@ -113,8 +118,7 @@ class Builder:
         """The network with up to `count` more hidden neurons, which at first change it little."""
         settings, (wiring, weights) = self._settings, center
         hidden = self._hidden(wiring)
-        allowed = settings.num_hidden + settings.spare_hidden * bool(settings.node_add_prob)
-        new = np.setdiff1d(self._free, hidden)[: max(0, min(count, allowed - len(hidden)))]
+        new = np.setdiff1d(self._free, hidden)[: max(0, min(count, self._allowed - len(hidden)))]
         matrix = wiring.matrix(weights)
         matrix[:, new] = np.nan  # what fed nothing is not revived
         varies = settings.activation_mutate_rate or settings.activation_default == "random"

@@ -25,11 +25,10 @@ class FitnessModel:
         self._origin = behaviors.mean(axis=0)
         self._points = behaviors - self._origin
         self._norms = np.einsum("ij,ij->i", self._points, self._points)
-        squares = self._squares(self._points)
-        siblings = squares[np.ix_(ages == 0, ages == 0)].mean()
-        self._width = reach**2 * siblings + 1e-4 * squares.mean() + 1e-6 * self._norms.max() + 1e-12
-        covariance = np.exp(-squares / self._width) + 1.0
-        covariance += GENERATION_VARIANCE * (ages[:, None] == ages)
+        siblings = 2 * self._points[ages == 0].var(axis=0).sum()
+        self._width = reach**2 * siblings + 2e-4 * self._norms.mean() + 1e-12
+        covariance = self._likeness(self._points)
+        covariance += np.where(ages[:, None] == ages, 1 + GENERATION_VARIANCE, 1.0)
         targets = _utilities(merits)
         # Luck changes slowly, so only the neighbours of the last variance are tried.
         place = NOISES.index(last_noise)
@@ -55,7 +54,9 @@ class FitnessModel:
 
     def _squares(self, points: Floats) -> Floats:
         norms = np.einsum("ij,ij->i", points, points)
-        squares: Floats = np.maximum(norms[:, None] + self._norms - 2 * points @ self._points.T, 0)
+        squares: Floats = (-2 * points) @ self._points.T
+        squares += norms[:, None]
+        squares += self._norms
         return squares
 
 

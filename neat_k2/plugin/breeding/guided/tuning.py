@@ -16,38 +16,49 @@ class GuidedTuning(NamedTuple):
     evening: float = 0.7  # how far unequal spreads are made equal, as a power
     rows: int = 64  # on which behaviors are compared
 
-    # Structure.
-    first_hidden: int = 4
+    # Structure. A search starts with no spare hidden neurons, as fewer weights are learnt sooner.
+    inherited: float = 0.15  # the size of the weights that the first center takes from founders
+    first_hidden: int = 4  # added at once, as soon as one of these holds:
+    hidden_promise: float = 1.0  # the founders' model expects this much more of them,
+    hidden_wait: int = 300  # these evaluations have brought no gain,
+    hidden_latest: int = 600  # or these have passed, with luck hiding whether they gain
     stall_hidden: int = 2  # added when fitness stalls
     growth_evaluations: int = 150  # for each neuron added while a sure model keeps gaining
-    size_in: float = 0.6  # of a new neuron's sum
-    size_out: float = 0.1  # of the weights out of the first neurons
-    size_loop: float = 0.1  # of a new neuron's recurrent weights
-    inherited: float = 0.15  # the size of the weights that the first center takes from founders
+    size_in: float = 0.9  # of a new neuron's sum
+    size_out: float = 0.2  # of its weights out
+    size_loop: float = 0.1  # of its recurrent weights
     largest_sum: float = 2.5  # past this, output neurons would saturate
 
     # Children.
     step: float = 0.45
-    least_step: float = 0.004
     step_spread: float = 0.3  # of the log of a factor on each child's step
     damping: float = 0.5  # 0 gives every change of behavior one size, and infinity every weight
-    hidden_step: float = 0.5  # a factor for hidden neurons' weights while fitness is mostly luck
-    parent_spread: float = 0.8  # how much of the differences among parents the children keep
-    most_parents: int = 16
+    parent_spread: float = 0.85  # how much of the differences among parents the children keep
+    most_parents: int = 30
 
-    # The model of fitness.
-    archive: int = 300  # evaluations that it is fitted to, or one generation if that is more
+    # The model of fitness. It is *sure* if it finds little luck, and its last center did well.
+    archive: int = 200  # evaluations that it is fitted to, or one generation if that is more
     reach: float = 1.5  # its length scale, in typical distances between siblings
-    sure_noise: float = 0.06  # with no more luck than this, the model is *sure*
+    sure_noise: float = 0.06
+    success: float = 0.25  # a center did well if at most this fraction of the children beat it
 
     # Moving the center up the model. Distances are in typical distances of a child.
     ascents: int = 4
     radius: float = 1.2
+    caution: float = 9.0  # over the population, the gain that a distance of 1 must promise
     sure_ascents: int = 8
     sure_radius: float = 3.0
-    caution: float = 0.05  # what a move of 1 must gain, in standard deviations of fitness
+    sure_caution: float = 0.05
     newton_damping: float = 0.1
-    step_rate: float = 0.5  # how quickly the step follows the length of a sure model's moves
+
+    # Changing the step. Rates are for a population of 100, and floors are fractions of `step`.
+    distance_rate: float = 0.5
+    success_rate: float = 1.0
+    rough_rate: float = 0.15
+    least_step: float = 0.01
+    least_rough_step: float = 0.25
+    least_lucky_step: float = 0.6  # smaller steps would drown in the luck
+    plateau_factor: float = 1.3
 
     # Stalls.
     patience: int = 1500  # evaluations with no gain, unless max_stagnation generations are more

@@ -49,10 +49,6 @@ class Wiring:
         sums = run_variants(self._program, padded[:, self._rows], rows, self._outputs)
         return np.fmin(np.fmax(sums.reshape(len(sums), -1), -SUM_LIMIT), SUM_LIMIT)
 
-    def size(self, weights: Floats, rows: Floats) -> float:
-        """The root mean square of the sums."""
-        return float(np.sqrt(np.mean(self.sums(weights, rows) ** 2)))
-
     def matrix(self, weights: Floats) -> Floats:
         """The weights as a k×k matrix from source to target, with NaN for no connection."""
         matrix = np.full((self.model.genes.k,) * 2, np.nan)
