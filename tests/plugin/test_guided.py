@@ -112,12 +112,12 @@ def test_a_sample_stands_in_for_inputs_that_cannot_be_seen():
 
 
 def test_shares_name_the_best_of_the_last_generation():
-    population = neat.Population(config_of(elitism=0))
-    population.run(eval_xor, 2)
-    before = population.population
+    population = neat.Population(config_of(elitism=1, compatibility_threshold=99, node_add_prob=0))
+    population.run(eval_xor, 1)
+    before = {key: genome for key, genome in population.population.items() if key > 30}
     population.run(eval_xor, 1)
     ranked = sorted(before, key=lambda key: (before[key].fitness, key), reverse=True)
-    for key in population.population:
+    for key in range(max(before) + 1, max(population.population) + 1):
         shares = population.reproduction.shares[key]
         assert list(shares) == ranked[:6]
         assert sum(shares.values()) == pytest.approx(1)

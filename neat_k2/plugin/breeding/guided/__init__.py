@@ -122,7 +122,9 @@ class Guided(Strategy):
         if founding or (search and _is_spent(search, len(members), config, now)):
             self._own, parents = set(), _parents(members, config, now)
             search = Search(now.builder.found(parents, _shares(len(parents)), now.rng), now)
-            return (_learn_from_founders(search, members, config, now) if founding else search), parents
+            return (
+                _learn_from_founders(search, members, config, now) if founding else search
+            ), parents
         name = search and name_of(search.center.wiring.model)
         own = [genome for genome in members if genome.key in self._own and name_of(genome) == name]
         if not (search and own and best.key in self._members):  # a migrant, or a restored run
@@ -132,8 +134,7 @@ class Guided(Strategy):
         merits, parents = _merits(own, config), _parents(own, config, now)
         search.recombine(np.array([weights_of(each) for each in parents]), _shares(len(parents)))
         centers = merits[[genome.key == self.favorite for genome in own]]
-        beaten = float(np.mean(np.sign(merits - centers[0])) + 1) / 2 if len(centers) else None
-        search.learn(own, merits, beaten, now)
+        search.learn(own, merits, centers[0] if len(centers) else None, now)
         search.progress.note(merits, now.tuning.least_gain)
         _restructure(search, len(members), config, now)
         return search, parents
@@ -158,7 +159,9 @@ def _restructure(search: Search, size: int, config: Config, now: Occasion) -> No
         search.add_first_hidden(now)
     elif progress.waited == _patience(size, config, now):
         search.shake(now)
-    elif search.sure and not progress.waited and now.rng.random() * tuning.growth_evaluations < size:
+    elif (
+        search.sure and not progress.waited and now.rng.random() * tuning.growth_evaluations < size
+    ):
         search.add_neuron(now)
 
 

@@ -26,9 +26,7 @@ class Limits(NamedTuple):
     newton_damping: float
 
 
-def even_moves(
-    center: Center, basis: Floats, rows: Floats, damping: float
-) -> Floats:
+def even_moves(center: Center, basis: Floats, rows: Floats, damping: float) -> Floats:
     """Changes of weights, one a row, whose random mixture changes the output sums by about 1.
 
     Weights that would all do much the same move less, and those that do something of their own move

@@ -99,15 +99,16 @@ class Builder:
         spare = self._free[self._settings.num_hidden :]
         matrix[spare] = matrix[:, spare] = np.nan
         wiring, weights = self._connect(first, matrix, self._free[:0], {})
-        basis, direct = self.basis(wiring), self.into_outputs(wiring) & ~np.isin(wiring.sources, self._free)
+        basis, direct = (
+            self.basis(wiring),
+            self.into_outputs(wiring) & ~np.isin(wiring.sources, self._free),
+        )
         for founder, share in zip(founders, shares, strict=True):
             own = Wiring(founder).matrix(weights_of(founder))[wiring.sources, wiring.targets]
             own = direct * np.nan_to_num(own)
             size = np.linalg.norm(np.linalg.solve(basis.T, own)) / math.sqrt(len(self._outputs))
             weights += self._tuning.inherited * math.sqrt(share) * own / (size or 1.0)
-        return self._draw(
-            Center(wiring, weights), self._hidden(wiring), self._tuning.size_out, rng
-        )
+        return self._draw(Center(wiring, weights), self._hidden(wiring), self._tuning.size_out, rng)
 
     def adopt(self, center: Center, size_out: float, rng: Generator) -> Center:
         """The network with all the connections, and the few neurons, that a search starts with."""

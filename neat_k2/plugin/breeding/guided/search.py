@@ -42,7 +42,7 @@ class Search:
         self._largest_sum = max(now.tuning.largest_sum, self._size(now))
         self._step = self._usual_step(now)
         self._archive = Archive()
-        self._noise = NOISES[-3]
+        self._noise, self._last_best = NOISES[-3], math.inf
         self._differences = np.empty((0, 0, 0))  # the parents' from their mean, as matrices
 
     def recombine(self, parents: Floats, shares: Floats) -> None:
@@ -54,21 +54,25 @@ class Search:
         self._differences[:, wiring.sources, wiring.targets] = scaled
 
     def learn(
-        self, genomes: Sequence[K2Genome], merits: Floats, beaten: float | None, now: Occasion
+        self, genomes: Sequence[K2Genome], merits: Floats, center: float | None, now: Occasion
     ) -> None:
         """Climb a model of these and earlier evaluations, and adapt the step.
 
-        `beaten` is the fraction of the genomes that did better than the last center, if it has one.
+        `center` is the merit of the last center, if that is among the genomes.
         """
         self._archive.add(genomes, merits, self.center.wiring, now.tuning.archive)
         if merits.min() == merits.max():
             self.sure = False
             self._step *= now.tuning.plateau_factor
         else:
-            distance = self._climb(len(genomes), beaten or 0.0, now)
-            if beaten is not None:
+            # The fraction of the genomes that beat the center, with a tie as half.
+            beaten = 0.0 if center is None else float(np.mean(np.sign(merits - center)) + 1) / 2
+            did_well = center is None or center > self._last_best or beaten <= now.tuning.success
+            distance = self._climb(len(genomes), did_well, now)
+            if center is not None:
                 self._adapt_step(distance, beaten, math.sqrt(len(genomes) / 100), now)
-        if self.sure and not now.builder.saturates(self.center.wiring):
+        self._last_best = merits.max()
+        if self._noise <= now.tuning.sure_noise and not now.builder.saturates(self.center.wiring):
             self._largest_sum = max(self._largest_sum, self._size(now))  # outputs may be large
         self._step = min(self._step, self._largest_sum / 2)
         self._limit_sums(self._largest_sum, now)
@@ -108,7 +112,7 @@ class Search:
         steps = np.sqrt(variances).astype(np.float32).astype(float)
         return now.builder.clip(wiring, weights), steps
 
-    def _climb(self, count: int, beaten: float, now: Occasion) -> float:
+    def _climb(self, count: int, did_well: bool, now: Occasion) -> float:
         """Move the center up the model, and return the distance."""
         (wiring, weights), tuning = self.center, now.tuning
         # A soft limit makes a change of sign count for more than a large sum growing larger.
@@ -119,7 +123,7 @@ class Search:
 
         model = FitnessModel(*self._archive.points(behave), self._noise, tuning.reach)
         self._noise = model.noise
-        self.sure = model.noise <= tuning.sure_noise and beaten <= tuning.success
+        self.sure = model.noise <= tuning.sure_noise and did_well
         limits = Limits(tuning.ascents, tuning.radius, tuning.caution / count, 0.0)
         if self.sure:
             limits = Limits(

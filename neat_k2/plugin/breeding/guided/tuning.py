@@ -19,7 +19,7 @@ class GuidedTuning(NamedTuple):
     # Structure. A search starts with no spare hidden neurons, as fewer weights are learnt sooner.
     inherited: float = 0.15  # the size of the weights that the first center takes from founders
     first_hidden: int = 4  # added at once, as soon as one of these holds:
-    hidden_promise: float = 1.0  # the founders' model expects this much more of them,
+    hidden_promise: float = 1.25  # the founders' model expects this much more of them,
     hidden_wait: int = 300  # these evaluations have brought no gain,
     hidden_latest: int = 600  # or these have passed, with luck hiding whether they gain
     stall_hidden: int = 2  # added when fitness stalls
@@ -40,7 +40,7 @@ class GuidedTuning(NamedTuple):
     archive: int = 200  # evaluations that it is fitted to, or one generation if that is more
     reach: float = 1.5  # its length scale, in typical distances between siblings
     sure_noise: float = 0.06
-    success: float = 0.25  # a center did well if at most this fraction of the children beat it
+    success: float = 0.25  # a center did well if it set a record, or at most these beat it
 
     # Moving the center up the model. Distances are in typical distances of a child.
     ascents: int = 4
@@ -55,7 +55,7 @@ class GuidedTuning(NamedTuple):
     distance_rate: float = 0.5
     success_rate: float = 1.0
     rough_rate: float = 0.15
-    least_step: float = 0.01
+    least_step: float = 0.03
     least_rough_step: float = 0.25
     least_lucky_step: float = 0.6  # smaller steps would drown in the luck
     plateau_factor: float = 1.3
