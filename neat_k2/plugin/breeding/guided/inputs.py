@@ -30,13 +30,14 @@ class Inputs:
         """Take in one generation's rows, in which an input that was not seen is NaN."""
         # A game of many players may go on showing the last row of one who is out.
         rows = rows[np.append(True, np.nan_to_num(np.diff(rows, axis=0)).any(axis=1))]
-        seen = np.ma.masked_invalid(rows)
-        present = seen.count(axis=0) > 0
-        self._updates += present
-        rate = present * np.maximum(FADING, 1 / np.maximum(self._updates, 1))
-        shift = seen.mean(axis=0).filled(0.0) - self._mean
+        seen = ~np.isnan(rows)
+        counts = seen.sum(axis=0)
+        mean = np.sum(rows, axis=0, where=seen) / np.maximum(counts, 1)
+        within = np.sum((rows - mean) ** 2, axis=0, where=seen) / np.maximum(counts, 1)
+        self._updates += counts > 0
+        rate = (counts > 0) * np.maximum(FADING, 1 / np.maximum(self._updates, 1))
+        shift = mean - self._mean
         self._mean += rate * shift
-        within = seen.var(axis=0).filled(0.0)
         self._variance = (1 - rate) * (self._variance + rate * shift**2) + rate * within
         self._rows = np.vstack([self._rows, rows])[-KEPT_ROWS:]
 
@@ -54,7 +55,9 @@ class Inputs:
         """Up to `count` different rows: the latest if their order matters, or else any."""
         if not len(self._rows):
             return rng.normal(size=(count, self._rows.shape[1]))
-        rows = self._rows[-count:] if in_order else rng.permutation(np.unique(self._rows, axis=0))
-        rows = rows[:count]
+        rows = self._rows[-count:]
+        if not in_order:
+            places = {row.tobytes(): place for place, row in enumerate(self._rows)}
+            rows = self._rows[rng.permutation([*places.values()])[:count]]
         guesses = self._mean + np.sqrt(self._variance) * rng.normal(size=rows.shape)
         return np.where(np.isnan(rows), guesses, rows)

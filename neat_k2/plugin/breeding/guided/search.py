@@ -124,10 +124,11 @@ class Search:
         model = FitnessModel(*self._archive.points(behave), self._noise, tuning.reach)
         self._noise = model.noise
         self.sure = model.noise <= tuning.sure_noise and did_well
-        limits = Limits(tuning.ascents, tuning.radius, tuning.caution / count, 0.0)
+        caution = tuning.lucky_caution / count if now.lucky else tuning.caution
+        limits = Limits(tuning.ascents, tuning.radius, caution, 0.0)
         if self.sure:
             limits = Limits(
-                tuning.sure_ascents, tuning.sure_radius, tuning.sure_caution, tuning.newton_damping
+                tuning.sure_ascents, tuning.sure_radius, tuning.caution, tuning.newton_damping
             )
         moves = self._moves(now)
         amounts = ascend(weights, moves, lambda each: behave(wiring, each), model, limits)

@@ -45,10 +45,10 @@ class GuidedTuning(NamedTuple):
     # Moving the center up the model. Distances are in typical distances of a child.
     ascents: int = 4
     radius: float = 1.2
-    caution: float = 9.0  # over the population, the gain that a distance of 1 must promise
+    caution: float = 0.05  # the gain that a distance of 1 must promise,
+    lucky_caution: float = 9.0  # or this over the population's size, if there is luck
     sure_ascents: int = 8
     sure_radius: float = 3.0
-    sure_caution: float = 0.05
     newton_damping: float = 0.1
 
     # Changing the step. Rates are for a population of 100, and floors are fractions of `step`.
