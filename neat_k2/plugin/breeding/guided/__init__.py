@@ -159,11 +159,10 @@ def _restructure(search: Search, size: int, config: Config, now: Occasion) -> No
         search.add_first_hidden(now)
     elif progress.waited == _patience(size, config, now):
         search.shake(now)
-    elif not now.lucky and progress.waited == math.ceil(tuning.growth_evaluations / size):
-        search.add_neuron(now)
-    elif (
-        search.sure and not progress.waited and now.rng.random() * tuning.growth_evaluations < size
-    ):
+    elif progress.waited:
+        if not now.lucky and progress.waited == math.ceil(tuning.growth_evaluations / size):
+            search.add_neuron(now)
+    elif search.sure and now.rng.random() * tuning.growth_evaluations < size:
         search.add_neuron(now)
 
 
