@@ -101,16 +101,22 @@ def as_they_were(
 
 
 def rows(run: Run, keys: Iterable[int]) -> list[list[Any]]:
-    """Genomes as pedigree.js reads them."""
+    """Genomes as pedigree.js reads them.
+
+    A whole generation may have the same many parents, so a genome names an earlier row in place of
+    its parents and shares if that has the same.
+    """
     infos = run.infos(keys)
     estimates = run.estimates(infos)
     table = []
+    eldest: dict[object, int] = {}
     for key, info in infos.items():
         life = key, info.birth, info.last_generation, info.species
         estimate = number(estimates[key].fitness), number(estimates[key].standard_error)
-        parents = ranked_parents(info)
-        shares = [info.shares[parent] for parent in parents]
-        table.append([*life, *estimate, parents, shares, info.nodes, info.weights])
+        sibling = eldest.setdefault((info.main_parent, info.parents, *info.shares.values()), key)
+        parents = ranked_parents(info) if sibling == key else None
+        descent = sibling if parents is None else [parents, [info.shares[p] for p in parents]]
+        table.append([*life, *estimate, info.nodes, info.weights, descent])
     return table
 
 

@@ -66,7 +66,7 @@ class Excerpt:
         own = [info for info in self._summary["runs"] if info["id"] == self.run.id]
         return {
             "summary": {**self._summary, "runs": own, "left_out": self.left_out()},
-            "genomes": [self._rows[key] for key in sorted(self._rows)],
+            "genomes": list(self._rows.values()),
             "partial": len(self._rows) < self._summary["genome_count"],
             "members": self._lists,
             "answers": self._answers,

@@ -1,7 +1,31 @@
 // The genomes met so far, without their genes.
 
-/** The columns of `rows` in answers.py. Fitness is the estimate from all of its evaluations. */
-const COLUMNS = "key birth last species fitness error parents shares nodes weights".split(" ");
+/** One of the `rows` of answers.py. Its fitness is the estimate from all of its evaluations. */
+class Genome {
+  constructor([key, birth, last, species, fitness, error, nodes, weights, descent], pedigree) {
+    const sibling = typeof descent === "number" && pedigree.get(descent);
+    const [parents, shares] = sibling ? [sibling.parents, sibling.shares] : descent;
+    Object.assign(this, {
+      key,
+      birth,
+      last,
+      species,
+      fitness,
+      error,
+      nodes,
+      weights,
+      parents,
+      shares,
+    });
+    // A merit is a fitness where more is always better.
+    this.merit = Number.isFinite(fitness) ? pedigree.sign * fitness : -Number.MAX_VALUE;
+  }
+
+  /** What can change while the run goes on, which is all that a Part has to compare. */
+  toJSON() {
+    return [this.key, this.last, this.species, this.fitness, this.error];
+  }
+}
 
 export class Pedigree {
   #genomes = new Map();
@@ -13,11 +37,7 @@ export class Pedigree {
 
   add(rows) {
     return rows.map((row) => {
-      const genome = Object.fromEntries(COLUMNS.map((name, at) => [name, row[at]]));
-      // A merit is a fitness where more is always better.
-      genome.merit = Number.isFinite(genome.fitness)
-        ? this.sign * genome.fitness
-        : -Number.MAX_VALUE;
+      const genome = new Genome(row, this);
       for (const parent of this.#genomes.has(genome.key) ? [] : genome.parents) {
         if (!this.#children.has(parent)) this.#children.set(parent, []);
         this.#children.get(parent).push(genome.key);
