@@ -177,6 +177,8 @@ def _gymnasium(records: Records) -> str:
     lines = []
     for row in _rows_in(GYMNASIUM):
         bar = bar_of(row, records)
+        if bar is None:
+            lines.append([TASKS[row.task].title, "The peers", NOT_RUN, "", "", ""])
         for search in SEARCHES:
             if rules := records.get(row.entrant(search)):
                 record = _better(rules)
