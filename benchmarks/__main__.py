@@ -15,7 +15,6 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import click
 
 from benchmarks import options, results, tables
-from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
 from benchmarks.contestants import CONTESTANTS, OURS
 from benchmarks.measured_rows import MEASURED_ROWS
 from benchmarks.search import Run, search
@@ -35,7 +34,7 @@ GROUPS = {
         "footprint",
     ],
 }
-ROWS = [*SEARCH_ROWS, *MEASURED_ROWS, "ablations"]
+ROWS = [*SEARCH_ROWS, *MEASURED_ROWS]
 QUICK = Budget(generations=2, seeds=1)
 
 
@@ -70,7 +69,8 @@ def main(
 ) -> None:
     """Measure the rows (all by default), save the results and rewrite docs/benchmarks.md.
 
-    The suite of tasks as users pose them has its own command, `python -m benchmarks.suite`.
+    The suite of tasks as users pose them has its own command, `python -m benchmarks.suite`, and
+    images and sequences have `python -m benchmarks.images`.
     """
     overrides, known = options.overrides(changes), ["peers", "ours", *CONTESTANTS]
     chosen = options.names(contestants, known, "--contestants") if contestants else None
@@ -98,17 +98,15 @@ def main(
                 if save:
                     results.merge(path, ("measured", row), {"lines": lines})
             else:
-                for pair in _pairings(row, chosen):
-                    run_search(*pair)
+                for name in _entrants(row, chosen):
+                    run_search(row, name)
     if save:
         tables.rewrite(page or tables.PAGE, results.load(path))
 
 
-def _pairings(row: str, chosen: list[str] | None) -> list[tuple[str, str]]:
-    if row == "ablations":
-        return [(task, name) for task in ABLATION_ROWS for name in chosen or ("k2", *ABLATIONS)]
+def _entrants(row: str, chosen: list[str] | None) -> list[str]:
     teams = {"ours": OURS, "peers": SEARCH_ROWS[row].peers}
-    return [(row, name) for team in chosen or teams for name in teams.get(team, [team])]
+    return [name for team in chosen or teams for name in teams.get(team, [team])]
 
 
 def _progress(standing: Standing, runs: list[Run]) -> str:

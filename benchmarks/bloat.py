@@ -13,9 +13,7 @@ RUNS = (
     ("xor", "k2"),
     ("xor", "neat"),
     ("multiplexer", "k2"),
-    ("multiplexer", "no-conn-delete"),
     ("mirror-64", "k2"),
-    ("mirror-64", "no-node-delete"),
 )
 MARKS = (10, 100, 300, 1000)
 

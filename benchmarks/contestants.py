@@ -15,8 +15,9 @@ from unittest import mock
 import neat
 
 import neat_k2
-from benchmarks.ablations import ABLATIONS, config_keys, retune
+from benchmarks.ablations import retune
 from benchmarks.old_neat import old_neat
+from neat_k2.encoding.variation.tuning import Tuning
 from neat_k2.plugin.breeding.guided import Guided
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 
@@ -50,8 +51,9 @@ class Contestant:
         parser.read(BASE_CONFIG, encoding="utf-8")
         homes = {key: section for section in parser.sections() for key in parser[section]}
         changes = {**settings, **self.settings}
-        changes = {key: changes[key] for key in changes if key not in GuidedTuning._fields}
-        for name, value in config_keys(changes).items():
+        for name, value in changes.items():
+            if name in Tuning._fields or name in GuidedTuning._fields:
+                continue
             section, _, key = name.rpartition(".")
             parser[section or homes.get(key, "DefaultGenome")][key] = str(value)
         with tempfile.TemporaryDirectory() as folder:
@@ -98,9 +100,5 @@ CONTESTANTS = {
         f"0.92, {OLD_PEER_HIDDEN} hidden", "DefaultGenome", old=True, settings=_HIDDEN
     ),
     "hyperneat": Contestant("MultiNEAT's HyperNEAT", "CPPN"),  # see hyperneat.py
-    **{
-        name: Contestant(f"K2, {name.replace('-', ' ')}", settings=changes)
-        for name, changes in ABLATIONS.items()
-    },
 }
 OURS = ("k2",)

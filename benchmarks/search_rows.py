@@ -158,7 +158,6 @@ SEARCH_ROWS = {
         Budget(60, 20),
         _SLOW_PEERS,
         arguments={"bits": 64},
-        held_out=True,
         note=_ONLY_OLD,
     ),
 }

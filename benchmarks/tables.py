@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.ablations import ABLATION_ROWS, ABLATIONS
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.markdown import NOT_RUN, VERDICTS, number, table
 from benchmarks.measured_rows import MEASURED_ROWS
@@ -27,7 +26,6 @@ def rewrite(page: Path, results: Results) -> None:
         **suite_tables.blocks(records.load(records.FOLDER)),
         "search": _search_sections(results, held_out=False),
         "held-out": _search_sections(results, held_out=True),
-        "ablations": _ablation_table(results),
         "software": _software(results),
         **{row: _measured_section(results, row) for row in MEASURED_ROWS},
     }
@@ -90,7 +88,6 @@ def _search_section(name: str, standings: Mapping[str, Standing]) -> str:
             standing.others(),
         ]
         for who, standing in standings.items()
-        if who not in ABLATIONS
     ]
     header = ["", row.figure.capitalize(), "Solved", "Seeds × generations", "K2's lead", "Also"]
     return f"### {row.title}\n\n{' '.join([*facts, row.note]).strip()}\n\n{table(header, lines)}"
@@ -101,20 +98,6 @@ def _budget(standing: Standing) -> str:
     shortened = standing.generations < budget.generations or seeds < budget.seeds
     remarks = " (shortened)" * shortened + f" (from seed {first})" * bool(first)
     return f"{seeds} × {standing.generations}{remarks}"
-
-
-def _ablation_table(results: Results) -> str:
-    columns = [_standings(results, row) for row in ABLATION_ROWS]
-    header = ["", *(f"{SEARCH_ROWS[r].title}: {SEARCH_ROWS[r].figure}" for r in ABLATION_ROWS)]
-    lines = []
-    for name in ("k2", *ABLATIONS):
-        keys = ", ".join(f"`{key} = {value}`" for key, value in CONTESTANTS[name].settings.items())
-        cells = [
-            f"{s.text()}; {s.solved}/{s.seeds} solved" if (s := column.get(name)) else "not run"
-            for column in columns
-        ]
-        lines.append([keys or "The defaults", *cells])
-    return f"{_command('ablations')}\n\n{table(header, lines)}"
 
 
 def _software(results: Results) -> str:

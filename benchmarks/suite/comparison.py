@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from benchmarks.suite.records import Record, Records
-from benchmarks.suite.rows import Row, idle_score
+from benchmarks.suite.rows import Row
 from benchmarks.suite.searches import PEERS
 
 #: The goal lies this fraction of the best peer's gain below its final score, since otherwise luck
@@ -66,7 +66,7 @@ def bar_of(row: Row, records: Records, searches: Collection[str] = PEERS) -> Bar
     if not peers:
         return None
     best = max(peers, key=lambda record: np.median(record.finals))
-    goal = goal_below(float(np.median(best.finals)), idle_score(row.task))
+    goal = goal_below(float(np.median(best.finals)), best.idle)
     needs = [evaluations_to(record, goal) or math.inf for record in peers]
     return Bar(best, goal, peers[needs.index(min(needs))], min(needs))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.suite.rows import TASKS, Entrant
+from benchmarks.suite.rows import TASKS, Entrant, idle_score
 from benchmarks.suite.searches import OURS, SEARCHES, Curves
 from neat_k2.encoding.genes import Floats
 
@@ -27,6 +27,8 @@ class Record:
     seconds: list[float]
     weights: list[int]
     abandoned: int
+    #: The task's score for a network of zeros, kept so that the tables need run nothing.
+    idle: float
 
     @property
     def title(self) -> str:
@@ -51,14 +53,14 @@ Records = dict[Entrant, list[Record]]
 
 def summarise(entrant: Entrant, runs: Mapping[int, Curves]) -> list[Record]:
     """A record for each rule, from the runs by seed."""
-    records = []
+    records, idle = [], _short(idle_score(entrant.task), 6)
     for rule in next(iter(runs.values())):
         curves = [run[rule] for run in runs.values()]
         scores = [[_short(score, 4) for score in curve.scores] for curve in curves]
         seconds = [_short(curve.seconds[-1], 2) for curve in curves]
         weights = [curve.weights for curve in curves]
         abandoned = sum(curve.abandoned for curve in curves)
-        records.append(Record(entrant, rule, list(runs), scores, seconds, weights, abandoned))
+        records.append(Record(entrant, rule, list(runs), scores, seconds, weights, abandoned, idle))
     return records
 
 

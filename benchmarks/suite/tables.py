@@ -11,7 +11,7 @@ from benchmarks.markdown import NOT_RUN, VERDICTS, number, table
 from benchmarks.suite import text
 from benchmarks.suite.comparison import SLOW, Bar, bar_of, overall
 from benchmarks.suite.records import Record, Records
-from benchmarks.suite.rows import GYMNASIUM, HELD_OUT, TASKS, TUNING, Row, idle_score, rows_of
+from benchmarks.suite.rows import GYMNASIUM, HELD_OUT, TASKS, TUNING, Row, rows_of
 from benchmarks.suite.searches import OURS, PEERS, SEARCHES
 
 PARTS = {"Tuning": TUNING, "Held out": HELD_OUT, "All": TUNING | HELD_OUT}
@@ -165,8 +165,9 @@ def _peers(records: Records) -> str:
         PEERS[entrant.search].title + f" at {entrant.population}" * bool(entrant.population)
         for entrant in columns(next(iter(TUNING)))
     ]
+    idle = {entrant.task: rules[0].idle for entrant, rules in records.items()}
     lines = [
-        [TASKS[task].title, number(idle_score(task)), *cells]
+        [TASKS[task].title, number(idle[task]), *cells]
         for task in PARTS["All"]
         if any(cells := [cell(records.get(entrant)) for entrant in columns(task)])
     ]
@@ -177,8 +178,6 @@ def _gymnasium(records: Records) -> str:
     lines = []
     for row in _rows_in(GYMNASIUM):
         bar = bar_of(row, records)
-        if bar is None:
-            lines.append([TASKS[row.task].title, "The peers", NOT_RUN, "", "", ""])
         for search in SEARCHES:
             if rules := records.get(row.entrant(search)):
                 record = _better(rules)
@@ -194,4 +193,7 @@ def _gymnasium(records: Records) -> str:
                         f"**{bar.lead(record):.2f}×**" if bar and search in OURS else "",
                     ]
                 )
+        if missing := [PEERS[peer.search].title for peer in row.peers if peer not in records]:
+            names = "; ".join(missing) if bar else "The peers"
+            lines.append([TASKS[row.task].title, names, NOT_RUN, "", "", ""])
     return table(["Task", "", "Final score", "Seeds × evaluations", "To the goal", "Lead"], lines)

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from benchmarks import old_neat, tables
 from benchmarks.__main__ import main
-from benchmarks.ablations import ABLATIONS
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.measured_rows import MEASURED_ROWS
 from benchmarks.search import search
@@ -49,13 +48,9 @@ def test_a_run_that_neat_python_abandons_is_unsolved():
     assert (run["solved"], run["generations"]) == (False, 1)
 
 
-@pytest.mark.parametrize("name", ABLATIONS)
-def test_an_ablation_changes_the_search(name):
-    def variation(who):
-        made = CONTESTANTS[who].config({}).genome_config.variation
-        return made.settings, made.tuning
-
-    assert variation(name) != variation("k2")
+def test_a_field_of_tuning_can_be_set_like_a_config_key():
+    config = CONTESTANTS["k2"].config({"gain_spread": 3, "pop_size": 7})
+    assert (config.genome_config.variation.tuning.gain_spread, config.pop_size) == (3, 7)
 
 
 def test_results_merge_and_the_page_keeps_its_prose(command, tmp_path):

@@ -163,7 +163,7 @@ def test_a_crossing_is_interpolated_and_ignores_a_lucky_point():
 def recorded(curves):
     """Records on noisy XOR, whose idle score is 3, at 45, 90, 180 and 300 evaluations."""
     return {
-        XOR.entrant(name): [records.Record(XOR.entrant(name), "", [0], [scores], [1.0], [9], 0)]
+        XOR.entrant(name): [records.Record(XOR.entrant(name), "", [0], [scores], [1.0], [9], 0, 3)]
         for name, scores in curves.items()
     }
 

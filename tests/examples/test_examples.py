@@ -3,6 +3,7 @@ import runpy
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import neat_k2
@@ -57,6 +58,8 @@ def test_an_example_evolves_with_the_benchmarks_settings(row):
     example = neat_k2.load_config(EXAMPLES / f"{row.replace('-', '_')}.ini")
     benchmark = CONTESTANTS["k2"].config(SEARCH_ROWS[row].task(0).settings)
     assert example.fitness_threshold == benchmark.fitness_threshold
-    assert example.genome_config.variation.settings == benchmark.genome_config.variation.settings
+    np.testing.assert_equal(
+        *(vars(c.genome_config.variation.settings) for c in (example, benchmark))
+    )
     for key in ("num_inputs", "num_outputs", "input_shape", "output_shape", "activation_default"):
         assert getattr(example.genome_config, key) == getattr(benchmark.genome_config, key)
