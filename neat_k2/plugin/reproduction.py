@@ -102,7 +102,11 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
         """Whether Ctrl-C came between breeding the genomes just evaluated and speciating them."""
         latest, groups = self._latest, [each.members for each in species_set.species.values()]
         evaluated = bool(latest) and all(each.fitness is not None for each in latest.values())
-        return evaluated and not (all(groups) and any(max(latest) in group for group in groups))
+        placed = set().union(*groups)
+        # Species are filled one by one, so some may hold the new genomes and others the old.
+        stale = bool(self._departed) and not placed.isdisjoint(self._departed[-1])
+        whole = all(groups) and max(latest, default=None) in placed
+        return evaluated and (not whole or (stale and not latest.keys() <= placed))
 
     def _forget(self, departed: list[int]) -> None:
         self._departed.append(departed)

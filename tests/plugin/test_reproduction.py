@@ -10,7 +10,7 @@ from neat_k2 import AdaptiveGenome, K2Genome, K2Reproduction, restore_checkpoint
 from neat_k2.encoding.genes import STEP, WEIGHT
 from neat_k2.errors import ConfigError
 from neat_k2.plugin.reproduction import REMEMBERED_GENERATIONS
-from tests.support import eval_xor, make_config
+from tests.support import checkpoint_before, eval_xor, make_config
 
 KINDS = [neat.DefaultGenome, AdaptiveGenome, K2Genome]
 SCHEMES = {
@@ -225,10 +225,10 @@ def test_ancestry_does_not_grow_without_bound():
 @pytest.mark.parametrize("scheme", ["crossover", "panmictic"])
 def test_a_restored_run_equals_the_uninterrupted_one(scheme, tmp_path):
     population = breeding(K2Genome, scheme)
-    population.add_reporter(neat.Checkpointer(3, None, str(tmp_path / "saved-")))
+    population.add_reporter(neat.Checkpointer(1, None, str(tmp_path / "saved-")))
     population.run(eval_xor, 5)
-    restored = restore_checkpoint(next(tmp_path.iterdir()))
-    restored.run(eval_xor, 5 - restored.generation)
+    restored = restore_checkpoint(checkpoint_before(3, str(tmp_path / "saved-")))
+    restored.run(eval_xor, 2)
     assert list(map(str, restored.population.values())) == list(
         map(str, population.population.values())
     )
@@ -242,8 +242,8 @@ def test_a_subclass_inherits_its_own_attributes():
             super().configure_new(config)
             self.discount = random.random()
 
-        def configure_crossover(self, genome1, genome2, config):
-            super().configure_crossover(genome1, genome2, config)
+        def configure_crossover(self, genome1, genome2, config, **keywords):
+            super().configure_crossover(genome1, genome2, config, **keywords)
             self.discount = genome1.discount
 
     population = breeding(Discounted, "panmictic")

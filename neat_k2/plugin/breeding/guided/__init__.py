@@ -177,7 +177,17 @@ def _patience(size: int, config: Config, now: Occasion) -> int:
 
 
 def _tuning_for(settings: Any, tuning: GuidedTuning) -> GuidedTuning:
-    """The constants, with what the config says about steps."""
+    """The constants, with what the config says about steps and about recurrence."""
+    if not settings.feed_forward:
+        # The sampled rows are not one true sequence, so the model deserves less trust. And hidden
+        # neurons wait longer, since each adds weights to and from every other.
+        tuning = tuning._replace(
+            sure_noise=0.0,
+            radius=tuning.recurrent_radius,
+            hidden_promise=math.inf,
+            hidden_wait=tuning.recurrent_wait,
+            growth_evaluations=tuning.recurrent_wait,
+        )
     rates = ("distance_rate", "success_rate", "rough_rate")
     return tuning._replace(
         step=min(tuning.step, settings.weight_mutate_power),

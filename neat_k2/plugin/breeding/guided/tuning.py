@@ -60,6 +60,10 @@ class GuidedTuning(NamedTuple):
     least_lucky_step: float = 0.6  # smaller steps would drown in the luck
     plateau_factor: float = 1.3
 
+    # In place of `radius`, and of the waits for more neurons, in a recurrent network.
+    recurrent_radius: float = 0.6
+    recurrent_wait: int = 900
+
     # Stalls.
     patience: int = 1500  # evaluations with no gain, unless max_stagnation generations are more
     least_gain: float = 0.1  # in standard deviations of a generation's fitness
