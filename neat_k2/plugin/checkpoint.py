@@ -66,6 +66,8 @@ def restore_checkpoint(
     population.best_genome = best
     forget_best(population.species)
     keep_best(population.species, config, [best] if best else [])
+    if cls is Population and best:
+        population.crown()  # the genome that re-tests show best, and not the luckiest
     return population
 
 

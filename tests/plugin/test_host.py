@@ -261,7 +261,7 @@ def ctrl_c_at_line(count):
         sys.settrace(before)
 
 
-@pytest.mark.parametrize("part", ["reporter", "record", "Population"])
+@pytest.mark.parametrize("part", ["K2 genomes", "reporter", "record", "Population"])
 def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
     genome = K2Genome if part == "K2 genomes" else neat.DefaultGenome
     keys = {"pop_size": 6, "elitism": 0, "min_species_size": 1, "fitness_threshold": 9}
