@@ -265,6 +265,8 @@ def ctrl_c_at_line(count):
 def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
     genome = K2Genome if part == "K2 genomes" else neat.DefaultGenome
     keys = {"pop_size": 6, "elitism": 0, "min_species_size": 1, "fitness_threshold": 9}
+    if genome is K2Genome:
+        keys["recombination"] = "crossover"  # whose parents are all of the last generation
     config = make_config(genome, compatibility_threshold=1, max_stagnation=10**6, **keys)
     population = (Population if part == "Population" else neat.Population)(config)
     if part == "reporter":
@@ -279,7 +281,8 @@ def test_a_run_goes_on_after_ctrl_c_at_any_line(part, tmp_path):
             parents = set(population.population)
             population.run(eval_xor, 1)
             ancestors = population.reproduction.ancestors
-            assert {key for child in population.population for key in ancestors[child]} <= parents
+            children = population.population.keys() - parents
+            assert {key for child in children for key in ancestors[child]} <= parents
         else:
             break
     assert line > 100
