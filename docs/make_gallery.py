@@ -47,7 +47,7 @@ def xor(genomes: Any, config: Any) -> None:
 
 
 def xor_pictures(evolve: Evolve) -> Pictures:
-    run = evolve("xor", xor, 100, names=NAMES)
+    run = evolve("xor", xor, 3, names=NAMES, no_fitness_termination=True)
     best, config = run.champion, run.config
     line = run.main_line(best.key)
     yield "network.png", draw.network(best, config, node_names=NAMES)
@@ -59,22 +59,11 @@ def xor_pictures(evolve: Evolve) -> Pictures:
     yield "changes.png", draw.changes(parent, best, config, node_names=NAMES)
 
 
-def k2_pictures(evolve: Evolve) -> Pictures:
-    task = Mirror(bits=4)
-    run = evolve("k2", task.evaluate, 80, **task.settings)
-    line = run.main_line(run.champion_key)
-    yield "lineage.png", draw.lineage(run)
-    yield "lineage-both.png", draw.lineage(run, line[len(line) // 2], "both")
-    yield "lineage-full.png", draw.lineage(run, generations=4, full=True)
-    yield "tree-centers.png", draw.tree_centers(run)
-    yield "overview.png", draw.overview(run, title="Mirroring 4 bits with K2 genomes")
-    yield "population.gif", draw.population_animation(run, color="fitness", snapshots=20)
-
-
 def long_stock_pictures(evolve: Evolve) -> Pictures:
     run = evolve("stock", xor, 300, neat.DefaultGenome, names=NAMES, no_fitness_termination=True)
     yield "lineage-stock.png", draw.lineage(run)
     yield "lineage-descendants.png", draw.lineage(run, view="descendants")
+    yield "lineage-full.png", draw.lineage(run, generations=3, full=True)
     yield "overview-stock.png", draw.overview(run, title="XOR with stock genomes")
     yield "map-species.png", draw.population_map(run, color="species")
 
@@ -95,12 +84,10 @@ def image_pictures(evolve: Evolve) -> Pictures:
     yield "layers.png", draw.network(best, config, view="layers")
     yield "weights.png", draw.weights(best, config)
     yield "substrate.png", draw.substrate(best)
-    task = Mirror(bits=16)
-    mirror = evolve(
-        "mirror-16", task.evaluate, 60, node_add_prob=0, conn_add_prob=0, **task.settings
-    )
-    yield "genes.png", draw.genes(mirror.best)
-    yield "adjacency.png", draw.adjacency(mirror.best)
+    task = Mirror(bits=60)
+    mirror = evolve("mirror-60", task.evaluate, 60, **task.settings).champion
+    yield "genes.png", draw.genes(mirror)
+    yield "adjacency.png", draw.adjacency(mirror)
     solid = neat_k2.load_config(
         CONFIG, seed=1, pop_size=2, num_inputs=8, num_outputs=4, dimensions=3
     )
@@ -116,10 +103,16 @@ def cave_pictures(evolve: Evolve) -> Pictures:
     subject, names = (run.champion, run.config, run.inputs), {"node_names": game.NAMES}
     yield "importance.png", draw.importance(*subject, **names)
     yield "response.png", draw.response(*subject, over=("climb rate", "room near"), **names)
-    pilot = neat_k2.simplify(*subject)
+    pilot = neat_k2.simplify(*subject, tolerance=0.05)
     yield "unsimplified.png", draw.network(run.champion, run.config, **names)
     yield "simplified.png", draw.network(pilot, run.config, **names)
     yield "cave.png", cave_screenshot(exported(pilot, run.config, ".js"))
+    line = run.main_line(run.champion_key)
+    yield "lineage.png", draw.lineage(run)
+    yield "lineage-both.png", draw.lineage(run, line[len(line) // 2], "both")
+    yield "tree-centers.png", draw.tree_centers(run)
+    yield "overview.png", draw.overview(run, title="The cave game with K2 genomes")
+    yield "population.gif", draw.population_animation(run, color="fitness", snapshots=20)
 
 
 def cave_screenshot(pilot: bytes) -> bytes:
@@ -160,7 +153,6 @@ def save_small(picture: Any, path: Path) -> None:
 
 SECTIONS = {
     "xor": xor_pictures,
-    "k2": k2_pictures,
     "stock": long_stock_pictures,
     "panmictic": panmictic_pictures,
     "image": image_pictures,

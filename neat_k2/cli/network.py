@@ -90,8 +90,8 @@ def command(
     The kinds importance, response and simplified use the inputs that the run kept, or --inputs.
     The kinds genes, adjacency and substrate are for K2 genomes.
     """
-    from neat_k2.draw.saving import checked_target, save
-    from neat_k2.runs.saved_genome import save_genome
+    from neat_k2.draw.saving import checked_target, save, write
+    from neat_k2.runs.saved_genome import genome_json
     from neat_k2.runs.sources import open_genome
 
     options = {name: value for name, value in options.items() if value not in (None, ())}
@@ -123,7 +123,7 @@ def command(
         if kind == "simplified":
             source = source._replace(genome=_simplified(source, options))
         if kind == "simplified" and output.suffix.lower() == ".json":
-            save_genome(source.genome, source.config, output)
+            write(output, genome_json(source.genome, source.setup).encode())
         else:
             options["node_names"] = source.node_names | dict(map(_name, names))
             save(_picture(kind, source, options), output)
