@@ -15,11 +15,11 @@ from neat_k2.network.k2_program import substrate_for, substrate_of
 from neat_k2.network.network import compile_network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
-__all__ = ["Neuron", "Wiring", "steps_as_weights", "wiring"]
+__all__ = ["NetworkWiring", "Neuron", "steps_as_weights", "wiring"]
 
 
 @dataclass(frozen=True)
-class Wiring:
+class NetworkWiring:
     """Neurons and enabled connections under neat-python's keys: inputs from -1, outputs from 0.
 
     `steps` holds each weight's mutation standard deviation. For K2 that is the step of the cell
@@ -62,7 +62,7 @@ class Wiring:
         ]
 
 
-def wiring(genome: Genome, config: Config) -> Wiring:
+def wiring(genome: Genome, config: Config) -> NetworkWiring:
     """The graph of a genome. For K2 it holds the distinguishable neurons that reach an output."""
     settings = config.genome_config
     if is_k2(genome):
@@ -92,7 +92,7 @@ def wiring(genome: Genome, config: Config) -> Wiring:
         steps = np.array([getattr(gene, "step", fixed) for gene in enabled], float)
     pins = list(settings.input_keys), list(settings.output_keys)
     graph = nodes, sources, targets, weights, steps
-    return Wiring(pins[0], pins[1], *graph, settings.feed_forward, genome, settings)
+    return NetworkWiring(pins[0], pins[1], *graph, settings.feed_forward, genome, settings)
 
 
 def steps_as_weights(genes: Genes) -> Genes:

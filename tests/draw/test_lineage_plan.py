@@ -8,7 +8,7 @@ from neat_k2.draw.heredity import lineage_plan
 from neat_k2.draw.heredity.family import VIEWS, Family, find_family
 from neat_k2.draw.heredity.lineage_labels import FitnessScale
 from neat_k2.draw.heredity.lineage_layout import BOX_WIDTH, place_boxes
-from neat_k2.draw.heredity.lineage_plan import Group, plan_summary, plan_whole
+from neat_k2.draw.heredity.lineage_plan import GroupBox, plan_summary, plan_whole
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.history.facts import GenomeInfo
 from tests.draw.recorded_runs import KINDS, run_file
@@ -73,7 +73,7 @@ def test_links_are_true_and_point_down_and_the_main_line_is_unbroken(run):
             assert y != other_y or abs(x - other_x) > BOX_WIDTH
         for link in plan.links:
             assert places[link.parent][1] < places[link.child][1]
-            if not isinstance(link.parent, Group) and not isinstance(link.child, Group):
+            if not isinstance(link.parent, GroupBox) and not isinstance(link.child, GroupBox):
                 assert link.share == run.shares(link.child)[link.parent]
         assert sum(link.main for link in plan.links) == sum(bool(r.line) for r in plan.rows) - 1
 

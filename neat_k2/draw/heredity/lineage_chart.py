@@ -18,7 +18,14 @@ from neat_k2.draw.heredity.lineage_layout import (
     place_boxes,
     route,
 )
-from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan, Row, plan_summary, plan_whole
+from neat_k2.draw.heredity.lineage_plan import (
+    ChartPlan,
+    ChartRow,
+    GroupBox,
+    Link,
+    plan_summary,
+    plan_whole,
+)
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.measures.estimate import Estimate
@@ -56,7 +63,7 @@ def lineage(
         return _Chart(plan, scale, _notes(source, plan, scale), lucky, remarks, full).graph
 
 
-def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[str]]:
+def _notes(run: Run, plan: ChartPlan, scale: wording.FitnessScale) -> dict[int, list[str]]:
     """Lines of text for each drawn genome of the main line: what it gained, and what changed."""
     family = plan.family
     gains, notable = family.gains(), set(family.notable_gains())
@@ -83,7 +90,7 @@ def _notes(run: Run, plan: Plan, scale: wording.FitnessScale) -> dict[int, list[
 class _Chart:
     def __init__(
         self,
-        plan: Plan,
+        plan: ChartPlan,
         scale: wording.FitnessScale,
         notes: dict[int, list[str]],
         estimates: dict[int, Estimate],
@@ -124,13 +131,13 @@ class _Chart:
         )
         self._note([labels.text("what changed from its parent", 9, style.MUTED)], -ROW / 2 - 8)
 
-    def _add_row(self, number: int, row: Row) -> None:
+    def _add_row(self, number: int, row: ChartRow) -> None:
         y = number * ROW
         self._margin(wording.span(row.first, row.last), 0, y, style.INK)
         if row.left_out:
             self._margin(f"{row.left_out:,}", 1, y, style.MUTED)
         if row.folded:
-            self._add_fold(Group("fold", number), row.line)
+            self._add_fold(GroupBox("fold", number), row.line)
         elif row.line:
             self._add_genome(row.line[0], main=True)
             self._note(self.notes[row.line[0]], y)
@@ -141,7 +148,7 @@ class _Chart:
             words = (
                 [f"{count:,} more", "parents"] if row.beside else [f"{count:,} other", "parents"]
             )
-            self._add_group(Group("more", number), words, row.more_parents)
+            self._add_group(GroupBox("more", number), words, row.more_parents)
 
     def _add_genome(self, key: int, main: bool) -> None:
         info = self.plan.family.infos[key]
@@ -156,7 +163,7 @@ class _Chart:
             tooltip=wording.genome_tooltip(info, self.estimates.get(key)),
         )
 
-    def _add_fold(self, fold: Group, keys: list[int]) -> None:
+    def _add_fold(self, fold: GroupBox, keys: list[int]) -> None:
         family = self.plan.family
         self._add_group(fold, [f"{len(keys):,} genomes", "folded"], keys)
         fitnesses = [family.infos[key].fitness for key in keys]
@@ -167,7 +174,7 @@ class _Chart:
             words += f", {style.counted(gains, 'gain')}".replace(" g", "\N{NO-BREAK SPACE}g")
         self._note(wording.wrapped(words, _NOTE_WIDTH, style.MUTED), self.places[fold][1])
 
-    def _add_group(self, group: Group, words: list[str], keys: list[int]) -> None:
+    def _add_group(self, group: GroupBox, words: list[str], keys: list[int]) -> None:
         self._box(
             _name(group),
             wording.lines([labels.text(line, 8, style.MUTED) for line in words], "CENTER"),
@@ -245,8 +252,8 @@ class _Chart:
         self.graph.edge(*names, pos=path, color=style.PANEL, arrowhead="none", tooltip=" ")
 
 
-def _name(box: int | Group) -> str:
-    return f"{box.kind}{box.row}" if isinstance(box, Group) else f"genome{box}"
+def _name(box: int | GroupBox) -> str:
+    return f"{box.kind}{box.row}" if isinstance(box, GroupBox) else f"genome{box}"
 
 
 def _point(point: Point) -> str:

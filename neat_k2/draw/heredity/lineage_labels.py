@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from neat_k2.draw import labels, style
 from neat_k2.draw.fitness_history import in_words
 from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
-from neat_k2.draw.heredity.lineage_plan import Plan
+from neat_k2.draw.heredity.lineage_plan import ChartPlan
 from neat_k2.history.facts import GenomeInfo, Setup
 from neat_k2.measures.estimate import Estimate
 
@@ -23,7 +23,7 @@ _LETTER_WIDTH = 4.9  # on average at 9 points, in the widest font that may stand
 class FitnessScale:
     """Colours over the range of the drawn fitnesses, and enough digits to tell the gains apart."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ChartPlan) -> None:
         infos = plan.family.infos
         finite = [infos[key].fitness for key in plan.drawn if math.isfinite(infos[key].fitness)]
         self.low, self.high = min(finite, default=0.0), max(finite, default=0.0)
@@ -103,7 +103,7 @@ def origin(key: int, setup: Setup) -> str:
     return "given at the start" if key in setup.started_from else "founder"
 
 
-def remarks(plan: Plan, estimates: Mapping[int, Estimate], setup: Setup) -> list[str]:
+def remarks(plan: ChartPlan, estimates: Mapping[int, Estimate], setup: Setup) -> list[str]:
     """What a reader must know in order not to be misled."""
     found = []
     if estimates:
@@ -116,7 +116,7 @@ def remarks(plan: Plan, estimates: Mapping[int, Estimate], setup: Setup) -> list
     return found
 
 
-def heading(plan: Plan, remarks: Sequence[str]) -> list[str]:
+def heading(plan: ChartPlan, remarks: Sequence[str]) -> list[str]:
     """The title, a count of what is drawn and what is not, and the remarks."""
     family = plan.family
     relatives = "Ancestors and descendants" if family.view == "both" else family.view.capitalize()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import statistics
 from collections import defaultdict
 
-from neat_k2.draw.heredity.lineage_plan import Group, Link, Plan
+from neat_k2.draw.heredity.lineage_plan import ChartPlan, GroupBox, Link
 
 Point = tuple[float, float]
 
@@ -19,12 +19,12 @@ ARROW = 5
 _GUTTER = 20  # left of the main line, for links from further up it
 
 
-def place_boxes(plan: Plan) -> dict[int | Group, Point]:
+def place_boxes(plan: ChartPlan) -> dict[int | GroupBox, Point]:
     """The middle of each box. The main line is at x = 0, and the rest lie to its left."""
     parents = defaultdict(list)
     for link in plan.links:
         parents[link.child].append(link.parent)
-    places: dict[int | Group, Point] = {}
+    places: dict[int | GroupBox, Point] = {}
 
     line = set(plan.family.line)
     mates = {link.parent for link in plan.links if link.child in line}
@@ -36,16 +36,16 @@ def place_boxes(plan: Plan) -> dict[int | Group, Point]:
 
     for number, row in enumerate(plan.rows):
         if row.line:
-            places[Group("fold", number) if row.folded else row.line[0]] = (0, number * ROW)
-        beside: list[int | Group] = [*sorted(row.beside, key=order)]
+            places[GroupBox("fold", number) if row.folded else row.line[0]] = (0, number * ROW)
+        beside: list[int | GroupBox] = [*sorted(row.beside, key=order)]
         if row.more_parents:
-            beside.append(Group("more", number))
+            beside.append(GroupBox("more", number))
         for column, box in enumerate(beside, 1):
             places[box] = (-column * COLUMN - _GUTTER, number * ROW)
     return places
 
 
-def route(link: Link, places: dict[int | Group, Point]) -> tuple[list[Point], Point]:
+def route(link: Link, places: dict[int | GroupBox, Point]) -> tuple[list[Point], Point]:
     """A link's Bézier control points, which stop short for the arrowhead, and its label's place."""
     (x0, y0), (x1, y1) = places[link.parent], places[link.child]
     # Links from further away land further from the middle, so arrowheads do not pile up.

@@ -23,7 +23,7 @@ _NOTABLE_SHARE = 0.1
 
 
 @dataclass
-class Row:
+class ChartRow:
     """The generations from `first` to `last`."""
 
     first: int
@@ -41,7 +41,7 @@ class Row:
         return len(self.line) > 1
 
 
-class Group(NamedTuple):
+class GroupBox(NamedTuple):
     """Genomes that are drawn as one box: a row's "fold" or its "more" parents."""
 
     kind: str
@@ -51,18 +51,18 @@ class Group(NamedTuple):
 class Link(NamedTuple):
     """Descent from a genome or group to another; `main` if it is on the main line."""
 
-    parent: int | Group
-    child: int | Group
+    parent: int | GroupBox
+    child: int | GroupBox
     share: float
     main: bool
 
 
 @dataclass(frozen=True)
-class Plan:
+class ChartPlan:
     """A chart's rows and links. Every relative is drawn, folded or left out."""
 
     family: Family
-    rows: list[Row]
+    rows: list[ChartRow]
     links: list[Link]
 
     @property
@@ -79,7 +79,7 @@ class Plan:
         return sum(row.left_out for row in self.rows)
 
 
-def plan_summary(family: Family, rows: int, width: int) -> Plan:
+def plan_summary(family: Family, rows: int, width: int) -> ChartPlan:
     """The story in at most `rows` rows, with at most `width` boxes beside the main line."""
     if rows < FEWEST_ROWS or width < 1:
         raise DrawError(f"A lineage chart needs at least {FEWEST_ROWS} rows and a width of 1.")
@@ -103,10 +103,10 @@ def plan_summary(family: Family, rows: int, width: int) -> Plan:
     placed = {key for row in table for key in row.line + row.beside}
     for row, keys in zip(table, born, strict=True):
         row.left_out = len(set(keys) - placed)
-    return Plan(family, table, _links(family, table, _NOTABLE_SHARE))
+    return ChartPlan(family, table, _links(family, table, _NOTABLE_SHARE))
 
 
-def plan_whole(family: Family) -> Plan:
+def plan_whole(family: Family) -> ChartPlan:
     """Every relative, in the row of its birth."""
     infos = family.infos
     links = sum(parent in infos for info in infos.values() for parent in info.parents)
@@ -120,11 +120,11 @@ def plan_whole(family: Family) -> Plan:
         """In a run that began from given genomes, their children are of the same generation."""
         return info.birth, any(infos[p].birth == info.birth for p in info.parents if p in infos)
 
-    rows = {at: Row(at[0], at[0]) for at in sorted(set(map(place, infos.values())))}
+    rows = {at: ChartRow(at[0], at[0]) for at in sorted(set(map(place, infos.values())))}
     line = set(family.line)
     for key, info in infos.items():
         (rows[place(info)].line if key in line else rows[place(info)].beside).append(key)
-    return Plan(family, list(rows.values()), _links(family, list(rows.values()), 0.0))
+    return ChartPlan(family, list(rows.values()), _links(family, list(rows.values()), 0.0))
 
 
 def _fold(family: Family, rows: int) -> list[list[int]]:
@@ -142,9 +142,9 @@ def _fold(family: Family, rows: int) -> list[list[int]]:
     return [line[start:stop] for start, stop in itertools.pairwise(sorted(cuts))]
 
 
-def _line_rows(family: Family, stretches: list[list[int]]) -> list[Row]:
+def _line_rows(family: Family, stretches: list[list[int]]) -> list[ChartRow]:
     """An ancestor's row runs on until it breeds; a descendant's starts after its parent's birth."""
-    rows = [Row(family.infos[s[0]].birth, family.infos[s[-1]].birth, s) for s in stretches]
+    rows = [ChartRow(family.infos[s[0]].birth, family.infos[s[-1]].birth, s) for s in stretches]
     for above, below in itertools.pairwise(rows):
         if below.first <= family.infos[family.focus].birth:
             above.last = max(above.last, below.first - 1)
@@ -153,36 +153,36 @@ def _line_rows(family: Family, stretches: list[list[int]]) -> list[Row]:
     return rows
 
 
-def _later_rows(first: int, last: int, most: int) -> list[Row]:
+def _later_rows(first: int, last: int, most: int) -> list[ChartRow]:
     """A row for each generation from `first`, as far as they fit, and one for all the rest."""
-    rows = [Row(generation, generation) for generation in range(first, last + 1)[:most]]
+    rows = [ChartRow(generation, generation) for generation in range(first, last + 1)[:most]]
     if rows:
         rows[-1].last = last
     return rows
 
 
-def _split_crowded(family: Family, rows: list[Row], most: int) -> None:
+def _split_crowded(family: Family, rows: list[ChartRow], most: int) -> None:
     """Spend any spare rows on halving those in which most relatives were born."""
     births = sorted(info.birth for info in family.infos.values())
 
-    def born_in(row: Row) -> range:
+    def born_in(row: ChartRow) -> range:
         return range(bisect.bisect_left(births, row.first), bisect.bisect_right(births, row.last))
 
-    def crowd(row: Row) -> int:
+    def crowd(row: ChartRow) -> int:
         born = born_in(row)
         return 0 if row.folded or not born or births[born[0]] == births[born[-1]] else len(born)
 
     while len(rows) < most and crowd(row := max(rows, key=crowd)):
         born = born_in(row)
         middle = (births[born[0]] + births[born[-1]]) // 2
-        halves = [Row(row.first, middle), Row(middle + 1, row.last)]
+        halves = [ChartRow(row.first, middle), ChartRow(middle + 1, row.last)]
         if row.line:
             halves[family.infos[row.line[0]].birth > middle].line = row.line
         index = rows.index(row)
         rows[index : index + 1] = halves
 
 
-def _add_mates(family: Family, rows: list[Row], width: int) -> None:
+def _add_mates(family: Family, rows: list[ChartRow], width: int) -> None:
     """Put the other parents of each genome down to the focus in the row above it."""
     placed = set(family.line)
     for above, row in itertools.pairwise(rows):
@@ -195,7 +195,7 @@ def _add_mates(family: Family, rows: list[Row], width: int) -> None:
         placed.update(above.beside)
 
 
-def _add_forebears(family: Family, rows: list[Row], width: int) -> None:
+def _add_forebears(family: Family, rows: list[ChartRow], width: int) -> None:
     """Where there is room, add the parents of those mates, and theirs, in the rows just above."""
     placed = {key for row in rows for key in row.line + row.beside + row.more_parents}
     for index in reversed(range(len(rows))):
@@ -212,7 +212,7 @@ def _add_forebears(family: Family, rows: list[Row], width: int) -> None:
                     break
 
 
-def _add_offspring(family: Family, rows: list[Row], born: list[list[int]], width: int) -> None:
+def _add_offspring(family: Family, rows: list[ChartRow], born: list[list[int]], width: int) -> None:
     """Below the focus, add the children of drawn genomes that went on to breed most."""
     broods = Counter(parent for info in family.infos.values() for parent in info.parents)
     drawn = {family.focus}
@@ -226,20 +226,20 @@ def _add_offspring(family: Family, rows: list[Row], born: list[list[int]], width
         drawn.update(row.beside, [] if row.folded else row.line)
 
 
-def _links(family: Family, rows: list[Row], least_share: float) -> list[Link]:
+def _links(family: Family, rows: list[ChartRow], least_share: float) -> list[Link]:
     """Links from earlier rows. Off the main line, minor parents are dropped, bar the greatest."""
     line_parent = {child: parent for parent, child in itertools.pairwise(family.line)}
-    boxes: dict[int, int | Group] = {}
+    boxes: dict[int, int | GroupBox] = {}
     links = []
-    more: dict[int, int | Group] = {}
+    more: dict[int, int | GroupBox] = {}
     for number, row in enumerate(rows):
-        box: int | Group | None = (
-            Group("fold", number) if row.folded else next(iter(row.line), None)
+        box: int | GroupBox | None = (
+            GroupBox("fold", number) if row.folded else next(iter(row.line), None)
         )
         if box is not None:
             shares = family.infos[row.line[0]].shares
             main = boxes.get(line_parent.get(row.line[0], -1))
-            parts: dict[int | Group, float] = {}
+            parts: dict[int | GroupBox, float] = {}
             for parent, share in shares.items():
                 source = boxes.get(parent, more.get(parent))
                 if source is not None and (source == main or not row.folded):
@@ -253,5 +253,5 @@ def _links(family: Family, rows: list[Row], least_share: float) -> list[Link]:
         if box is not None:
             boxes.update(dict.fromkeys(row.line, box))
         boxes.update({key: key for key in row.beside})
-        more = dict.fromkeys(row.more_parents, Group("more", number))
+        more = dict.fromkeys(row.more_parents, GroupBox("more", number))
     return links

@@ -15,7 +15,7 @@ from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures.space import CENTER_KEY
-from neat_k2.network.wiring import Neuron, Wiring, wiring
+from neat_k2.network.wiring import NetworkWiring, Neuron, wiring
 
 NodeNames = Mapping[int, object] | None
 MAX_NAME_LENGTH = 32
@@ -35,7 +35,7 @@ class Diagram:
     targets: Ints
     weights: Floats
     steps: Floats
-    whole: Wiring
+    whole: NetworkWiring
 
     @property
     def keys(self) -> list[int]:

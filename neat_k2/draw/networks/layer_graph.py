@@ -20,7 +20,7 @@ from neat_k2.draw.networks.images import (
     shrink,
     shrink_image,
 )
-from neat_k2.draw.networks.layers import Layer, Layers
+from neat_k2.draw.networks.layers import DrawnLayer, Layers
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config
 
@@ -123,7 +123,7 @@ def _scale(limit: float, pooled: float, averaged: bool = False) -> str:
 
 
 def _map(
-    block: sparse.csr_array, target: Layer, cells: int, layers: Layers, names: NodeNames
+    block: sparse.csr_array, target: DrawnLayer, cells: int, layers: Layers, names: NodeNames
 ) -> list[str]:
     sources, targets = block.shape
     named = target.role == "output" and 0 < len(target.keys) <= _MAX_NAMED
@@ -142,8 +142,8 @@ def _map(
 
 def _fields(
     block: sparse.csr_array,
-    source: Layer,
-    target: Layer,
+    source: DrawnLayer,
+    target: DrawnLayer,
     shape: tuple[int, ...],
     cells: int,
     names: NodeNames,

@@ -23,7 +23,7 @@ _FIELD_CELLS = 2**20
 
 
 @dataclass(frozen=True)
-class Layer:
+class DrawnLayer:
     """A group of neurons, and the rows and columns that it has in the weight matrix."""
 
     role: str
@@ -37,16 +37,16 @@ class Layer:
 class Layers:
     """Inputs, any hidden neurons, and outputs. In `matrix`, row is source and column target."""
 
-    groups: list[Layer]
+    groups: list[DrawnLayer]
     matrix: sparse.csr_array
     steps: sparse.csr_array | None = None  # the weights' mutation step sizes, laid out alike
     pool: int = 1  # the neurons that a row or column stands for
     averaged: bool = False  # whether a pooled entry is its weights' mean, and not the strongest
 
-    def between(self, source: Layer, target: Layer) -> sparse.csr_array:
+    def between(self, source: DrawnLayer, target: DrawnLayer) -> sparse.csr_array:
         return self.matrix[source.places][:, target.places]
 
-    def steps_between(self, source: Layer, target: Layer) -> Floats:
+    def steps_between(self, source: DrawnLayer, target: DrawnLayer) -> Floats:
         """The step sizes of those weights, in no order."""
         block = None if self.steps is None else self.steps[source.places][:, target.places]
         return np.zeros(0) if block is None else block.data
@@ -70,7 +70,7 @@ def layers_of(genome: Genome, config: Config, diagram: Diagram | None) -> Layers
         if role == "hidden" and diagram.whole.feed_forward:
             notes = (f"in {style.counted(max(depths.values()), 'layer')}", *notes)
         places = start + np.arange(len(keys))
-        groups.append(Layer(role, _title(role, len(keys)), places, keys, notes))
+        groups.append(DrawnLayer(role, _title(role, len(keys)), places, keys, notes))
         start += len(keys)
     listed = np.array([key for _, keys in parts for key in keys])
     order = np.argsort(listed)
@@ -161,9 +161,9 @@ def pooled_layers(genes: Genes, substrate: Substrate, minus: Genes | None = None
         matrix = np.where(np.isclose(matrix, other, rtol=1e-9, atol=0), 0, matrix - other)
         hidden = np.union1d(hidden, other_hidden)
     groups = [
-        Layer("input", _title("input", substrate.num_inputs), inputs, []),
-        Layer("hidden", f"up to {_title('hidden', len(hidden) * pool)}", hidden, []),
-        Layer("output", _title("output", substrate.num_outputs), outputs, []),
+        DrawnLayer("input", _title("input", substrate.num_inputs), inputs, []),
+        DrawnLayer("hidden", f"up to {_title('hidden', len(hidden) * pool)}", hidden, []),
+        DrawnLayer("output", _title("output", substrate.num_outputs), outputs, []),
     ]
     groups = [group for group in groups if len(group.places)]
     return Layers(groups, sparse.csr_array(matrix / pool), steps, pool, minus is not None)

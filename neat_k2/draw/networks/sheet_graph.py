@@ -14,8 +14,8 @@ from neat_k2.draw.networks.sheets import (
     INPUTS,
     MAX_MAPS,
     MAX_SOURCE_MAPS,
+    DrawnSheet,
     Head,
-    Sheet,
     Sheets,
     responses,
     sides,
@@ -81,7 +81,7 @@ def _name(source: int) -> str:
     return "input" if source == INPUTS else f"sheet {source + 1}"
 
 
-def _sheet_label(sheet: Sheet, response: Floats | None) -> str:
+def _sheet_label(sheet: DrawnSheet, response: Floats | None) -> str:
     parts = [labels.text(sheet.title, 11, bold=True), labels.text(sheet.note, 8, style.MUTED)]
     grid: list[list[str]] = []
     scales: list[str] = []

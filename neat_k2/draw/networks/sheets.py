@@ -22,7 +22,7 @@ MAX_MAPS, MAX_SOURCE_MAPS = 16, 8  # how many filters are drawn across, and down
 
 
 @dataclass(frozen=True)
-class Sheet:
+class DrawnSheet:
     """Hidden neurons on a grid: feature maps, or the pooled values of the sheet before."""
 
     title: str
@@ -44,7 +44,7 @@ class Head:
 @dataclass(frozen=True)
 class Sheets:
     genome: K2Base
-    hidden: list[Sheet]
+    hidden: list[DrawnSheet]
     heads: list[Head]
     connections: int
     output_activation: str
@@ -54,7 +54,7 @@ class Sheets:
         return sum(sheet.codes.size for sheet in self.hidden)
 
     @property
-    def maps(self) -> list[Sheet]:
+    def maps(self) -> list[DrawnSheet]:
         return [sheet for sheet in self.hidden if sheet.filters is not None]
 
 
@@ -99,13 +99,13 @@ def sides(shape: tuple[int, ...]) -> str:
     return " × ".join(f"{side:,}" for side in shape)
 
 
-def _sheet(model: Model, path: Path, source: int, default: str) -> Sheet:
+def _sheet(model: Model, path: Path, source: int, default: str) -> DrawnSheet:
     substrate, part = model.design.substrate, path[-1]
     own, before = sheet_at(substrate, path), sheet_at(substrate, path[:-1])
     codes = model.design.places[path].codes.T.reshape(own.channels, *own.positions)
     if isinstance(part, Pool):
         block = tuple(min(part.size, side) for side in before.positions)
-        return Sheet(
+        return DrawnSheet(
             f"{style.counted(own.channels, 'pooled map')} of {sides(own.positions)}",
             f"means of {sides(block)}",
             source,
@@ -116,12 +116,12 @@ def _sheet(model: Model, path: Path, source: int, default: str) -> Sheet:
     window, activation = part.window_on(before.positions), model.activations.get(path, default)
     filters = np.moveaxis(model[path].reshape(*window, before.channels, -1), (-2, -1), (0, 1))
     if math.prod(own.positions) == 1:
-        return Sheet(
+        return DrawnSheet(
             style.counted(own.channels, "hidden neuron"), activation, source, codes, filters
         )
     title = f"{style.counted(own.channels, 'feature map')} of {sides(own.positions)}"
     note = f"filters of {sides(window)}" + f", stride {part.stride}" * (part.stride > 1)
-    return Sheet(title, f"{note}, {activation}", source, codes, filters)
+    return DrawnSheet(title, f"{note}, {activation}", source, codes, filters)
 
 
 def _relation(part: object, dimensions: int) -> str | None:

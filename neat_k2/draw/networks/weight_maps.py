@@ -29,7 +29,7 @@ from neat_k2.draw.networks.images import (
     show_signed,
     shrink,
 )
-from neat_k2.draw.networks.layers import Layer, layers_of, receptive_field
+from neat_k2.draw.networks.layers import DrawnLayer, layers_of, receptive_field
 from neat_k2.draw.networks.sheets import INPUTS, Sheets, sheets_of
 from neat_k2.draw.networks.tiles import as_tiles, mosaic, show_mosaic
 from neat_k2.encoding.genes import Floats
@@ -159,11 +159,11 @@ def _names(diagram: Diagram, node_names: NodeNames) -> dict[int, str]:
     return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, node_names)
 
 
-def _extent(group: Layer) -> float:
+def _extent(group: DrawnLayer) -> float:
     return float(np.clip(len(group.places) ** 0.5 / 2, 0.5, 4))
 
 
-def _label(axis: Any, word: str, group: Layer, names: dict[int, str], config: Config) -> None:
+def _label(axis: Any, word: str, group: DrawnLayer, names: dict[int, str], config: Config) -> None:
     across = word == "from"
     in_z_order = group.role != "hidden" and pin_shape(config, group.role) is not None
     joint = "\n" if len(group.places) < 16 else " "
