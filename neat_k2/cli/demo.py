@@ -6,12 +6,12 @@ import contextlib
 import functools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 import neat
 
 import neat_k2
+from neat_k2.encoding.kinds import Genome
 
 CASES = {(0, 0): 0, (0, 1): 1, (1, 0): 1, (1, 1): 0}
 NODE_NAMES = {-1: "A", -2: "B", 0: "A xor B"}
@@ -61,15 +61,15 @@ def command(folder: Path, seed: int) -> None:
         click.echo(f"Wrote {chart}: the winner's ancestry")
         write_report(run, report)
         click.echo(f"Wrote {report}: the whole run, to explore in a browser")
-    click.echo(_next_steps(f'"{run_file}"' if " " in str(run_file) else str(run_file)))
+    click.echo(_what_to_try(f'"{run_file}"' if " " in str(run_file) else str(run_file)))
 
 
-def _outputs(genome: Any, config: neat.Config) -> list[float]:
+def _outputs(genome: Genome, config: neat.Config) -> list[float]:
     network = neat_k2.Network.create(genome, config)
     return [network.activate(inputs)[0] for inputs in CASES]
 
 
-def _evaluate(genomes: list[tuple[int, Any]], config: neat.Config) -> None:
+def _evaluate(genomes: list[tuple[int, Genome]], config: neat.Config) -> None:
     for _, genome in genomes:
         errors = [abs(a - b) for a, b in zip(_outputs(genome, config), CASES.values(), strict=True)]
         genome.fitness = 4 - sum(error**2 for error in errors)
@@ -96,7 +96,7 @@ def _announce_compiling() -> Iterator[None]:
         yield
 
 
-def _next_steps(run_file: str) -> str:
+def _what_to_try(run_file: str) -> str:
     # Whoever came by `python -m neat_k2` may not have `neat-k2` on the PATH.
     program = click.get_current_context().find_root().info_name
     return f"""

@@ -5,9 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import is_genome
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.plugin.reporter import EvolutionReporter
@@ -37,12 +36,7 @@ def opened(source: object, genome: object = None) -> Iterator[Run]:
     yield source
 
 
-def is_genome(value: object) -> bool:
-    """Whether this is a genome itself, and not its key or its `info`."""
-    return is_k2(value) or hasattr(value, "connections")
-
-
-def _run_with(path: str | os.PathLike[str], genome: Any) -> int | None:
+def _run_with(path: str | os.PathLike[str], genome: object) -> int | None:
     if not is_genome(genome):
         return None
     with open_run(path) as latest:

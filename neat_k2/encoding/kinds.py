@@ -80,6 +80,11 @@ def is_k2(genome: object) -> TypeIs[K2Base]:
     return isinstance(genome, K2Base)
 
 
+def is_genome(value: object) -> TypeIs[Genome]:
+    """Whether this is a genome of either kind. Direct ones have no base class in common."""
+    return is_k2(value) or hasattr(value, "connections")
+
+
 def is_k2_config(genome_config: object) -> TypeIs[K2ConfigBase]:
     """Whether this genome section is for K2 genomes."""
     return isinstance(genome_config, K2ConfigBase)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.encoding.kinds import Config
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import InputError
 from neat_k2.jit import lazy_module
 from neat_k2.network.inputs import as_rows
@@ -47,7 +47,7 @@ class NetworkGroup:
             self._values = np.zeros(self._starts[-1, 0] + len(networks) * (num_inputs + 1))
 
     @staticmethod
-    def create(genomes: Iterable[Any], config: Config) -> NetworkGroup:
+    def create(genomes: Iterable[Genome | tuple[Any, Genome]], config: Config) -> NetworkGroup:
         """Compile genomes, or the `(key, genome)` pairs that a fitness function is given."""
         networks = [Network.create(g[1] if isinstance(g, tuple) else g, config) for g in genomes]
         settings = config.genome_config

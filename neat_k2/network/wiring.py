@@ -15,8 +15,6 @@ from neat_k2.network.k2_program import substrate_for, substrate_of
 from neat_k2.network.network import compile_network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
-__all__ = ["NetworkWiring", "Neuron", "steps_as_weights", "wiring"]
-
 
 @dataclass(frozen=True)
 class NetworkWiring:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import neat
 
-from neat_k2.encoding.kinds import Genome
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import RunFileError
 from neat_k2.history.blocks import gene_counts
 from neat_k2.history.facts import IMPORTED, Setup
@@ -109,16 +109,15 @@ def _check_same_run(
     other_config: neat.Config,
     generations: Mapping[int, _Generation],
 ) -> None:
-    def shape(run: SavedRun, settings: Any) -> tuple[object, ...]:
+    def shape(run: SavedRun, its_config: Config) -> tuple[object, ...]:
+        settings = its_config.genome_config
         return run.setup.kind, settings.num_inputs, settings.num_outputs, settings.feed_forward
 
     known = {n: generations[n].statistics for n in saved.statistics.keys() & generations.keys()}
     pairs = ((before, saved.statistics[number]) for number, before in known.items() if before)
     clashes = sum(a != b and repr(a) != repr(b) for a, b in pairs)  # NaN equals only its text
     # After a restore, neat-python 0.92 uses one generation's number again.
-    if clashes > 1 or shape(saved, config.genome_config) != shape(
-        other, other_config.genome_config
-    ):
+    if clashes > 1 or shape(saved, config) != shape(other, other_config):
         raise RunFileError(
             f"{saved.path} and {other.path} are from different runs. A script that is run again "
             "leaves its earlier checkpoints in the folder: go by the files' dates."

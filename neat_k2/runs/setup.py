@@ -16,6 +16,7 @@ import neat
 from neat.config import write_pretty_params
 
 from neat_k2 import host
+from neat_k2.encoding.kinds import GenomeConfig
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
 from neat_k2.network.direct_program import STOCK
@@ -75,7 +76,7 @@ def build_config(setup: Setup, source: str) -> neat.Config:
     return config
 
 
-def _with_pin_counts(text: str, settings: Any) -> str:
+def _with_pin_counts(text: str, settings: GenomeConfig) -> str:
     """Networks go by the lists of keys, which a script may lengthen without the counts."""
     counts = {"inputs": len(settings.input_keys), "outputs": len(settings.output_keys)}
     pattern = r"(?m)^(num_(inputs|outputs) *= *)\d+$"

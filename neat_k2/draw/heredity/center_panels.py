@@ -22,6 +22,7 @@ from neat_k2.draw.networks.panel_maps import TILES_WIDTH
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures import center, clusters
@@ -117,7 +118,7 @@ def strip(
 
 def stage_centers(
     run: Run, key: GenomeOrKey = None, panels: int = 6, by: str = "weights"
-) -> list[tuple[GenomeInfo, Any, int]]:
+) -> list[tuple[GenomeInfo, Genome, int]]:
     """What `strip` draws: for each stage its ancestor, its cluster's center and that one's size."""
     stages = _stages(run, find_family(run, key), panels, by)
     for _, genome, _ in stages:
@@ -125,7 +126,7 @@ def stage_centers(
     return stages
 
 
-def _stages(run: Run, family: Family, count: int, by: str) -> list[tuple[GenomeInfo, Any, int]]:
+def _stages(run: Run, family: Family, count: int, by: str) -> list[tuple[GenomeInfo, Genome, int]]:
     if by not in ("weights", "species"):
         raise DrawError(f"Clusters are by 'weights' or by 'species', not by {by!r}.")
     stages = []
@@ -144,7 +145,7 @@ def _check(panels: int) -> None:
         raise LimitError(f"A figure holds 1 to {MAX_PANELS} networks, not {panels}.")
 
 
-def _cluster_of(run: Run, key: int, generation: int, by: str) -> list[Any]:
+def _cluster_of(run: Run, key: int, generation: int, by: str) -> list[Genome]:
     """The genomes of a generation that are in one cluster with `key`."""
     members = run.members(generation)
     if by == "species":
@@ -206,7 +207,7 @@ def _sheet(count: int, extra_height: float) -> Figure:
 
 def _fill(
     figure: Figure | SubFigure,
-    genomes: Sequence[Any],
+    genomes: Sequence[Genome],
     titles: list[str],
     run: Run,
     names: NodeNames,

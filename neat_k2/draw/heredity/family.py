@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from neat_k2.draw.progress import progress
-from neat_k2.draw.run_source import is_genome
-from neat_k2.encoding.kinds import Genome
+from neat_k2.encoding.kinds import Genome, is_genome
 from neat_k2.errors import DrawError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures.estimate import CAUTION

@@ -7,7 +7,7 @@ import numpy as np
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import NodeNames, name_of
 from neat_k2.draw.networks.layers import cells_at
-from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
 from neat_k2.network.k2_program import substrate_for
@@ -15,11 +15,11 @@ from neat_k2.network.k2_program import substrate_for
 
 def k2_substrate(genome: Genome | None, config: Config | None) -> Substrate:
     """The config's substrate, or else the one that the genome evolved on."""
-    holder = genome if config is None else getattr(config, "genome_config", None)
-    substrate = getattr(holder, "substrate", None)
-    if not isinstance(substrate, Substrate):
+    if config is None and is_k2(genome):
+        return genome.substrate
+    if not is_k2_config(settings := getattr(config, "genome_config", None)):
         raise DrawError("Only K2 genomes have a substrate. Pass the neat.Config of a K2 run.")
-    return substrate_for(genome, config) if is_k2(genome) and config is not None else substrate
+    return substrate_for(genome, config) if is_k2(genome) else settings.substrate
 
 
 def root_cell_names(substrate: Substrate, node_names: NodeNames) -> dict[int, str]:

@@ -25,7 +25,7 @@ from neat_k2.draw.networks.layers import layers_of, pooled_layers
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.measures.changes import changes as gene_changes
 from neat_k2.network.k2_program import substrate_of
-from neat_k2.network.wiring import Neuron
+from neat_k2.network.view import Neuron
 
 _ROUNDING = 1e-9
 

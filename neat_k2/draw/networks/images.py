@@ -14,7 +14,7 @@ from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import largest
 from neat_k2.encoding.expansion import strongest_in
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import Config
+from neat_k2.encoding.kinds import Config, is_k2_config
 from neat_k2.errors import DrawError
 
 
@@ -41,7 +41,8 @@ def shrink_image(image: Floats, pixels: int) -> Floats:
 
 def pin_shape(config: Config, role: str) -> tuple[int, ...] | None:
     """The shape that the config gives the inputs or outputs, if it is that of an image."""
-    shape = getattr(getattr(config.genome_config, "substrate", None), f"{role}_shape", None)
+    settings = config.genome_config
+    shape = getattr(settings.substrate, f"{role}_shape") if is_k2_config(settings) else None
     return shape if shape is not None and len(shape) > 1 else None
 
 

@@ -29,7 +29,7 @@ from neat_k2.draw.networks.tracing import trace
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 from neat_k2.measures.space import CENTER_KEY
-from neat_k2.network.wiring import Neuron
+from neat_k2.network.view import Neuron
 
 VIEWS = ("auto", "graph", "layers")
 MAX_CONNECTIONS = 150

@@ -129,9 +129,9 @@ def _draw_tiles(ax: Axes, tiles: Floats, limit: float, names: list[str]) -> None
     across = min(count, math.ceil(math.sqrt(count * tall / _TALLEST)))
     points = TILES_WIDTH * 72 / across / (1 + 2 * _GAP)
     size = float(np.clip(points / 4, 4, 7))
-    step = tall + _GAP + 1.3 * size / points
+    row_height = tall + _GAP + 1.3 * size / points
     for place, (tile, name) in enumerate(zip(tiles, names, strict=True)):
-        left, bottom = place % across * (1 + _GAP), (place // across + 1) * step
+        left, bottom = place % across * (1 + _GAP), (place // across + 1) * row_height
         show_signed(ax, tile, limit).set_extent((left, left + 1, bottom, bottom - tall))
         frame = Rectangle((left, bottom - tall), 1, tall, fill=False, clip_on=False)
         ax.add_patch(frame).set(edgecolor=style.MUTED, linewidth=0.5)
@@ -139,6 +139,6 @@ def _draw_tiles(ax: Axes, tiles: Floats, limit: float, names: list[str]) -> None
         ax.text(left + 0.5, bottom - tall - 0.02, words, size=size, ha="center", va="bottom")
     # The margins keep one panel's tiles apart from the next one's.
     ax.set_xlim(-_GAP * across / 2, across * (1 + _GAP) - _GAP + _GAP * across / 2)
-    ax.set_ylim(math.ceil(count / across) * step, 0)
+    ax.set_ylim(math.ceil(count / across) * row_height, 0)
     ax.spines[:].set_visible(False)
     ax.set_anchor("N")
