@@ -10,7 +10,7 @@ from __future__ import annotations
 import copy
 import itertools
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import neat
@@ -166,8 +166,13 @@ def resume(cls: Any, saved: Checkpoint, config: Any) -> Any:
     return population
 
 
+def as_checkpoint(loaded: object) -> Checkpoint | None:
+    """The parts of an unpickled checkpoint, or None if it is not shaped like one."""
+    return Checkpoint(*loaded[:6]) if isinstance(loaded, tuple) and len(loaded) >= 5 else None
+
+
 class Checkpoint(NamedTuple):
-    """What `neat.Checkpointer` pickles, from 0.92 on: `Checkpoint(*pickle.load(file))`."""
+    """What `neat.Checkpointer` pickles, from 0.92 on."""
 
     generation: int
     config: Any
@@ -181,3 +186,9 @@ class Checkpoint(NamedTuple):
     def is_evaluated(self) -> bool:
         """Whether it was saved after its generation's evaluation, as 2.1 does."""
         return self.best_genome is not None
+
+    def generation_of_genomes(self, reporters: Iterable[Mapping[str, Any]]) -> int:
+        """Versions number a checkpoint differently, but its Checkpointer's attributes tell."""
+        own = {"last_generation_checkpoint", "current_generation"}
+        finished = next((r["current_generation"] for r in reporters if own <= r.keys()), None)
+        return self.generation if finished is None or self.is_evaluated else int(finished) + 1

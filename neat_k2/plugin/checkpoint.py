@@ -116,6 +116,6 @@ def _load(path: str | os.PathLike[str]) -> host.Checkpoint:
             f"{path} needs a class or function of the script that saved it ({error}). "
             "Define or import that before restoring."
         ) from error
-    if not (isinstance(saved, tuple) and len(saved) >= 5):
+    if (checkpoint := host.as_checkpoint(saved)) is None:
         raise RunFileError(f"{path} holds a {type(saved).__name__}, not a neat-python checkpoint.")
-    return host.Checkpoint(*saved[:6])
+    return checkpoint
