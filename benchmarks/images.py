@@ -28,6 +28,8 @@ CONFIG = Path(__file__).with_name("base.ini")
 RESULTS = Path(__file__).with_name("images.json")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks-images.md"
 
+Results = dict[str, list[list[float]]]
+
 
 class Row(NamedTuple):
     """A task, and any fields of `Tuning` that an ablation changes."""
@@ -109,7 +111,13 @@ def line(row: Row, runs: list[list[float]]) -> list[str]:
     ]
 
 
-def rewrite(results: dict[str, list[list[float]]]) -> None:
+def load() -> Results:
+    results: Results = json.loads(RESULTS.read_text(encoding="utf-8"))
+    return results
+
+
+def with_tables(page: str, results: Results) -> str:
+    """The page, with a new table between each pair of markers."""
     header = [
         "Task",
         "Right on fresh cases",
@@ -123,7 +131,7 @@ def rewrite(results: dict[str, list[list[float]]]) -> None:
         return f"{match[1]}{table(header, [line(ROWS[n], results[n]) for n in names])}\n{match[3]}"
 
     marked = re.compile(r"(<!-- begin (\S+) -->\n).*?(<!-- end \2 -->)", re.DOTALL)
-    PAGE.write_text(marked.sub(block, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    return marked.sub(block, page)
 
 
 @click.command()
@@ -138,10 +146,11 @@ def main(names: tuple[str, ...], seeds: int | None, quick: bool) -> None:
         runs = [run(row, seed, generations) for seed in range(count)]
         click.echo(" | ".join(line(row, runs)))
         if not quick:
-            results = json.loads(RESULTS.read_text(encoding="utf-8")) | {name: runs}
+            results = load() | {name: runs}
             lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in results.items()]
             RESULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-            rewrite(results)
+            page = with_tables(PAGE.read_text(encoding="utf-8"), results)
+            PAGE.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -55,7 +55,9 @@ def test_the_stock_checkpointer_restores_the_genomes_and_the_run_goes_on(tmp_pat
 
 @pytest.mark.parametrize("reset", [True, False])
 def test_extinction(reset):
-    config = endless_config(max_stagnation=0, species_elitism=0, reset_on_extinction=reset)
+    config = endless_config(
+        max_stagnation=0, species_elitism=0, reset_on_extinction=reset, recombination="crossover"
+    )
     population = neat.Population(config)
     if reset:
         population.run(eval_xor, 2)

@@ -26,6 +26,7 @@ from neat_k2.plugin.breeding.vectors import has_plain_genomes
 
 MAX_ROWS, MAX_VALUES = 768, 2**21  # of the sample, which checkpoints hold
 KNOTS = 1024
+HUGE = 1e15  # sums of values this large are still finite in single precision
 
 
 class Climbing(Strategy):
@@ -108,7 +109,7 @@ class Climbing(Strategy):
             return
         known = np.isfinite(seen.rows)
         means = np.where(known, seen.rows, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        rows = np.where(known, seen.rows, means).astype(np.float32)
+        rows = np.where(known, seen.rows, means).clip(-HUGE, HUGE).astype(np.float32)
         rows = rows if self._rows is None else np.vstack([rows, self._rows])
         distinct = list({row.tobytes(): row for row in rows}.values())
         self._rows = np.array(distinct[: min(MAX_ROWS, max(32, MAX_VALUES // width))])
@@ -140,4 +141,4 @@ def _activate(config: Config, default: str, name: str | None, sums: Floats) -> F
     low, high = float(sums.min()), float(sums.max())
     table = np.array([function(z) for z in np.linspace(low, high, KNOTS).tolist()], sums.dtype)
     places = (sums - low) * ((KNOTS - 1) / (high - low or 1.0)) + 0.5
-    return np.nan_to_num(table).take(places.astype(np.intp), mode="clip")
+    return np.nan_to_num(table).clip(-HUGE, HUGE).take(places.astype(np.intp), mode="clip")
