@@ -8,8 +8,8 @@ import sys
 import neat
 import pytest
 
-from neat_k2 import K2Genome
-from tests.support import ROOT, XOR_CASES, eval_xor, make_config
+from neat_k2 import K2Genome, host
+from tests.support import ROOT, XOR_CASES, checkpoint_before, eval_xor, make_config
 
 SPAWNED_RUN = """
 import json, multiprocessing, pickle, sys, neat
@@ -46,10 +46,12 @@ def test_the_stock_reporters_work(capsys):
 
 def test_the_stock_checkpointer_restores_the_genomes_and_the_run_goes_on(tmp_path):
     population = neat.Population(endless_config())
-    population.add_reporter(neat.Checkpointer(2, filename_prefix=str(tmp_path / "at-")))
-    best = population.run(eval_xor, 2)
-    restored = neat.Checkpointer.restore_checkpoint(tmp_path / "at-2")
-    assert genes_of(restored) == genes_of(population)
+    population.add_reporter(neat.Checkpointer(1, filename_prefix=str(tmp_path / "at-")))
+    population.run(eval_xor, 1)
+    evaluated = genes_of(population)
+    best = population.run(eval_xor, 1)
+    restored = neat.Checkpointer.restore_checkpoint(checkpoint_before(2, tmp_path / "at-"))
+    assert genes_of(restored) == (evaluated if host.SAVES_EVALUATED else genes_of(population))
     assert restored.run(eval_xor, 2).fitness >= best.fitness
 
 
