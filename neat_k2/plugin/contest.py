@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import copy
+import heapq
 import math
+import pickle
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -41,6 +44,16 @@ class Contender:
     def merits(self) -> list[float]:
         return [merit for _, merit in self.results]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A script may have hung a game on the genome, and then let the genome die."""
+        genome = copy.copy(self.genome)
+        for name, value in list(vars(genome).items()):
+            try:
+                pickle.dumps(value)
+            except (pickle.PicklingError, TypeError, AttributeError):
+                delattr(genome, name)
+        return vars(self) | {"genome": genome}
+
     def bound(self, errors: float, noise: float, planned: int = 0) -> float:
         """Its likely worth plus some standard errors, after `planned` more evaluations."""
         count = self.trust + len(self.results)
@@ -53,6 +66,8 @@ class Contest:
 
     def __init__(self) -> None:
         self.lucky = False
+        self._last_best: list[Contender] = []
+        self._generation = 0
         self._repeated: set[float] = set()  # merits that a second evaluation gave exactly
         self._independent = False  # whether luck differs within a generation too
         self._previous: dict[int, float] = {}
@@ -65,6 +80,11 @@ class Contest:
     def repeatable(self) -> bool:
         """Whether fitness is known to repeat. One value is no proof: it may be a floor."""
         return not self.lucky and len(self._repeated) > 1
+
+    @property
+    def last_best(self) -> list[Any]:
+        """The two best genomes of the last generation, while it is not known if there is luck."""
+        return [each.genome for each in self._last_best]
 
     def observe(
         self,
@@ -80,10 +100,17 @@ class Contest:
         for key in self._previous.keys() & merits.keys():
             self._compare(self._previous[key], merits[key])
         for key, again in retests.items():
+            first = merits.get(key, self._previous.get(key, math.nan))
             for merit in again:
-                self._compare(merits.get(key, self._previous.get(key, math.nan)), merit)
+                # A tie within one generation may only mean that both played the same episode.
+                if not (self.lucky and not self._independent and key in merits and merit == first):
+                    self._compare(first, merit)
         self._previous = dict(merits)
         finite = {key: merit for key, merit in merits.items() if merit > -HUGE}
+        unknown = not (self.lucky or self.repeatable)
+        leaders = heapq.nlargest(2 * unknown, finite, key=finite.__getitem__)
+        self._last_best = [Contender(members[key], False, finite[key]) for key in leaders]
+        self._generation = generation
         if not (self.lucky and finite):
             return
         self._noise = self._noise or noise_of(self._pairs) or 0.0
@@ -120,7 +147,11 @@ class Contest:
     def supports(self, threshold: float) -> bool:
         """Whether the evidence shows that the champion's merit reaches the threshold."""
         champion = self.champion()
-        return champion is not None and champion[1].reaches(threshold, 1.0)
+        if champion is None or not champion[1].reaches(threshold, 1.0):
+            return False
+        # The task may have become harder, so the latest results must bear the older ones out.
+        latest = [merit for when, merit in self._leader().results if when == self._generation]
+        return bool(latest) and fmean(latest) >= threshold
 
     def _compare(self, first: float, second: float) -> None:
         if first > -HUGE and second > -HUGE:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -31,7 +32,7 @@ Retests = dict[int, list[float]]
 RETEST_FRACTION = 0.1
 # Copies are evaluated under keys from here up, which no run's own genomes reach.
 FIRST_SPARE_KEY = 2**30
-# With no elites, nothing is evaluated twice. Two copies then look for luck in these generations.
+# With no elites nothing is evaluated twice, so in these generations the last one's two best are.
 PROBED_GENERATIONS = frozenset(2**power for power in range(20))
 
 
@@ -125,11 +126,19 @@ class Population(neat.Population):  # type: ignore[misc]
         contest, config, members = self._contest, self.config, list(self.population.values())
         if contest.lucky:
             again = contest.plan(min(self._retest_places(), config.pop_size - len(members)))
+            for genome in members:  # or a function that adds to the fitness would inflate elites
+                genome.fitness = None
         else:
             probing = not contest.repeatable and self.generation in PROBED_GENERATIONS
             no_elites = all(genome.fitness is None for genome in members)
-            again = members[:2] if probing and no_elites else []
-        retests = self._test(fitness_function, members, again)
+            again = contest.last_best if probing and no_elites else []
+        record = self.best_genome and self.best_genome.fitness
+        try:
+            retests = self._test(fitness_function, members, again)
+        except BaseException:
+            if self.best_genome:  # it may be an elite whose fitness has just been reset
+                self.best_genome.fitness = record
+            raise
         if self._inputs is not None and not seen_inputs(config):
             for genome in members:
                 if log_of(config, genome) is not None:
@@ -151,7 +160,7 @@ class Population(neat.Population):  # type: ignore[misc]
         """One call of the user's function, for the members and a copy of each of `again`."""
         entries, copies = [(genome.key, genome) for genome in members], []
         for number, genome in enumerate(again):
-            twin = copy.deepcopy(genome)
+            twin = _twin(genome)
             twin.key = FIRST_SPARE_KEY + (self.generation * len(again) + number) % FIRST_SPARE_KEY
             twin.fitness = None
             copies.append((genome.key, twin))
@@ -217,3 +226,12 @@ class Population(neat.Population):  # type: ignore[misc]
             genome.standard_error = result.standard_error
             self.best_genome = genome
         return self.best_genome
+
+
+def _twin(genome: Any) -> Any:
+    """A deep copy, except of what a script hung on the genome that cannot be copied."""
+    twin = copy.copy(genome)
+    for name, value in vars(twin).items():
+        with contextlib.suppress(TypeError, copy.Error):
+            vars(twin)[name] = value if name == "substrate" else copy.deepcopy(value)
+    return twin

@@ -30,6 +30,10 @@ def outputs(genome, config):
     return Network.create(genome, config).activate(row)[0]
 
 
+def genes_as_text(genome):
+    return [str(gene) for genes in (genome.nodes, genome.connections) for gene in genes.values()]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "keys"),
     [
@@ -130,11 +134,11 @@ def test_the_best_genome_survives_with_any_one_part_in_the_run(tmp_path, part):
         evaluate = Evaluator(lambda genome, config: -genome.key, workers=1).evaluate
     elif part == "Population":
         # It tests copies under other keys, so the fitness must not depend on the key.
-        first = population.population[1].nodes[0].bias
+        first = genes_as_text(population.population[1])
 
         def evaluate(genomes, config):
             for _, genome in genomes:
-                genome.fitness = -1 - 9 * (population.generation or genome.nodes[0].bias != first)
+                genome.fitness = -1 if genes_as_text(genome) == first else -10
 
     path = checkpoint_after_three(tmp_path, population, evaluate)
     restored = restore_checkpoint(path)

@@ -1,7 +1,9 @@
 """`Population`: the same run without luck, and a true winner with it."""
 
+import pickle
 import random
 import statistics
+import threading
 
 import neat
 import pytest
@@ -158,3 +160,68 @@ def test_unusable_starts_and_inputs_are_named():
             Population(small(), start=start)
     with pytest.raises(InputError, match="rows of 2 inputs"):
         Population(small(), inputs=[[1, 2, 3]])
+
+
+@pytest.mark.parametrize("elitism", [0, 2])
+def test_a_lucky_episode_that_all_play_does_not_end_the_run(elitism):
+    def same_episode(genomes, config):
+        luck = random.gauss(0.0, 1.0)
+        for _, genome in genomes:
+            genome.fitness = xor_fitness(genome, config) + luck
+
+    for seed in range(4):
+        population = Population(small(elitism=elitism, fitness_threshold=5.2, seed=seed))
+        winner = population.run(same_episode, 12)
+        assert population.generation == 12
+        assert winner.standard_error > 0
+
+
+def test_a_running_total_on_elites_is_not_taken_for_skill():
+    def adding(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = (genome.fitness or 0) + xor_fitness(genome, config) + random.random()
+
+    population = Population(small(fitness_threshold=10))
+    assert population.run(adding, 12).fitness < 6.5
+    assert population.generation == 12
+
+
+def test_an_easier_tasks_evidence_does_not_solve_a_harder_one():
+    def scoring(level):
+        def evaluate(genomes, config):
+            for _, genome in genomes:
+                genome.fitness = level + random.gauss(0.0, 0.1)
+
+        return evaluate
+
+    population = Population(small(fitness_threshold=99))
+    population.run(scoring(10.0), 15)
+    population.config.fitness_threshold = 5
+    population.run(scoring(4.0), 1)
+    assert population.generation == 16
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_a_script_hangs_on_genomes_stops_neither_retests_nor_checkpoints(kind):
+    def attaching(genomes, config):
+        noisy_xor(genomes, config)
+        for _, genome in genomes:
+            genome.game = threading.Lock()
+
+    population = Population(small(kind, elitism=0, fitness_threshold=99))
+    winner = population.run(attaching, 5)
+    assert winner.standard_error > 0
+    assert pickle.loads(pickle.dumps(population.species)).species
+
+
+def test_ctrl_c_keeps_the_best_genomes_fitness():
+    def interrupted(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = 0
+        raise KeyboardInterrupt
+
+    population = Population(small(fitness_threshold=99))
+    fitness = population.run(eval_xor, 3).fitness
+    with pytest.raises(KeyboardInterrupt):
+        population.run(interrupted, 1)
+    assert population.best_genome.fitness == fitness

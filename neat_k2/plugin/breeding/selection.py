@@ -52,9 +52,13 @@ class Selection:
         One NaN would otherwise stay in a species' fitness history, and no later fitness beats it.
         """
         sign, fitnesses = self._sign, [genome.fitness for genome in self.genomes]
-        wild = [(g, f) for g, f in zip(self.genomes, fitnesses, strict=True) if not abs(f) <= HUGE]
+        wild = [
+            (g, f)
+            for g, f in zip(self.genomes, fitnesses, strict=True)
+            if not abs(float(f)) <= HUGE
+        ]
         if wild:
-            finite = list(filter(math.isfinite, fitnesses)) or [-sign * HUGE]
+            finite = [float(f) for f in fitnesses if math.isfinite(f)] or [-sign * HUGE]
             bounds = np.clip([min(finite), max(finite)], -HUGE, HUGE)
             for genome, fitness in wild:
                 genome.fitness = float(np.clip(sign * merit(fitness, sign), *bounds))

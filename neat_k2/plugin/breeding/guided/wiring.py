@@ -27,7 +27,8 @@ class Wiring:
     """The connections and activations of one genome, its `model`."""
 
     def __init__(self, model: K2Genome) -> None:
-        self.model = model
+        # A bare copy, since checkpoints hold it and a script may hang anything on a genome.
+        self.model = K2Genome.assemble(None, model.genes, model.activation, model.substrate)
         self.sources, self.targets = np.divmod(
             model.genes.table[:, ELEMENT].astype(np.int64), model.genes.k
         )
