@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.encoding.genes import NO_CHILD
-from neat_k2.encoding.kinds import is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.measures import difference
 
@@ -95,7 +95,7 @@ class Changes:
         return ", ".join(list(dict.fromkeys(phrases))[:most]) or "no change"
 
 
-def changes(parent: Any, child: Any, config: Any) -> Changes:
+def changes(parent: Genome, child: Genome, config: Config) -> Changes:
     """Compare two genomes of one kind. They need not be related."""
     if is_k2(parent) != is_k2(child):
         raise GenomeError("A K2 genome and a direct genome have no genes in common to compare.")
@@ -112,7 +112,7 @@ def changes(parent: Any, child: Any, config: Any) -> Changes:
     )
 
 
-def gene_values(genome: Any) -> dict[Gene, dict[str, Any]]:
+def gene_values(genome: Genome) -> dict[Gene, dict[str, Any]]:
     """Each gene of any kind of genome, with its attributes."""
     if not is_k2(genome):
         sets = (("node", genome.nodes), ("connection", genome.connections))
@@ -128,7 +128,7 @@ def gene_values(genome: Any) -> dict[Gene, dict[str, Any]]:
     return values
 
 
-def _traits(genome: Any) -> dict[str, Any]:
+def _traits(genome: Genome) -> dict[str, Any]:
     if is_k2(genome):
         return {"activation": genome.activation, "depth": genome.genes.depth}
     return {}

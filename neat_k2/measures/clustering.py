@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.measures.population import Align, Genomes, center, listed, sample
 
@@ -19,12 +20,12 @@ DISTINCT = 1.5
 
 def clusters(
     genomes: Genomes,
-    config: Any,
+    config: Config,
     count: int | None = None,
     *,
     species: Any = None,
     align: Align = "key",
-) -> dict[int, list[Any]]:
+) -> dict[int, list[Genome]]:
     """Group similar networks, largest group first.
 
     With `species`, a species set or `{genome key: species id}`, the groups are the species, by id.
@@ -47,7 +48,7 @@ def clusters(
 
 def cluster_centers(
     genomes: Genomes,
-    config: Any,
+    config: Config,
     count: int | None = None,
     *,
     species: Any = None,
@@ -59,7 +60,7 @@ def cluster_centers(
 
 
 def weight_map(
-    genomes: Genomes, config: Any, dimensions: int = 2, *, align: Align = "key"
+    genomes: Genomes, config: Config, dimensions: int = 2, *, align: Align = "key"
 ) -> Floats:
     """A row of coordinates for each genome, along the principal axes of weight space."""
     from scipy.linalg import eigh
@@ -81,7 +82,7 @@ def weight_map(
     return coordinates
 
 
-def _pairwise(members: list[Any], config: Any, align: Align) -> Floats:
+def _pairwise(members: list[Genome], config: Config, align: Align) -> Floats:
     if len(members) > MAX_COMPARED:
         raise LimitError(
             f"Comparing every pair of {len(members):,} genomes is past the limit of "
@@ -94,7 +95,7 @@ def _pairwise(members: list[Any], config: Any, align: Align) -> Floats:
     return squares
 
 
-def _species_labels(members: list[Any], species: Any) -> list[int]:
+def _species_labels(members: list[Genome], species: Any) -> list[int]:
     species_of = getattr(species, "genome_to_species", species)
     try:
         return [species_of[genome.key] for genome in members]
@@ -104,7 +105,9 @@ def _species_labels(members: list[Any], species: Any) -> list[int]:
         ) from None
 
 
-def _ward_labels(members: list[Any], config: Any, count: int | None, align: Align) -> list[int]:
+def _ward_labels(
+    members: list[Genome], config: Config, count: int | None, align: Align
+) -> list[int]:
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 

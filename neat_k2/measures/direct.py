@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import Ints
+from neat_k2.encoding.kinds import DirectGenome, GenomeConfig
 from neat_k2.errors import LimitError
 from neat_k2.host import gene_attributes
 from neat_k2.measures.points import SparsePoints
@@ -29,7 +30,9 @@ BIAS_SOURCE = -MAX_KEY - 1
 class DirectSample:
     """`DefaultGenome`s, or genomes of any subclass."""
 
-    def __init__(self, genomes: Sequence[Any], config: Any, by_rank: bool) -> None:
+    def __init__(
+        self, genomes: Sequence[DirectGenome], config: GenomeConfig, by_rank: bool
+    ) -> None:
         self._config = config
         self._genomes = [_ranked(g, config) for g in genomes] if by_rank else genomes
         self._connections = [_weighted_connections(genome) for genome in self._genomes]
@@ -92,7 +95,7 @@ class DirectSample:
         return center
 
 
-def _weighted_connections(genome: Any) -> list[Any]:
+def _weighted_connections(genome: DirectGenome) -> list[Any]:
     """The enabled connections, and those that a center disabled only so that it runs."""
     genes = [gene for gene in genome.connections.values() if gene.enabled]
     if hasattr(genome, "left_out"):
@@ -125,7 +128,7 @@ def _blank(genome: Any, key: int) -> Any:
     return blank
 
 
-def _ranked(genome: Any, config: Any) -> Any:
+def _ranked(genome: DirectGenome, config: GenomeConfig) -> Any:
     """A copy whose hidden nodes are numbered in order, straight after the outputs."""
     hidden = sorted(genome.nodes.keys() - set(config.output_keys))
     rank = {key: place for place, key in enumerate(hidden, config.num_outputs)}

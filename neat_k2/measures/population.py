@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from neat_k2.encoding.kinds import is_k2, is_k2_config
+from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
 from neat_k2.measures.k2 import K2Sample
@@ -20,7 +20,7 @@ Align = Literal["key", "rank"]
 
 
 def difference(
-    a: Any, b: Any, config: Any, *, squared: bool = False, align: Align = "key"
+    a: Genome, b: Genome, config: Config, *, squared: bool = False, align: Align = "key"
 ) -> float:
     """The Euclidean distance between two networks' weights.
 
@@ -30,38 +30,38 @@ def difference(
     return square if squared else math.sqrt(square)
 
 
-def center(genomes: Genomes, config: Any, *, align: Align = "key") -> Any:
+def center(genomes: Genomes, config: Config, *, align: Align = "key") -> Any:
     """The mean of the networks, as a genome of their kind that can be run, drawn and compared."""
     return sample(genomes, config, align).center()
 
 
 def diversity(
-    genomes: Genomes, config: Any, normalized: bool = False, *, align: Align = "key"
+    genomes: Genomes, config: Config, normalized: bool = False, *, align: Align = "key"
 ) -> float:
     """The sum of the networks' distances to their center; `normalized` gives the mean."""
     distances = np.sqrt(_surveys([genomes], config, align)[0].squares)
     return float(distances.mean() if normalized else distances.sum())
 
 
-def inertia(genomes: Genomes, config: Any, *, align: Align = "key") -> float:
+def inertia(genomes: Genomes, config: Config, *, align: Align = "key") -> float:
     """The sum of the networks' squared distances to their center."""
     return float(_surveys([genomes], config, align)[0].squares.sum())
 
 
-def leap(before: Genomes, after: Genomes, config: Any, *, align: Align = "key") -> float:
+def leap(before: Genomes, after: Genomes, config: Config, *, align: Align = "key") -> float:
     """The distance between the centers of two generations."""
     return math.sqrt(_surveys([before, after], config, align)[1].moves[0])
 
 
 def heading(
-    first: Genomes, second: Genomes, third: Genomes, config: Any, *, align: Align = "key"
+    first: Genomes, second: Genomes, third: Genomes, config: Config, *, align: Align = "key"
 ) -> float | None:
     """The cosine between the two leaps of three generations; None if either leap is 0."""
     _, middle, last = _surveys([first, second, third], config, align)
     return cosine(middle.moves[0], last.moves[1], last.moves[0])
 
 
-def volatility(genome: Any, config: Any) -> float:
+def volatility(genome: Genome, config: Config) -> float:
     """The sum of a genome's mutation standard deviations, one for each mutable weight."""
     return sample([genome], config).mean_volatility()
 
@@ -87,12 +87,12 @@ def listed(genomes: Genomes) -> list[Any]:
     return [genome for _, genome in members] if isinstance(members[0], tuple) else members
 
 
-def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
+def sample(genomes: Genomes, config: Config, align: Align = "key") -> Sample:
     """Read genomes of any one kind, which must be the config's."""
     if align not in ("key", "rank"):
         raise ValueError(f'align must be "key" or "rank", not {align!r}.')
     members = listed(genomes)
-    genome_config = getattr(config, "genome_config", config)
+    genome_config: Any = getattr(config, "genome_config", config)
     if not hasattr(genome_config, "output_keys"):
         raise GenomeError(f"The config must be a neat.Config, not a {type(config).__name__}.")
     k2 = is_k2_config(genome_config)
@@ -107,7 +107,7 @@ def sample(genomes: Genomes, config: Any, align: Align = "key") -> Sample:
     return DirectSample(members, genome_config, align == "rank")
 
 
-def _surveys(generations: list[Genomes], config: Any, align: Align) -> list[Survey]:
+def _surveys(generations: list[Genomes], config: Config, align: Align) -> list[Survey]:
     """A survey of each generation, with its center's distance from each one before."""
     surveys: list[Survey] = []
     with np.errstate(all="ignore"):  # weights that overflow measure as NaN or infinity
