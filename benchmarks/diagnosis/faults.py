@@ -17,7 +17,8 @@ class Fault(NamedTuple):
     kinds: tuple[str, ...]
     """The kinds of genome that heed the settings."""
     plant: Change
-    mend: Change
+    mend: Change | None = None
+    """None for a cause that comes with no advice."""
 
 
 def _task(**fields: Any) -> Change:
@@ -72,7 +73,6 @@ FAULTS = {
         _config(
             step_adaptation=3, survival_threshold=0.05, **_both(replace_rate=0), **_structure(0, 0)
         ),
-        _config(step_adaptation=0),
     ),
     "too many species": Fault(
         ("stock",),

@@ -37,18 +37,19 @@ def measure(quick: bool) -> list[Line]:
 def _planted(name: str, fault: Fault, cases: Sequence[Case]) -> Line:
     """The advice is followed in the runs that were given it."""
     named = [case for case in map(fault.plant, cases) if name in _causes(run(case))]
-    sides = [run(case) for case in named], [run(fault.mend(case)) for case in named]
+    mended = [fault.mend(case) for case in named] if fault.mend else []
+    sides = [run(case) for case in named], [run(case) for case in mended]
     scores = [median([result.score for result in side] or [math.nan]) for side in sides]
     lengths = [median([len(result.records) for result in side] or [0]) for side in sides]
-    hits, sooner = len(named), f", in {lengths[1]:g} generations" * (lengths[1] < lengths[0])
+    sooner = f", by generation {lengths[1] - 1:g}" * (lengths[1] < lengths[0])
     return {
         "planted cause": name.capitalize(),
         "genomes": ", ".join(fault.kinds),
-        "named": f"{hits} of {len(cases)}",
+        "named": f"{len(named)} of {len(cases)}",
         "median score": f"{scores[0]:.3f}",
-        "after the advice": f"{scores[1]:.3f}{sooner}",
-        "met": (scores[1], -lengths[1]) > (scores[0], -lengths[0]),
-        "hits": hits,
+        "after the advice": f"{scores[1]:.3f}{sooner}" if mended else "none given",
+        "met": (scores[1], -lengths[1]) > (scores[0], -lengths[0]) if mended else None,
+        "hits": len(named),
         "runs": len(cases),
     }
 

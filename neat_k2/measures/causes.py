@@ -26,9 +26,10 @@ class Finding(NamedTuple):
     cause: str
     evidence: str
     advice: str
+    """Empty if no change is known to help."""
 
     def __str__(self) -> str:
-        return f"{self.cause.capitalize()}: {self.evidence}. {self.advice}"
+        return f"{self.cause.capitalize()}: {self.evidence}. {self.advice}".rstrip()
 
 
 def findings(story: Story) -> tuple[Finding, ...]:
@@ -133,7 +134,7 @@ def collapsed_steps(story: Story) -> Finding | None:
     return Finding(
         "collapsed steps",
         f"mutations have shrunk to {step / story.peak_step:.1%} of their largest size",
-        "Set step_adaptation = 0, which keeps their size fixed.",
+        "",  # keeping their size fixed was tried, and did not help
     )
 
 
