@@ -59,7 +59,7 @@ def test_every_kind_of_picture(network, tmp_path, line, expected):
 
 def test_the_simplified_network_is_drawn_or_saved(network, run_file, tmp_path):
     assert network("--kind simplified").output.endswith("Wrote simplified.svg\n")
-    printed = network("--tolerance 0.1 -o simple.json").output
+    printed = network("--tolerance 0.1 --inputs 0,0;0,0 -o simple.json").output
     with neat_k2.open_run(run_file) as run:
         before = len(run.champion.connections)
     after = len(neat_k2.load_genome(tmp_path / "simple.json")[0].connections)
