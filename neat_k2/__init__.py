@@ -31,4 +31,4 @@ from neat_k2.runs.run import open_run as open_run
 from neat_k2.runs.saved_genome import load_genome as load_genome
 from neat_k2.runs.saved_genome import save_genome as save_genome
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from neat_k2.deploy.formulas import identifier
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 from neat_k2.deploy.source_code import fill
 
 
-def write(model: Model) -> bytes:
+def write(model: Exported) -> bytes:
     # C has no modules, so every name starts with the network's, and two fit in one program.
     prefix = identifier(model.name).lower()
     if not prefix[:1].isalpha():

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 
 _LONGEST_NAME = 40
 
@@ -35,7 +35,7 @@ class Formulas(NamedTuple):
     kept: list[str]
 
 
-def formulas_of(model: Model) -> Formulas:
+def formulas_of(model: Exported) -> Formulas:
     """Name every value of a model, and spell out its operations."""
     plan, names = model.plan, _variables(model)
     one = plan.num_inputs
@@ -66,7 +66,7 @@ def identifier(text: str) -> str:
     return "_".join(re.findall("[A-Za-z0-9]+", plain[:_LONGEST_NAME]))
 
 
-def _variables(model: Model) -> list[str]:
+def _variables(model: Exported) -> list[str]:
     """A distinct variable for each value. Its prefix keeps it clear of any language's own words."""
     plan, taken = model.plan, set()
 

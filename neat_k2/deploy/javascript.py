@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 from neat_k2.deploy.source_code import fill
 
 
-def write(model: Model) -> bytes:
+def write(model: Exported) -> bytes:
     return fill("network.js.jinja", model, quoted=_quoted)
 
 

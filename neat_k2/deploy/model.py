@@ -18,7 +18,7 @@ NodeNames = Mapping[int, object] | None
 
 
 @dataclass(frozen=True)
-class Model:
+class Exported:
     """A network to export."""
 
     name: str
@@ -46,7 +46,7 @@ class Model:
         return [self.node_names.get(key, f"{side} {place}") for place, key in enumerate(keys)]
 
 
-def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -> Model:
+def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -> Exported:
     """Compile a genome for export."""
     try:
         compiled, settings = compile_genome(genome, config), config.genome_config
@@ -78,7 +78,7 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
         raise ExportError(
             'Give node_names by key, with inputs from -1 and outputs from 0: {-1: "x", 0: "jump"}.'
         ) from None
-    return Model(name, plan, keys, names)
+    return Exported(name, plan, keys, names)
 
 
 def _own_functions(genome: Genome, config: Config) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 from neat_k2.deploy.packing import pack
 from neat_k2.encoding.genes import Ints
 from neat_k2.errors import ExportError
@@ -86,7 +86,7 @@ _ACTIVATIONS: dict[str, Callable[[_Graph, str], str]] = {
 _REDUCERS = {"product": "ReduceProd", "max": "ReduceMax", "min": "ReduceMin", "mean": "ReduceMean"}
 
 
-def write(model: Model) -> bytes:
+def write(model: Exported) -> bytes:
     plan, add = model.plan, _Graph()
     # A column of ones that is as long as the batch.
     one = add("Pad", add("Gather", "inputs", [0], axis=1), [0, 0, 0, 1], 1.0)
@@ -148,7 +148,7 @@ def _aggregate(add: _Graph, function: str, terms: str, count: int) -> str:
     return add(_REDUCERS[function], terms, axes=[_TERMS], keepdims=0)
 
 
-def _layer_tables(add: _Graph, model: Model) -> list[tuple[Any, Any]]:
+def _layer_tables(add: _Graph, model: Exported) -> list[tuple[Any, Any]]:
     """Each layer's sources and weights: as they are, or else as nodes that unpack them."""
     if model.plan.num_terms <= MOST_TERMS_UNPACKED:
         return [(layer.sources, layer.weights) for layer in model.plan.layers]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 from neat_k2.deploy.source_code import fill
 
 
-def write(model: Model) -> bytes:
+def write(model: Exported) -> bytes:
     return fill("network.py.jinja", model, quoted=ascii)

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from neat_k2.deploy.formulas import formulas_of
-from neat_k2.deploy.model import Model
+from neat_k2.deploy.model import Exported
 from neat_k2.deploy.packing import pack
 from neat_k2.network.functions import AGGREGATIONS
 
@@ -48,7 +48,7 @@ FOLDS = {
 }
 
 
-def fill(template: str, model: Model, **more: Any) -> bytes:
+def fill(template: str, model: Exported, **more: Any) -> bytes:
     """A template's text for this model: with `formulas` if it is small, or else with tables."""
     plan = model.plan
     activations = {name: ACTIVATIONS[name] for name in plan.functions if name in ACTIVATIONS}

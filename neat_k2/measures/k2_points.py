@@ -43,7 +43,7 @@ MAX_MERGED_CELLS = 2**22  # which keeps the tree within a few hundred MB
 NEAR_CLONES = 1e-6
 
 
-class Center(NamedTuple):
+class MeanPoint(NamedTuple):
     means: Vector
     probes: list[Lanes]
     """Its detail is the sum of these, divided by `members`."""
@@ -110,18 +110,18 @@ class K2Points:
         self._means = _root_means(groups, self._count, self._k)
         self._nested = [group for group in groups if len(group.bundle.starts) > ROOT + 2]
 
-    def survey(self, earlier: Sequence[Center] = ()) -> Survey:
+    def survey(self, earlier: Sequence[MeanPoint] = ()) -> Survey:
         count = self._count
         mean, squares, moves = self._means.survey([center.means for center in earlier])
         if not self._nested and not any(center.probes for center in earlier):
-            return Survey(Center(mean, [], count, 0.0, 0.0, self._only), squares, moves)
+            return Survey(MeanPoint(mean, [], count, 0.0, 0.0, self._only), squares, moves)
 
         probes = self._probes()
         multiplier = self._multiplier([*probes, *(p for center in earlier for p in center.probes)])
         norms, scales = self._norms(multiplier), self._scales()
         # A center is the mean of the points, so its products are the means of theirs.
         own = self._products(probes, multiplier) / count
-        center = Center(mean, probes, count, own.mean(), scales.mean(), self._only)
+        center = MeanPoint(mean, probes, count, own.mean(), scales.mean(), self._only)
         squares = squares + without_noise(norms - 2 * own + center.norm, scales + center.scale)
         for index, other in enumerate(earlier):
             across = sum(multiplier.of_sums(a, b) for a in probes for b in other.probes)

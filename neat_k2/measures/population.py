@@ -12,7 +12,7 @@ from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
 from neat_k2.measures.k2 import K2Sample
-from neat_k2.measures.space import Sample, Survey
+from neat_k2.measures.space import MeasuredGenomes, Survey
 
 Genomes = Iterable[Any] | Mapping[Any, Any]
 """Genomes, a `{key: genome}` dict, or the `(key, genome)` pairs that a fitness function gets."""
@@ -87,7 +87,7 @@ def listed(genomes: Genomes) -> list[Any]:
     return [genome for _, genome in members] if isinstance(members[0], tuple) else members
 
 
-def sample(genomes: Genomes, config: Config, align: Align = "key") -> Sample:
+def sample(genomes: Genomes, config: Config, align: Align = "key") -> MeasuredGenomes:
     """Read genomes of any one kind, which must be the config's."""
     if align not in ("key", "rank"):
         raise ValueError(f'align must be "key" or "rank", not {align!r}.')

@@ -31,7 +31,7 @@ class Points(Protocol):
         """The squared distance between every two of them."""
 
 
-class Sample(Protocol):
+class MeasuredGenomes(Protocol):
     """Some genomes of one kind, read once."""
 
     @property

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.draw import style
-from neat_k2.draw.evolution.trials import Trial, read_groups
+from neat_k2.draw.evolution.trials import ComparedRun, read_groups
 from neat_k2.draw.run_source import HistorySource
 from neat_k2.draw.timelines import series
 from neat_k2.encoding.genes import Floats
@@ -24,7 +24,7 @@ FITNESS = "fitness"
 _SAME_FOR_ALL = {"mean_weights": "mean_parameters"}
 
 
-class Outcome(NamedTuple):
+class RunEnding(NamedTuple):
     """When a run was solved, or else when it stopped unsolved."""
 
     time: float
@@ -34,11 +34,11 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Group:
+class RunGroup:
     name: str
-    trials: list[Trial]
+    trials: list[ComparedRun]
     clocks: list[Floats]
-    outcomes: list[Outcome] | None
+    outcomes: list[RunEnding] | None
     """None if nothing says what counts as solved."""
 
 
@@ -85,7 +85,7 @@ class Comparison:
             return "Best fitness, re-tested" if self.lucky else "Best fitness so far"
         return figure if self.is_score(figure) else LABELS[_SAME_FOR_ALL.get(figure, figure)]
 
-    def values(self, trial: Trial, figure: str) -> Floats:
+    def values(self, trial: ComparedRun, figure: str) -> Floats:
         """The fitness, a score or a measure, in each of a run's generations."""
         if figure == FITNESS:
             return trial.fitness(self._minimize)
@@ -104,13 +104,13 @@ class Comparison:
         (goal,) = self._goals
         return f"{goal.figure} fitness {style.number(goal.threshold, 6)}"
 
-    def _group(self, name: str, trials: list[Trial]) -> Group:
+    def _group(self, name: str, trials: list[ComparedRun]) -> RunGroup:
         clocks = [trial.clock(self._x) for trial in trials]
         if self._threshold is None and not all(trial.goal in self._goals for trial in trials):
-            return Group(name, trials, clocks, None)
-        return Group(name, trials, clocks, list(map(self._outcome, trials, clocks)))
+            return RunGroup(name, trials, clocks, None)
+        return RunGroup(name, trials, clocks, list(map(self._outcome, trials, clocks)))
 
-    def _outcome(self, trial: Trial, clock: Floats) -> Outcome:
+    def _outcome(self, trial: ComparedRun, clock: Floats) -> RunEnding:
         sign, goal, threshold = -1.0 if self._minimize else 1.0, trial.goal, self._threshold
         if threshold is not None:
             by_score = self.is_score(self.figures[0])
@@ -122,13 +122,13 @@ class Comparison:
             # A whole generation's mean or worst fitness owes little to one genome's luck.
             reached, threshold, trusted = goal.reached, goal.threshold, goal.figure != "best"
         if reached is not None and (trusted or trial.lucky is False):
-            return Outcome(clock[reached], True)
+            return RunEnding(clock[reached], True)
         # A run that repeated no evaluation goes by the others. If they did not either, it counts
         # with a warning, unless it was over before evolution began.
         if reached is not None and not self.lucky and (self._repeatable or len(clock) > 1):
-            return Outcome(clock[reached], True, unconfirmed=not self._repeatable)
+            return RunEnding(clock[reached], True, unconfirmed=not self._repeatable)
         if trial.lucky and not trusted:
             passes = sign * trial.fitness(self._minimize, "assured_fitness") >= sign * threshold
             if passes[-1]:  # from when it stayed so, since more evaluations may take it back
-                return Outcome(clock[np.flatnonzero(~passes).max(initial=-1) + 1], True)
-        return Outcome(clock[-1], False, unconfirmed=reached is not None)
+                return RunEnding(clock[np.flatnonzero(~passes).max(initial=-1) + 1], True)
+        return RunEnding(clock[-1], False, unconfirmed=reached is not None)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from neat_k2.draw import style
-from neat_k2.draw.evolution.comparison import FITNESS, Comparison, Group, Runs
+from neat_k2.draw.evolution.comparison import FITNESS, Comparison, RunGroup, Runs
 from neat_k2.draw.evolution.comparison_table import cells_of, notes_on
 from neat_k2.draw.evolution.trials import held
 from neat_k2.draw.figure import new_figure, styled
@@ -102,7 +102,7 @@ def _draw_figure(ax: Axes, comparison: Comparison, name: str) -> None:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _draw_band(ax: Axes, group: Group, runs: list[Any], kept: bool, colour: str) -> None:
+def _draw_band(ax: Axes, group: RunGroup, runs: list[Any], kept: bool, colour: str) -> None:
     """The median and quartiles of the runs. With `kept`, one that stops keeps its last value."""
     ends = np.array([clock[-1] for clock in group.clocks])
     every = np.unique(np.concatenate(group.clocks))

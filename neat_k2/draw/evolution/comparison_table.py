@@ -13,7 +13,7 @@ import numpy as np
 from scipy import stats
 
 from neat_k2.draw import style
-from neat_k2.draw.evolution.comparison import Comparison, Group, Outcome, Runs
+from neat_k2.draw.evolution.comparison import Comparison, RunEnding, RunGroup, Runs
 from neat_k2.errors import DrawError
 
 CONFIDENCE = 0.95
@@ -36,11 +36,11 @@ class Summary(NamedTuple):
 
 
 class Row(NamedTuple):
-    group: Group
+    group: RunGroup
     to_solve: Summary
     finals: list[Summary]
 
-    def runs(self, test: Callable[[Outcome], bool]) -> int | None:
+    def runs(self, test: Callable[[RunEnding], bool]) -> int | None:
         return None if self.group.outcomes is None else sum(map(test, self.group.outcomes))
 
 
@@ -65,7 +65,7 @@ def compare_table(
 
 
 def rows_of(comparison: Comparison) -> list[Row]:
-    def finals(group: Group, figure: str) -> list[float]:
+    def finals(group: RunGroup, figure: str) -> list[float]:
         runs = (comparison.values(trial, figure) for trial in group.trials)
         return [known[-1] for values in runs if len(known := values[np.isfinite(values)])]
 
@@ -129,10 +129,10 @@ def _summary(values: Sequence[float], others: Sequence[float]) -> Summary:
     return Summary(float(np.median(values)), ordered[skipped], ordered[-1 - skipped], float(p))
 
 
-def _to_solve(outcomes: list[Outcome] | None, others: list[Outcome] | None) -> Summary:
+def _to_solve(outcomes: list[RunEnding] | None, others: list[RunEnding] | None) -> Summary:
     """An unsolved run needs at least the time that it took, and perhaps for ever."""
 
-    def at_most(group: list[Outcome] | None) -> list[float]:
+    def at_most(group: list[RunEnding] | None) -> list[float]:
         return [each.time if each.solved else math.inf for each in group or ()]
 
     if not outcomes:

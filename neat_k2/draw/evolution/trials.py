@@ -23,7 +23,7 @@ from neat_k2.runs.run import Run, open_run
 
 
 @dataclasses.dataclass(frozen=True)
-class Trial:
+class ComparedRun:
     """One run. `goal` and `minimises` are None for a bare history, which does not know."""
 
     records: list[GenerationRecord]
@@ -79,7 +79,7 @@ def held(clock: Floats, values: Floats, times: Floats) -> Floats:
     return np.append(np.nan, values)[np.searchsorted(clock, times, side="right")]
 
 
-def read_groups(runs: Any, scores: Sequence[str] = ()) -> dict[str, list[Trial]]:
+def read_groups(runs: Any, scores: Sequence[str] = ()) -> dict[str, list[ComparedRun]]:
     """Named groups of trials, from `{name: run or runs}` or a list with a group for each item."""
     if isinstance(runs, Mapping):
         named = [(str(name), group) for name, group in runs.items()]
@@ -115,13 +115,13 @@ def _names(items: list[Any]) -> list[str]:
     return [f"{number}. {name or 'run'}" for number, name in enumerate(short, 1)]
 
 
-def _trials(source: object, scores: Sequence[str]) -> list[Trial]:
+def _trials(source: object, scores: Sequence[str]) -> list[ComparedRun]:
     if (records := records_in(source)) is not None:
-        return [Trial(records)]
+        return [ComparedRun(records)]
     if not isinstance(source, str | os.PathLike):
         with opened(source) as run:
             named = {n: best_scores(run, n) if n in scores else {} for n in run.score_names}
-            return [Trial(_completed(run), goal_of(run), run.setup.minimises, named)]
+            return [ComparedRun(_completed(run), goal_of(run), run.setup.minimises, named)]
     with open_run(source) as run:
         catalog = run.catalog
     # Branches share their early generations, so only the newest of a family counts as a trial.

@@ -42,7 +42,7 @@ def shrink_image(image: Floats, pixels: int) -> Floats:
 def pin_shape(config: Config, role: str) -> tuple[int, ...] | None:
     """The shape that the config gives the inputs or outputs, if it is that of an image."""
     settings = config.genome_config
-    shape = getattr(settings.substrate, f"{role}_shape") if is_k2_config(settings) else None
+    shape = getattr(settings.substrate, f"{role}_shape", None) if is_k2_config(settings) else None
     return shape if shape is not None and len(shape) > 1 else None
 
 

@@ -15,14 +15,14 @@ from neat_k2.network.wiring import wiring
 Gene = dict[str, Any]  # by the names of neat-python's attributes, such as "bias"
 
 
-class Graph(NamedTuple):
+class PlainGenes(NamedTuple):
     """Node genes by key, and connection genes by (source, target)."""
 
     nodes: dict[int, Gene]
     connections: dict[tuple[int, int], Gene]
 
 
-def graph_of(genome: Genome, config: Config) -> Graph:
+def graph_of(genome: Genome, config: Config) -> PlainGenes:
     """The genes with which neat-python's own networks would give this genome's outputs."""
     if not is_k2(genome):
         try:
@@ -31,7 +31,7 @@ def graph_of(genome: Genome, config: Config) -> Graph:
             raise GenomeError(
                 f"Only genomes that neat.nn runs can be converted: {error}."
             ) from None
-        return Graph(_attributes(genome.nodes), _attributes(genome.connections))
+        return PlainGenes(_attributes(genome.nodes), _attributes(genome.connections))
     wired = wiring(genome, config)
     nodes = {key: neuron._asdict() for key, neuron in wired.nodes.items()}
     pairs = zip(wired.sources.tolist(), wired.targets.tolist(), strict=True)
@@ -45,7 +45,7 @@ def graph_of(genome: Genome, config: Config) -> Graph:
         # neat-python never updates a recurrent node with no incoming connection; K2 does.
         for key in sorted(nodes.keys() - set(wired.targets.tolist())):
             connections[key, key] = {"weight": 0.0, "enabled": True}
-    return Graph(nodes, connections)
+    return PlainGenes(nodes, connections)
 
 
 def default_function(settings: Any, kind: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_k2.encoding.kinds import GenomeConfig
 from neat_k2.errors import GenomeError
-from neat_k2.plugin.conversion.graph import Graph, default_function, is_built_in
+from neat_k2.plugin.conversion.graph import PlainGenes, default_function, is_built_in
 
 MOST_NEW_CONNECTIONS = 2048  # beyond this, mutation is left to add those that it needs
 
@@ -25,7 +25,7 @@ def new_places(old: GenomeConfig, new: GenomeConfig) -> Places:
     return Places(_places("input", old, new), _places("output", old, new))
 
 
-def moved(graph: Graph, places: Places, new: GenomeConfig) -> Graph:
+def moved(graph: PlainGenes, places: Places, new: GenomeConfig) -> PlainGenes:
     """The graph under the new config's keys, with nodes for the new outputs."""
     added = new.num_outputs - len(places.outputs)
     keys = {key: key + added for key in graph.nodes}
@@ -58,7 +58,7 @@ def moved(graph: Graph, places: Places, new: GenomeConfig) -> Graph:
             for target in targets:
                 for source in sources:
                     connections[source, target] = {"weight": 0.0, "enabled": True}
-    return Graph(nodes, connections)
+    return PlainGenes(nodes, connections)
 
 
 def _places(side: str, old: GenomeConfig, new: GenomeConfig) -> list[int]:

@@ -9,10 +9,10 @@ from typing import Any
 
 from neat_k2.encoding.kinds import Config, DirectGenome, GenomeConfig
 from neat_k2.host import gene_attributes
-from neat_k2.plugin.conversion.graph import Gene, Graph, check_functions
+from neat_k2.plugin.conversion.graph import Gene, PlainGenes, check_functions
 
 
-def to_direct(key: Any, graph: Graph, old: GenomeConfig, config: Config) -> DirectGenome:
+def to_direct(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) -> DirectGenome:
     """A genome of the config's class. Attributes that the graph lacks start as the config says."""
     settings: Any = config.genome_config
     for kind, defs in (

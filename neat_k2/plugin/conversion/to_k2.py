@@ -19,7 +19,7 @@ from neat_k2.errors import GenomeError
 from neat_k2.network.k2_program import substrate_for
 from neat_k2.plugin.conversion.graph import (
     Gene,
-    Graph,
+    PlainGenes,
     check_functions,
     default_function,
     is_built_in,
@@ -47,7 +47,7 @@ def keeps_genes(genome: K2Base, config: Config, new: Substrate) -> bool:
     )
 
 
-def to_k2(key: Any, graph: Graph, old: GenomeConfig, config: Config) -> K2Base:
+def to_k2(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) -> K2Base:
     """A genome of the config's class, with the neurons that lead to an output."""
     settings: Any = config.genome_config
     substrate, outputs = settings.substrate, settings.output_keys
@@ -92,7 +92,7 @@ def to_k2(key: Any, graph: Graph, old: GenomeConfig, config: Config) -> K2Base:
     return genome
 
 
-def _summing_neurons(graph: Graph, old: GenomeConfig, new: GenomeConfig) -> dict[int, _Neuron]:
+def _summing_neurons(graph: PlainGenes, old: GenomeConfig, new: GenomeConfig) -> dict[int, _Neuron]:
     """The outputs and all that leads to them, with each response folded into its weights."""
     incoming: dict[int, dict[int, Gene]] = {node: {} for node in graph.nodes}
     for (source, target), gene in graph.connections.items():

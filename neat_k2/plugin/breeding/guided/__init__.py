@@ -20,7 +20,7 @@ from neat_k2.network.input_log import listen, seen_inputs
 from neat_k2.network.k2_program import genes_connect
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
-from neat_k2.plugin.breeding.guided.progress import Luck
+from neat_k2.plugin.breeding.guided.progress import Repeats
 from neat_k2.plugin.breeding.guided.search import Occasion, Search
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring, is_flat, name_of
@@ -45,7 +45,7 @@ class Guided(Strategy):
         self._members: set[int] = set()  # the keys of the last generation that was bred
         self._own: set[int] = set()  # of those that this search bred
         self._just_founded = False
-        self._luck = Luck()
+        self._luck = Repeats()
 
     @classmethod
     def suits(cls, genomes: Sequence[Any], config: Config) -> bool:

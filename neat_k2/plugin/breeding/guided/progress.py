@@ -34,7 +34,7 @@ class Progress:
             self._record, self.waited = level, 0
 
 
-class Luck:
+class Repeats:
     """Compares the merits of networks that were evaluated in two generations running."""
 
     def __init__(self) -> None:
