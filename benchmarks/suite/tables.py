@@ -75,8 +75,8 @@ def _span(counts: Iterable[int]) -> str:
 def _targets(records: Records) -> str:
     lines = []
 
-    def add(target: str, figure: str, met: bool) -> None:
-        lines.append([target, figure, VERDICTS[bool(met)]])
+    def add(target: str, figure: str, met: bool | None) -> None:
+        lines.append([target, figure, VERDICTS[None if met is None else bool(met)]])
 
     for part, name in (("All", "all rows"), ("Held out", "the held-out rows")):
         if pairs := _pairs(records, _rows_in(PARTS[part])):
@@ -100,7 +100,8 @@ def _targets(records: Records) -> str:
     if hopper := _ours(records, Row("hopper", 150)):
         median = np.median(hopper.finals)
         figure = f"{number(median)}, after {hopper.checkpoints[-1]:,}; seeds: {len(hopper.seeds)}"
-        add("Hopper: a median of 2,500, within 9,000 evaluations", figure, median >= 2500)
+        met = median >= 2500 if len(hopper.seeds) >= 5 else None  # fewer decide nothing
+        add("Hopper: a median of 2,500, within 9,000 evaluations", figure, met)
     return table(["Target", "Figure", ""], lines)
 
 
