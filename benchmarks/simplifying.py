@@ -39,7 +39,7 @@ def measure(quick: bool) -> list[Line]:
                 "fresh score": f"{median['score']:.3g} → {median['new score']:.3g}",
                 "seconds": f"{median['seconds']:.1f}",
                 "target": f"{MOST_KEPT:.0%} kept, {LEAST_AGREEMENT:.0%} the same",
-                "met": median["kept"] <= MOST_KEPT and median["agreement"] >= LEAST_AGREEMENT,
+                "met": bool(median["kept"] <= MOST_KEPT and median["agreement"] >= LEAST_AGREEMENT),
             }
         )
     return lines
