@@ -50,7 +50,7 @@ def fittest(genomes: Iterable[Genome | None], config: Config) -> Genome | None:
     return max(present, key=lambda genome: merit(genome.fitness, sign), default=None)
 
 
-def _picklable(genome: Any) -> Any:
+def picklable(genome: Any) -> Any:
     """The genome, or a copy without what cannot be pickled, such as a game hung on it."""
     if _can_pickle(genome):
         return genome
@@ -73,4 +73,4 @@ class _Kept(list[Any]):
     """Holds one genome, and pickles as a plain list, so that restoring it needs no neat-k2."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(map(_picklable, self)),)
+        return list, (list(map(picklable, self)),)

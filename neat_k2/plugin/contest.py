@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import copy
 import heapq
 import math
-import pickle
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from neat_k2.measures.estimate import Estimate, estimate, noise_of
+from neat_k2.plugin.best_genome import picklable
 
 # Evaluations older than this many generations are forgotten, since opponents and levels change.
 MEMORY = 20
@@ -46,13 +45,7 @@ class Contender:
 
     def __getstate__(self) -> dict[str, Any]:
         """A script may have hung a game on the genome, and then let the genome die."""
-        genome = copy.copy(self.genome)
-        for name, value in list(vars(genome).items()):
-            try:
-                pickle.dumps(value)
-            except (pickle.PicklingError, TypeError, AttributeError):
-                delattr(genome, name)
-        return vars(self) | {"genome": genome}
+        return vars(self) | {"genome": picklable(self.genome)}
 
     def bound(self, errors: float, noise: float, planned: int = 0) -> float:
         """Its likely worth plus some standard errors, after `planned` more evaluations."""
