@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.contestants import CONTESTANTS
-from benchmarks.suite.plain_python import _in_plain_python
+from benchmarks.suite.plain_python import in_plain_python
 from benchmarks.suite.tuning import TUNING
 from benchmarks.timing import Line, duration, ratio
 from benchmarks.workload import QUICK, SIZES, Evolution, Size, usual_fitness
@@ -37,7 +37,7 @@ def measure(quick: bool) -> list[Line]:
 
 def _game(name: str, game: str, population: int) -> Line:
     """A game in plain Python, played through `neat.nn`."""
-    plain = _in_plain_python(TUNING[game])
+    plain = in_plain_python(TUNING[game])
     size = Size(plain.num_inputs, plain.num_outputs, population, 3, max(150 // population, 2))
     evolution = Evolution(name, size, plain().evaluate, **plain.style)
     work = f"{plain.title}, population {population}"

@@ -8,28 +8,51 @@ This module imports nothing from neat-k2, so every layer but the encoding may us
 from __future__ import annotations
 
 import copy
+import hashlib
 import itertools
 import random
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TextIO
 
 import neat
+from neat.activations import ActivationFunctionSet
+from neat.aggregations import AggregationFunctionSet
+from neat.attributes import FloatAttribute
+from neat.genes import BaseGene
+from neat.genome import DefaultGenomeConfig
 
 # Before 2.1, `fitness_criterion = min` only decides when to stop, and higher is still better.
 CAN_MINIMISE = hasattr(neat.Config, "is_better_fitness")
 # Whether checkpoint N holds generation N with its fitnesses, or before its evaluation.
 SAVES_EVALUATED = "post_evaluate" in vars(neat.Checkpointer)
+# The config keys that 2.1 added. neat-k2 reads them on every version.
+KEYS_SINCE_2_1 = (
+    *("target_num_species", "threshold_adjust_rate", "threshold_min", "threshold_max"),
+    *("fitness_sharing", "spawn_method", "interspecies_crossover_prob"),
+    "compatibility_excess_coefficient",
+    "compatibility_include_node_genes",
+    "compatibility_enable_penalty",
+)
+
+STOCK_FUNCTIONS = {**ActivationFunctionSet().functions, **AggregationFunctionSet().functions}
 
 
-def direction(config: Any) -> float:
+def direction(config: neat.Config) -> float:
     """1 if a higher fitness is better under this config, else -1."""
     return -1.0 if CAN_MINIMISE and config.fitness_criterion == "min" else 1.0
 
 
-def meets_threshold(config: Any, fitness: float) -> bool:
+def meets_threshold(config: neat.Config, fitness: float) -> bool:
     """Whether this fitness is good enough to end the run."""
     sign = direction(config)
     return bool(sign * fitness >= sign * config.fitness_threshold)
+
+
+def write_neat_section(file: TextIO, config: neat.Config) -> None:
+    """Write the [NEAT] section. A config that an older version pickled lacks the newer keys."""
+    file.write("[NEAT]\n")
+    known = [each for each in neat.Config._Config__params if hasattr(config, each.name)]
+    neat.config.write_pretty_params(file, config, known)
 
 
 def neat_parameters() -> list[Any]:
@@ -37,25 +60,90 @@ def neat_parameters() -> list[Any]:
     return list(neat.Config._Config__params)
 
 
-def gene_attributes(gene: Any) -> list[Any]:
+def gene_attributes(gene: BaseGene) -> list[Any]:
     """The attributes that a gene, or a class of genes, mutates: weight, bias and so on."""
     return list(gene._gene_attributes)
 
 
-def cross(child: Any, first: Any, second: Any, config: Any) -> None:
+def attribute_names(gene: BaseGene) -> list[str]:
+    """What this gene mutates. One that an older version pickled lacks the newer attributes."""
+    return [each.name for each in gene_attributes(gene) if hasattr(gene, each.name)]
+
+
+def restored_genes(
+    gene_type: type[BaseGene], rows: Iterable[Mapping[str, Any]], settings: DefaultGenomeConfig
+) -> dict[Any, BaseGene]:
+    """Node or connection genes by key, from the attributes that they had in any version."""
+    # A number that a later version added, such as 2.0's time_constant, takes its initial mean.
+    means = {
+        each.name: getattr(settings, each.init_mean_name)
+        for each in gene_attributes(gene_type)
+        if isinstance(each, FloatAttribute)
+    }
+    genes = {}
+    for row in rows:
+        gene = genes[row["key"]] = object.__new__(gene_type)
+        vars(gene).update(means, **row)
+        if gene_type is settings.connection_gene_type and "innovation" not in row:
+            gene.innovation = innovation_of(*gene.key)
+    return genes
+
+
+def functions_of(settings: DefaultGenomeConfig, kind: str) -> dict[str, Callable[..., float]]:
+    """A genome config's functions by name. `kind` is "activation" or "aggregation"."""
+    defs = settings.activation_defs if kind == "activation" else settings.aggregation_function_defs
+    functions: dict[str, Callable[..., float]] = defs.functions
+    return functions
+
+
+def is_built_in(settings: DefaultGenomeConfig, kind: str, name: str) -> bool:
+    """Whether this name means neat-python's function. Users may register a "tanh" of theirs."""
+    return functions_of(settings, kind).get(name, False) is STOCK_FUNCTIONS.get(name)
+
+
+def own_functions(settings: DefaultGenomeConfig, kind: str) -> list[str]:
+    """The names of the functions that the user added, or put in the place of a built-in one."""
+    return [name for name in functions_of(settings, kind) if not is_built_in(settings, kind, name)]
+
+
+def default_function(settings: DefaultGenomeConfig, kind: str) -> str:
+    """The function that a new node gets, or the first option if it would get a random one."""
+    name: str = getattr(settings, f"{kind}_default")
+    return getattr(settings, f"{kind}_options")[0] if name.lower() in ("none", "random") else name
+
+
+def innovation_of(source: int, target: int) -> int:
+    """An innovation number for a connection that has none, since it was converted or is from 0.92.
+
+    It is the same in every genome, so crossover lines such connections up. It is negative, so it
+    differs from all the numbers that neat-python gives out.
+    """
+    digest = hashlib.blake2b(repr((source, target)).encode(), digest_size=6).digest()
+    return -1 - int.from_bytes(digest, "big")
+
+
+def number_new_nodes_from(settings: DefaultGenomeConfig, key: int) -> None:
+    """Keep a stock genome config from giving a new node any key below this one."""
+    counted = next(settings.node_indexer) if settings.node_indexer else key
+    settings.node_indexer = itertools.count(max(key, counted))
+
+
+def cross(child: neat.DefaultGenome, first: object, second: object, config: neat.Config) -> None:
     """Fill `child` by its own class's crossover of two parents."""
     criterion = {"fitness_criterion": config.fitness_criterion} if CAN_MINIMISE else {}
     child.configure_crossover(first, second, config.genome_config, **criterion)
 
 
 def update_stagnation(
-    stagnation: Any, species_set: Any, generation: int, config: Any
+    stagnation: Any, species_set: neat.DefaultSpeciesSet, generation: int, config: neat.Config
 ) -> list[tuple[int, Any, bool]]:
     """Each species as (key, species, whether it is stagnant), the least fit first."""
     return list(stagnation.update(species_set, generation, *([config] if CAN_MINIMISE else [])))
 
 
-def start_innovations(reproduction: Any, genome_config: Any) -> None:
+def start_innovations(
+    reproduction: neat.DefaultReproduction, genome_config: DefaultGenomeConfig
+) -> None:
     """Call before breeding, so that equal new connections in one generation get one number."""
     genome_config.innovation_tracker = reproduction.innovation_tracker
     reproduction.innovation_tracker.reset_generation()
@@ -72,7 +160,10 @@ def set_reporters(reporter_set: Any, reporters: list[Any]) -> None:
 
 
 def repair_species(
-    config: Any, genomes: Mapping[int, Any], species_set: Any, generation: int
+    config: neat.Config,
+    genomes: Mapping[int, Any],
+    species_set: neat.DefaultSpeciesSet,
+    generation: int,
 ) -> None:
     """Put `genomes` into species, unless they are in them already.
 
@@ -88,7 +179,7 @@ def repair_species(
     species_set.speciate(config, genomes, generation)
 
 
-def breed(population: Any, size: int | None = None) -> None:
+def breed(population: neat.Population, size: int | None = None) -> None:
     """The second half of neat-python's loop: replace an evaluated generation by the next one."""
     config, species_set = population.config, population.species
     population.population = population.reproduction.reproduce(
@@ -106,33 +197,36 @@ def breed(population: Any, size: int | None = None) -> None:
     population.generation += 1
 
 
-def is_evaluated(population: Any) -> bool:
+def is_evaluated(population: neat.Population) -> bool:
     """Whether the population is fresh from a checkpoint that was saved after its evaluation."""
     return bool(getattr(population, "_skip_first_evaluation", False))
 
 
-def set_evaluated(population: Any, evaluated: bool) -> None:
-    """Set what `is_evaluated` tells."""
-    population._skip_first_evaluation = evaluated
-
-
-def prepare_to_run(population: Any) -> None:
+def prepare_to_run(population: neat.Population) -> None:
     """Call at the start of `run`, so that its first generation is whole and yet to be evaluated."""
     repair_species(
         population.config, population.population, population.species, population.generation
     )
     if is_evaluated(population):
         population.reporters.start_generation(population.generation)
-        set_evaluated(population, False)
+        population._skip_first_evaluation = False
         breed(population, getattr(population, "next_size", None))  # as neat_k2.Population has
 
 
-def innovation_tracker(config: Any) -> Any:
+class ResumedPopulation(neat.Population):  # type: ignore[misc]
+    """From a checkpoint of neat-python 2.1, whose own `run(f, 1)` would evaluate nothing."""
+
+    def run(self, fitness_function: Callable[..., None], n: int | None = None) -> Any:
+        prepare_to_run(self)
+        return super().run(fitness_function, n)
+
+
+def innovation_tracker(config: neat.Config) -> Any:
     """The one thing on a config that belongs to a single run. None before there is a run."""
     return getattr(config.genome_config, "innovation_tracker", None)
 
 
-def without_counters(config: Any) -> Any:
+def without_counters(config: neat.Config) -> neat.Config:
     """A copy of the config to send to a worker, without the counters that only breeding needs.
 
     Pickling a stock genome config advances its node counter, which would change the run. So does
@@ -146,10 +240,12 @@ def without_counters(config: Any) -> Any:
     return config
 
 
-def resume(cls: Any, saved: Checkpoint, config: Any) -> Any:
+def resume(cls: type[neat.Population], saved: Checkpoint, config: neat.Config) -> neat.Population:
     """A population of class `cls` that goes on from a checkpoint of any version, under `config`."""
+    if cls is neat.Population and saved.is_evaluated:
+        cls = ResumedPopulation
     population = cls(config, (saved.genomes, saved.species_set, saved.generation))
-    set_evaluated(population, saved.is_evaluated)
+    population._skip_first_evaluation = saved.is_evaluated
     settings = config.genome_config
     if tracker := innovation_tracker(saved.config):
         population.reproduction.innovation_tracker = settings.innovation_tracker = tracker
@@ -157,8 +253,10 @@ def resume(cls: Any, saved: Checkpoint, config: Any) -> Any:
     if counter and hasattr(settings, "node_indexer"):
         # Only converted genomes can have node keys that the saved counter has yet to reach.
         used = max(key for genome in saved.genomes.values() for key in genome.nodes)
-        settings.node_indexer = itertools.count(max(next(counter), used + 1))
-    # Saving took a number from these objects' counters in the run that went on; do the same.
+        settings.node_indexer = counter
+        number_new_nodes_from(settings, used + 1)
+    # Pickling each of these skips a number of its counter. That happened to the original run when
+    # it saved the checkpoint, so it must happen here too, or the keys would differ from then on.
     for counting in (population.species, settings):
         if hasattr(counting, "__getstate__"):
             counting.__getstate__()
@@ -175,9 +273,9 @@ class Checkpoint(NamedTuple):
     """What `neat.Checkpointer` pickles, from 0.92 on."""
 
     generation: int
-    config: Any
+    config: neat.Config
     genomes: dict[int, Any]
-    species_set: Any
+    species_set: neat.DefaultSpeciesSet
     random_state: Any
     # From 2.1 on. Despite neat-python's docs, it is the best of this generation only.
     best_genome: Any = None
@@ -187,8 +285,19 @@ class Checkpoint(NamedTuple):
         """Whether it was saved after its generation's evaluation, as 2.1 does."""
         return self.best_genome is not None
 
+    def minimises(self, fitness_criterion: str) -> bool:
+        """Whether a lower fitness was better, which only 2.1 and later allow."""
+        return self.is_evaluated and fitness_criterion == "min"
+
+    def numbered(self, statistics: Sequence[Any], generation: int) -> dict[int, Any]:
+        """A StatisticsReporter's `generation_statistics` by generation, given that of `genomes`."""
+        # In 2.1 the reporter has seen these genomes too, if it was added before the Checkpointer.
+        last = {key for each in statistics[-1:] for members in each.values() for key in members}
+        has_these = self.is_evaluated and last == self.genomes.keys()
+        return dict(enumerate(statistics, generation + has_these - len(statistics)))
+
     def generation_of_genomes(self, reporters: Iterable[Mapping[str, Any]]) -> int:
-        """Versions number a checkpoint differently, but its Checkpointer's attributes tell."""
+        """The generation of `genomes`. Versions differ in which number they save beside them."""
         own = {"last_generation_checkpoint", "current_generation"}
         finished = next((r["current_generation"] for r in reporters if own <= r.keys()), None)
         return self.generation if finished is None or self.is_evaluated else int(finished) + 1

@@ -42,7 +42,7 @@ def interpreted(play: Any) -> Callable[..., tuple[float, int]]:
     return types.FunctionType(play.py_func.__code__, names)
 
 
-def _in_plain_python(game: type[Game]) -> type[Game]:
+def in_plain_python(game: type[Game]) -> type[Game]:
     play = interpreted(game.play)
 
     class Plain(game):
@@ -55,7 +55,7 @@ def _in_plain_python(game: type[Game]) -> type[Game]:
 
 
 def _line(name: str, budget: int, seeds: int, peers: list[str]) -> Line:
-    game, settings = _in_plain_python(TUNING[name]), {"pop_size": POPULATION}
+    game, settings = in_plain_python(TUNING[name]), {"pop_size": POPULATION}
     SEARCHES["k2"].run(game(), 90, 0, settings)  # this loads the compiled code
     curves: dict[str, list[Curve]] = {who: [] for who in ("k2", *peers)}
     for seed in range(seeds):

@@ -141,7 +141,7 @@ def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
 
 
 def _make_up(genome: Genome, config: Config) -> Iterator[tuple[str, str]]:
-    yield "Size", "node genes {:,}, weights {:,}".format(*genome.size())  # type: ignore[union-attr]
+    yield "Size", "node genes {:,}, weights {:,}".format(*genome.size())
     if is_k2(genome):
         yield "Expands to", _expansion(genome, config)
     if scores := scores_of(genome):

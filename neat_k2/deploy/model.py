@@ -11,8 +11,8 @@ from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import ExportError, GenomeError
+from neat_k2.host import STOCK_FUNCTIONS as STOCK
 from neat_k2.network.compiling import compile_genome
-from neat_k2.network.direct_program import STOCK
 
 NodeNames = Mapping[int, object] | None
 

@@ -1,7 +1,9 @@
-"""The rules by which genes expand to a matrix of weights.
+"""The rules by which genes expand to a matrix of weights, whose row is source and column target.
 
-1. A linked cell's block is its weight times the child's matrix.
-2. A constant weighs the mean of its block's source neurons, for each of its target neurons.
+Each cell of a node gene stands for a square *block* of that matrix.
+
+1. A linked cell's block is the link's weight times the child's matrix.
+2. A constant's block gives each target neuron the constant times the mean of the source neurons.
 3. In a feed-forward network, a weight between two neurons counts only if its constant's block lies
    wholly above the diagonal. Weights from inputs and from the bias always count.
 """
@@ -13,21 +15,50 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.genes import (
+    CHILD,
+    ELEMENT,
+    FIRST_ROOT,
+    NO_CHILD,
+    NODE,
+    WEIGHT,
+    Floats,
+    Genes,
+    Ints,
+)
 from neat_k2.errors import GenomeError, LimitError
 
 MAX_ADJACENCY_SIDE = 8192
 
-# Where a block lies. A feed-forward root is ON the diagonal, and a recurrent one counts as ABOVE.
-BELOW, ON, ABOVE = -1, 0, 1
+BELOW, ON, ABOVE = -1, 0, 1  # where a block lies, as seen from the diagonal
+
+
+def side_of_root(feed_forward: bool) -> int:
+    """Where the whole matrix lies. Every weight of a recurrent network counts, as if ABOVE."""
+    return ON if feed_forward else ABOVE
 
 
 def side_of_diagonal(node_side: Any, row: Any, column: Any, is_link: Any) -> Any:
-    """Where a cell lies, given where its node does. It takes numbers or arrays, also in a kernel.
+    """Rule 3: where a cell lies, given where its node does. It takes numbers or arrays.
 
     Only a link can be ON the diagonal. A constant there is not wholly above, so it counts as BELOW.
     """
     return node_side + (node_side == ON) * np.sign(2 * (column - row) + is_link - 1)
+
+
+def split_constant(row: Floats, k: int) -> Floats:
+    """Rule 2: the k×k rows of a node that expands to the same block as this row's constant."""
+    rows = np.tile(row, (k * k, 1))
+    rows[:, ELEMENT] = np.arange(k * k)
+    rows[:, WEIGHT] /= k
+    return rows
+
+
+def reachable(table: Floats, root: int = FIRST_ROOT) -> Floats:
+    """The table without the nodes that no chain of links from the root leads to."""
+    while not (kept := np.isin(table[:, NODE], np.append(table[:, CHILD], root))).all():
+        table = table[kept]
+    return table
 
 
 def rows_of(table: Floats, nodes: Floats | Ints) -> tuple[Ints, Ints]:
@@ -44,11 +75,9 @@ def block_of(genes: Genes, element: int) -> Genes:
     at_root = table[:, NODE] == genes.root
     chosen = table[at_root & (table[:, ELEMENT] == element)]
     parts = []
-    for cell in chosen:  # one row, except in a center
+    for cell in chosen:  # only a center, the mean of some genomes, has several rows for a cell
         if cell[CHILD] == NO_CHILD:
-            rows = np.tile(cell, (genes.k**2, 1))
-            rows[:, ELEMENT] = np.arange(genes.k**2)
-            rows[:, WEIGHT] /= genes.k
+            rows = split_constant(cell, genes.k)
         else:
             rows = table[table[:, NODE] == cell[CHILD]]
             rows[:, NODE] = genes.root
@@ -90,7 +119,7 @@ def expand(
 
     That is the adjacency matrix itself once `level` reaches the genes' depth. `target`, the
     column that one neuron takes at each level, asks for the weights onto that neuron alone.
-    `strongest` counts every weight between two cells as the strongest of them, so that none cancel.
+    With `strongest`, all weights between two cells count as the strongest one, so none cancel.
     Repeated rows, as in a center's root, still add up.
     """
     from scipy import sparse
@@ -105,7 +134,7 @@ def expand(
         tiers.append((nodes, rows))
         nodes = np.unique(rows[rows[:, CHILD] != NO_CHILD, CHILD])
 
-    # From the leaves up, so that a reused node is expanded once a level.
+    # Work from the leaves up, so that a node with many parents is expanded once for each level.
     children, below = nodes, np.zeros((0, 1, 1))
     for tier, (nodes, rows) in reversed(list(enumerate(tiers))):
         height = k if tier < level else 1

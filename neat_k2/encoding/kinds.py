@@ -25,6 +25,10 @@ class K2Base:
     activation: str
     substrate: Substrate
 
+    def size(self) -> tuple[int, int]:
+        """The numbers of node genes and of mutable weights (constants and links)."""
+        return len(self.genes.node_ids), len(self.genes.table)
+
 
 class DirectGenome(Protocol):
     """`neat.DefaultGenome`, or a class like it."""
@@ -33,6 +37,8 @@ class DirectGenome(Protocol):
     fitness: float | None
     nodes: dict[int, Any]
     connections: dict[tuple[int, int], Any]
+
+    def size(self) -> tuple[int, int]: ...
 
 
 Genome = K2Base | DirectGenome

@@ -82,5 +82,5 @@ def work_of(network: Network, genome: Genome) -> int:
     """About how many multiplications one row takes. Limits count these, so results repeat."""
     program = getattr(network, "program", None)
     if program is None:  # the user's own functions run in Python
-        return 200 * (network.num_inputs + 4 * sum(genome.size()))  # type: ignore[union-attr]
+        return 200 * (network.num_inputs + 4 * sum(genome.size()))
     return network.num_inputs + len(program.sources) + 10 * len(program.operations)

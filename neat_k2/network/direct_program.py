@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections import defaultdict
 
 import numpy as np
-from neat.activations import ActivationFunctionSet
-from neat.aggregations import AggregationFunctionSet
 
 from neat_k2.encoding.kinds import DirectGenome, GenomeConfig
 from neat_k2.errors import GenomeError
+from neat_k2.host import STOCK_FUNCTIONS
 from neat_k2.network.functions import ACTIVATIONS, AGGREGATIONS, CODES, IDENTITY, PRODUCT
 from neat_k2.network.program import Program
 
 Incoming = dict[int, list[tuple[int, float]]]
 
-STOCK = {**ActivationFunctionSet().functions, **AggregationFunctionSet().functions}
 # By function and not by name, as a user may register their own "sigmoid".
-ACTIVATION_CODES = {STOCK[name]: CODES[name] for name in ACTIVATIONS}
-_AGGREGATION_CODES = {STOCK["sum"]: IDENTITY} | {STOCK[name]: CODES[name] for name in AGGREGATIONS}
+ACTIVATION_CODES = {STOCK_FUNCTIONS[name]: CODES[name] for name in ACTIVATIONS}
+_AGGREGATION_CODES = {STOCK_FUNCTIONS[name]: CODES[name] for name in AGGREGATIONS}
+_AGGREGATION_CODES[STOCK_FUNCTIONS["sum"]] = IDENTITY
 
 
 def feeding_outputs(genome: DirectGenome, genome_config: GenomeConfig) -> Incoming:

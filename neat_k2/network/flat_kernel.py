@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from neat_k2.encoding.expansion import ABOVE, ON, side_of_diagonal
+from neat_k2.encoding.expansion import ABOVE, side_of_diagonal, side_of_root
 from neat_k2.encoding.genes import CHILD, CODE_BITS, ELEMENT, NO_CHILD, WEIGHT, Floats, Ints
 from neat_k2.jit import inlined, kernel, signed
 from neat_k2.network import program as p
@@ -20,7 +20,7 @@ from neat_k2.network.program import CONNECTED, DISCONNECTED, HAS_LINKS
 READ, FUNCTION, FIRST, SAME = range(4)
 NONE, NEEDED = -1, -2
 
-_side_of_diagonal = inlined(side_of_diagonal)
+_side_of_diagonal, _side_of_root = inlined(side_of_diagonal), inlined(side_of_root)
 
 
 @kernel
@@ -51,7 +51,7 @@ def compile_flat(
         if table[row, CHILD] != NO_CHILD:
             status = HAS_LINKS
         source, target = signed(table[row, ELEMENT]) >> bits, signed(table[row, ELEMENT]) & k - 1
-        side = _side_of_diagonal(signed(ON if feed_forward else ABOVE), source, target, False)
+        side = _side_of_diagonal(_side_of_root(feed_forward), source, target, False)
         cells[target, SAME] = target
         if side == ABOVE or cells[source, READ] >= 0:
             rows[row, 0], rows[row, 1], cells[target, FIRST] = source, cells[target, FIRST], row

@@ -13,7 +13,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from neat_k2.encoding.expansion import ABOVE, BELOW, ON, side_of_diagonal
+from neat_k2.encoding.expansion import ABOVE, BELOW, side_of_diagonal, side_of_root
 from neat_k2.encoding.genes import CODE_BITS, ELEMENT, WEIGHT, Floats, Ints
 from neat_k2.encoding.graph_kernel import number_nodes
 from neat_k2.jit import helper, inlined, signed
@@ -34,7 +34,7 @@ SOURCE, ROW = range(2)
 PART_OF_MEAN = -1
 
 Smalls = NDArray[np.int32]
-_side_of_diagonal = inlined(side_of_diagonal)
+_side_of_diagonal, _side_of_root = inlined(side_of_diagonal), inlined(side_of_root)
 
 
 @helper
@@ -122,7 +122,7 @@ def find_sums(
             output_codes[output],
         )
 
-    item, edge, root_side = 0, 0, signed(ON if feed_forward else ABOVE)
+    item, edge, root_side = 0, 0, _side_of_root(feed_forward)
     while item < count:
         key, target = items[item, KEY], items[item, TARGET]
         kind, block, side = key >> 34, key >> 2 & 0xFFFFFFFF, (key & 3) + BELOW

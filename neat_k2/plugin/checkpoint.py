@@ -6,20 +6,13 @@ import gzip
 import os
 import pickle
 import zlib
-from typing import Any
 
 import neat
 
 from neat_k2 import host
 from neat_k2.encoding.kinds import Genome, is_k2_config
 from neat_k2.errors import ConfigError, GenomeError, RunFileError
-from neat_k2.plugin.best_genome import (
-    fittest,
-    forget_best,
-    holder_on,
-    keep_best,
-    kept_best,
-)
+from neat_k2.plugin.best_genome import fittest, forget_best, holder_on, keep_best, kept_best
 from neat_k2.plugin.config import keys
 from neat_k2.plugin.config.loading import STOCK_PARTS, table_of
 from neat_k2.plugin.config.section import defaults_of
@@ -50,9 +43,7 @@ def restore_checkpoint(
     saved = _load(path)
     _add_newer_keys(saved.config)
     best = _best_so_far(saved)
-    cls = _Evaluated if saved.is_evaluated else neat.Population
-    if hasattr(saved.species_set, "neat_k2_contest"):
-        cls = Population
+    cls = Population if hasattr(saved.species_set, "neat_k2_contest") else neat.Population
     if config is None:
         config = saved.config
     else:
@@ -69,14 +60,6 @@ def restore_checkpoint(
     if cls is Population and best:
         population.crown()  # the genome that re-tests show best, and not the luckiest
     return population
-
-
-class _Evaluated(neat.Population):  # type: ignore[misc]
-    """From a checkpoint of neat-python 2.1, whose own `run(f, 1)` would evaluate nothing."""
-
-    def run(self, fitness_function: Any, n: int | None = None) -> Any:
-        host.prepare_to_run(self)
-        return super().run(fitness_function, n)
 
 
 def _best_so_far(saved: host.Checkpoint) -> Genome | None:

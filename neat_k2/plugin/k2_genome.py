@@ -11,6 +11,7 @@ import neat
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_k2 import host
 from neat_k2.encoding.describe import describe
 from neat_k2.encoding.expansion import adjacency
 from neat_k2.encoding.genes import COLUMNS, Activations, Floats, Genes, LinkGene
@@ -80,9 +81,7 @@ class K2Genome(K2Base):
                 f"These genes are {genes.depth} deep; with k = {substrate.k} the limit is "
                 f"{substrate.deepest_level}. Shorten the longest chain of links."
             )
-        named = settings.activation_default.lower() not in ("none", "random")
-        activation = settings.activation_default if named else settings.activation_options[0]
-        return cls.assemble(key, genes, activation, substrate)
+        return cls.assemble(key, genes, host.default_function(settings, "activation"), substrate)
 
     def configure_new(self, config: K2GenomeConfig) -> None:
         config = _settings(config)
@@ -114,10 +113,6 @@ class K2Genome(K2Base):
         """The distance that speciation compares with `compatibility_threshold`."""
         theirs, variation = genes_of(other), _settings(config).variation
         return variation.distance(self.genes, theirs, self.activation != other.activation)
-
-    def size(self) -> tuple[int, int]:
-        """The numbers of node genes and of mutable weights (constants and links)."""
-        return len(self.genes.node_ids), len(self.genes.table)
 
     @property
     def node_genes(self) -> dict[int, Floats]:

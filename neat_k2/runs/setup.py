@@ -19,7 +19,7 @@ from neat_k2 import host
 from neat_k2.encoding.kinds import GenomeConfig
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
-from neat_k2.network.direct_program import STOCK
+from neat_k2.host import STOCK_FUNCTIONS as STOCK
 from neat_k2.plugin.config.loading import STOCK_PARTS, config_from_text
 from neat_k2.runs.genomes import KINDS, kind_of
 

@@ -39,7 +39,7 @@ def convert(genome: Genome, config: Config, new_config: Config) -> Genome:
     places = new_places(old, new)
     if is_k2(genome) and is_k2_config(new) and keeps_genes(genome, config, new.substrate):
         names = {genome.activation, *(name for *_, name in genome.genes.activations)}
-        check_functions(names, "activation", old.activation_defs, new.activation_defs)
+        check_functions(names, "activation", old, new)
         parts = genome.genes, genome.activation, new.substrate
         result: Genome = new_config.genome_type.assemble(genome.key, *parts)
     else:

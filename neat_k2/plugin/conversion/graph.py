@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2 import host
+from neat_k2.encoding.kinds import Config, Genome, GenomeConfig, is_k2
 from neat_k2.errors import GenomeError
-from neat_k2.host import gene_attributes
 from neat_k2.network.compiling import program_of
-from neat_k2.network.direct_program import STOCK
 from neat_k2.network.wiring import wiring
 
 Gene = dict[str, Any]  # by the names of neat-python's attributes, such as "bias"
@@ -48,21 +47,11 @@ def graph_of(genome: Genome, config: Config) -> PlainGenes:
     return PlainGenes(nodes, connections)
 
 
-def default_function(settings: Any, kind: str) -> str:
-    """The "activation" or "aggregation" that a config gives a new node, without drawing lots."""
-    name: str = getattr(settings, f"{kind}_default")
-    return getattr(settings, f"{kind}_options")[0] if name.lower() in ("none", "random") else name
-
-
-def is_built_in(name: str, functions: Any) -> bool:
-    """Whether this name means neat-python's own function in a config's set of functions."""
-    return functions.functions.get(name, False) is STOCK.get(name)
-
-
-def check_functions(names: Iterable[str], kind: str, old: Any, new: Any) -> None:
+def check_functions(names: Iterable[str], kind: str, old: GenomeConfig, new: GenomeConfig) -> None:
     """Refuse functions of the user's own that one config has and the other lacks."""
     for name in sorted(set(names)):
-        if not new.is_valid(name) or is_built_in(name, old) != is_built_in(name, new):
+        alike = host.is_built_in(old, kind, name) == host.is_built_in(new, kind, name)
+        if not alike or name not in host.functions_of(new, kind):
             raise GenomeError(
                 f"The genome uses the {kind} {name!r}, which the two configs do not both define "
                 f"in the same way. Call genome_config.add_{kind}({name!r}, function) on each."
@@ -71,6 +60,6 @@ def check_functions(names: Iterable[str], kind: str, old: Any, new: Any) -> None
 
 def _attributes(genes: dict[Any, Any]) -> dict[Any, Gene]:
     return {
-        key: {each.name: getattr(gene, each.name) for each in gene_attributes(gene)}
+        key: {each.name: getattr(gene, each.name) for each in host.gene_attributes(gene)}
         for key, gene in genes.items()
     }

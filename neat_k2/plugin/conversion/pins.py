@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neat_k2 import host
 from neat_k2.encoding.kinds import GenomeConfig
 from neat_k2.errors import GenomeError
-from neat_k2.plugin.conversion.graph import PlainGenes, default_function, is_built_in
+from neat_k2.plugin.conversion.graph import PlainGenes
 
 MOST_NEW_CONNECTIONS = 2048  # beyond this, mutation is left to add those that it needs
 
@@ -40,17 +41,17 @@ def moved(graph: PlainGenes, places: Places, new: GenomeConfig) -> PlainGenes:
     new_inputs = set(new.input_keys) - set(keys.values())
     new_outputs = [key for key in new.output_keys if key not in nodes]
     for key in new_outputs:
-        activation = default_function(new, "activation")
+        activation = host.default_function(new, "activation")
         nodes[key] = {"bias": 0.0, "response": 1.0, "activation": activation, "aggregation": "sum"}
 
-    # Connections of weight 0 change no sum, and evolution can tune them at once. One into a
-    # recurrent node that has no other would start it, though, and change its output.
+    # New connections of weight 0 change no sum, and evolution can tune them at once. But a
+    # recurrent node with no connection is never updated, so giving it one would change its output.
     fed = {target for (_, target), gene in connections.items() if gene["enabled"]}
     summing = [
         key
         for key in places.outputs
         if nodes[key]["aggregation"] == "sum"
-        and is_built_in("sum", new.aggregation_function_defs)
+        and host.is_built_in(new, "aggregation", "sum")
         and (new.feed_forward or key in fed)
     ]
     for sources, targets in ((sorted(new_inputs), summing), (new.input_keys, new_outputs)):

@@ -1,29 +1,29 @@
-"""Build a K2 genome from plain genes: a cell of the substrate for each neuron, and one for each
-connection. Nothing is reused, so evolution can go on changing each weight by itself."""
+"""Build a K2 genome from plain genes.
+
+Each neuron gets a cell of the substrate, and each connection an entry of a node gene. No node gene
+is reused, so evolution can go on changing each weight by itself.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from neat_k2.encoding.genes import COLUMNS, FIRST_ROOT, NO_CHILD, Genes, child_id
+from neat_k2 import host
+from neat_k2.encoding.genes import NO_CHILD, Genes
 from neat_k2.encoding.kinds import Config, GenomeConfig, K2Base
 from neat_k2.encoding.layout import Substrate
+from neat_k2.encoding.tree import Tree
 from neat_k2.encoding.variation.sites import CODE, Sites
 from neat_k2.encoding.variation.tuning import Tuning
 from neat_k2.errors import GenomeError
 from neat_k2.network.k2_program import substrate_for
-from neat_k2.plugin.conversion.graph import (
-    Gene,
-    PlainGenes,
-    check_functions,
-    default_function,
-    is_built_in,
-)
+from neat_k2.plugin.config.k2 import K2GenomeConfig
+from neat_k2.plugin.conversion.graph import Gene, PlainGenes, check_functions
 
 _ZERO_AT_ZERO = {"tanh", "sin", "relu", "elu", "lelu", "selu", "identity", "clamped"}
 
@@ -37,7 +37,7 @@ class _Neuron(NamedTuple):
 
 
 def keeps_genes(genome: K2Base, config: Config, new: Substrate) -> bool:
-    """Whether the genes give the same outputs as they are, and so keep their reuse."""
+    """Whether these genes give the same outputs on the new substrate, and so need no rebuilding."""
     old = substrate_for(genome, config)
     return (
         old.k == new.k
@@ -49,11 +49,11 @@ def keeps_genes(genome: K2Base, config: Config, new: Substrate) -> bool:
 
 def to_k2(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) -> K2Base:
     """A genome of the config's class, with the neurons that lead to an output."""
-    settings: Any = config.genome_config
+    settings = cast(K2GenomeConfig, config.genome_config)
     substrate, outputs = settings.substrate, settings.output_keys
-    neurons = _summing_neurons(graph, old, settings)
+    neurons = _summing_neurons(graph, old, config.genome_config)
     names = Counter(neuron.activation for neuron in neurons.values())
-    check_functions(names, "activation", old.activation_defs, settings.activation_defs)
+    check_functions(names, "activation", old, config.genome_config)
     if substrate.feed_forward:
         neurons = _with_outputs_last(neurons, outputs)
         order = TopologicalSorter({key: neurons[key].weights for key in sorted(neurons)})
@@ -74,12 +74,19 @@ def to_k2(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) -> K2B
     site_of |= dict(zip(outputs, sites.outputs.tolist(), strict=True))
     site_of |= dict(zip(hidden, free.tolist(), strict=False))
 
-    tree = _Tree(substrate, settings.weight_mutate_power * Tuning().scaffold_step)
+    tree = Tree(substrate, link=(1.0, settings.weight_mutate_power * Tuning().scaffold_step))
     for node, neuron in neurons.items():
-        tree.join(sites.bias[0].tolist(), site_of[node], *neuron.bias)
-        for source, (weight, step) in neuron.weights.items():
-            tree.join(site_of[source], site_of[node], weight, step)
-    usual = default_function(settings, "activation")
+        incoming = [(site_of[source], weight) for source, weight in neuron.weights.items()]
+        target, _, target_level = site_of[node]
+        for (source, source_level, _), weight in [(sites.bias[0].tolist(), neuron.bias), *incoming]:
+            level = max(source_level, target_level)
+            shift = substrate.shift(level)
+            tree.place(source >> shift, target >> shift, level, (NO_CHILD, *weight))
+    table = np.pad(tree.rows(), ((0, 0), (0, 1)))  # the last column: no dormant constants
+    if not np.isfinite(table).all():
+        raise GenomeError("The genome has a weight that is NaN or infinite. Convert another.")
+
+    usual = host.default_function(settings, "activation")
     usual = usual if names[usual] == max(names.values()) else names.most_common(1)[0][0]
     exceptions = [
         (level, code >> substrate.shift(level), neuron.activation)
@@ -87,7 +94,7 @@ def to_k2(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) -> K2B
         for code, _, level in [site_of[node]]
         if neuron.activation != usual
     ]
-    genes = tree.genes().with_activations(exceptions)
+    genes = Genes(substrate.k, table).with_activations(exceptions)
     genome: K2Base = config.genome_type.assemble(key, genes, usual, substrate)
     return genome
 
@@ -108,7 +115,7 @@ def _summing_neurons(graph: PlainGenes, old: GenomeConfig, new: GenomeConfig) ->
         gene, edges = graph.nodes[node], incoming[node]
         activation, bias = gene["activation"], gene["bias"]
         if node in idle:
-            fits = activation in _ZERO_AT_ZERO and is_built_in(activation, old.activation_defs)
+            fits = activation in _ZERO_AT_ZERO and host.is_built_in(old, "activation", activation)
             activation, bias, gain = activation if fits else "clamped", 0.0, 0.0
         else:
             gain = gene["response"] * _as_sum(node, gene["aggregation"], len(edges), old)
@@ -128,7 +135,7 @@ def _summing_neurons(graph: PlainGenes, old: GenomeConfig, new: GenomeConfig) ->
 
 def _as_sum(node: int, aggregation: str, count: int, old: GenomeConfig) -> float:
     """The factor that turns a sum of this many terms into their aggregation."""
-    if is_built_in(aggregation, old.aggregation_function_defs):
+    if host.is_built_in(old, "aggregation", aggregation):
         if aggregation == "sum" or count <= 1:
             return 1.0
         if aggregation == "mean" or (aggregation == "median" and count == 2):
@@ -140,7 +147,7 @@ def _as_sum(node: int, aggregation: str, count: int, old: GenomeConfig) -> float
 
 
 def _with_outputs_last(neurons: dict[int, _Neuron], outputs: Iterable[int]) -> dict[int, _Neuron]:
-    """A feed-forward K2 output comes last, so what it used to feed reads a hidden twin of it."""
+    """A feed-forward K2 output can feed nothing, so neurons that read one get a hidden copy."""
     read = {source for neuron in neurons.values() for source in neuron.weights}
     twins = {output: max(neurons) + 1 + output for output in outputs if output in read}
     neurons = neurons | {twin: neurons[output] for output, twin in twins.items()}
@@ -150,36 +157,3 @@ def _with_outputs_last(neurons: dict[int, _Neuron], outputs: Iterable[int]) -> d
         )
         for node, neuron in neurons.items()
     }
-
-
-class _Tree:
-    """Genes in the making, in which no node has two parents."""
-
-    def __init__(self, substrate: Substrate, link_step: float) -> None:
-        self._substrate, self._link_step = substrate, link_step
-        self._cells: dict[tuple[int, int], tuple[int, float, float]] = {}
-        self._nodes = {FIRST_ROOT}
-
-    def join(self, source: list[int], target: list[int], weight: float, step: float) -> None:
-        """Add a weight between two sites, and links of weight 1 down to its cell."""
-        (source_code, source_level, _), (target_code, _, target_level) = source, target
-        k, node, depth = self._substrate.k, FIRST_ROOT, max(source_level, target_level)
-        for level in range(1, depth + 1):
-            shift = self._substrate.shift(level)
-            cell = node, (source_code >> shift) % k * k + (target_code >> shift) % k
-            if level == depth:
-                self._cells[cell] = NO_CHILD, weight, step
-            elif cell not in self._cells:
-                child = child_id(FIRST_ROOT, *cell, k)
-                while child in self._nodes:
-                    child += 1
-                self._nodes.add(child)
-                self._cells[cell] = child, 1.0, self._link_step
-            node = self._cells[cell][0]
-
-    def genes(self) -> Genes:
-        rows = [(*cell, *self._cells[cell], 0.0) for cell in sorted(self._cells)]
-        table = np.array(rows, float).reshape(-1, COLUMNS)
-        if not np.isfinite(table).all():
-            raise GenomeError("The genome has a weight that is NaN or infinite. Convert another.")
-        return Genes(self._substrate.k, table)

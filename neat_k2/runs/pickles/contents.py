@@ -17,7 +17,7 @@ from neat_k2.errors import NeatK2Error, RunFileError
 from neat_k2.history.blocks import GenomeData
 from neat_k2.history.facts import Setup
 from neat_k2.history.values import is_plain
-from neat_k2.network.direct_program import STOCK
+from neat_k2.host import STOCK_FUNCTIONS as STOCK
 from neat_k2.plugin.config.loading import STOCK_PARTS
 from neat_k2.plugin.config.values import as_text
 from neat_k2.plugin.k2_genome import K2Genome

@@ -6,10 +6,11 @@ import math
 
 import numpy as np
 
+from neat_k2.encoding.expansion import reachable
 from neat_k2.encoding.genes import CHILD, COLUMNS, STEP, WEIGHT, Floats, Genes
 from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.founders.base import Founder, initial
-from neat_k2.encoding.variation.founders.blueprint import Blueprint, Draft, Role, reachable
+from neat_k2.encoding.variation.founders.blueprint import Blueprint, Draft, Role
 from neat_k2.encoding.variation.sites import Sites
 from neat_k2.encoding.variation.tuning import Tuning
 
