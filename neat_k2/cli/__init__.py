@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
 import io
-import keyword
 import sys
 import warnings
 from typing import Any
@@ -12,35 +10,18 @@ from typing import Any
 import click
 
 from neat_k2 import __version__
+from neat_k2.cli import compare, demo, export, import_, info, lineage, network, plot, report, view
 from neat_k2.errors import NeatK2Error
 from neat_k2.plugin.config.values import closest
 
 # In the order that --help lists them.
-COMMANDS = (
-    "demo",
-    "info",
-    "view",
-    "report",
-    "lineage",
-    "network",
-    "plot",
-    "compare",
-    "export",
-    "import",
-)
+_MODULES = demo, info, view, report, lineage, network, plot, compare, export, import_
+COMMANDS = {str(module.command.name): module.command for module in _MODULES}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
-        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
-        command.name = cmd_name
-        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -64,7 +45,9 @@ class _Commands(click.Group):
             raise click.ClickException(message) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="neat-k2")
 def main() -> None:
     """Look into neat-python runs recorded with neat_k2.record. Start with `neat-k2 demo`."""

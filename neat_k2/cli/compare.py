@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from neat_k2.cli.picture_options import output_option
+from neat_k2.cli.options import output_option
 
 _TABLES = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
 
 
-@click.command()
+@click.command("compare")
 @click.argument("runs", nargs=-1, required=True, metavar="[NAME=]FILE...")
 @output_option("A chart (.svg, .png, .pdf) or a table (.md, .csv, .tex).  [default: compare.svg]")
 @click.option(

@@ -18,7 +18,7 @@ NODE_NAMES = {-1: "A", -2: "B", 0: "A xor B"}
 GENERATIONS = 300
 
 
-@click.command()
+@click.command("demo")
 @click.option(
     "-o",
     "--output",

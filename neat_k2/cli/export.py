@@ -6,16 +6,18 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
+from tqdm import tqdm
 
 from neat_k2 import deploy
-from neat_k2.cli.picture_options import config_option, run_options
+from neat_k2.cli.options import config_option, run_options
+from neat_k2.draw.fitness_history import in_words
 from neat_k2.errors import RunFileError
-
-if TYPE_CHECKING:
-    from neat_k2.runs.sources import Source
+from neat_k2.history.export import write_measures, write_newick, write_pedigree
+from neat_k2.runs.saved_genome import genome_json
+from neat_k2.runs.sources import Source, holds_a_run, open_genome
 
 _NEWICK = (".nwk", ".newick")
 _ENDINGS = {
@@ -26,7 +28,7 @@ _ENDINGS = {
 }
 
 
-@click.command()
+@click.command("export")
 @run_options
 @click.argument("what", type=click.Choice(list(_ENDINGS)), required=False)
 @click.option(
@@ -58,18 +60,14 @@ def command(
     .csv means the measures or, if the name has that word in it, the pedigree. That is in the ALife
     standard phylogeny format, and .nwk gives its tree of main parents in the Newick format.
     """
-    from neat_k2.runs.sources import holds_a_run, open_genome
-
     what = what or _implied(output, key is not None or not holds_a_run(file), main_parents)
     _check(what, output, key is not None, main_parents)
     with open_genome(file, run_id, key, config_file) as source:
         if output and output.exists() and output.samefile(file):
             raise RunFileError(f"{output} is the file being exported. Choose another name.")
-        if what == "network":
-            assert output is not None
-            deploy.export_network(
-                source.genome, source.config, output, node_names=source.node_names
-            )
+        if output and what == "network":
+            names = source.setup.node_names
+            deploy.export_network(source.genome, source.config, output, node_names=names)
         else:
             _export_text(what, source, output, main_parents)
         if output is not None:
@@ -89,11 +87,6 @@ def _export_text(what: str, source: Source, output: Path | None, main_parents: b
 
 
 def _write(what: str, source: Source, text: TextIO, main_parents: bool, newick: bool) -> None:
-    from tqdm import tqdm
-
-    from neat_k2.history.export import write_measures, write_newick, write_pedigree
-    from neat_k2.runs.saved_genome import genome_json
-
     if what == "genome":
         text.write(genome_json(source.genome, source.setup))
     elif (run := source.run) is None:
@@ -113,8 +106,6 @@ def _write(what: str, source: Source, text: TextIO, main_parents: bool, newick: 
 
 
 def _described(what: str, source: Source) -> str:
-    from neat_k2.draw.fitness_history import in_words
-
     if what in ("measures", "pedigree"):
         return f"the {what}"
     key = source.genome.key

@@ -5,17 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
+from tqdm import tqdm
+
+from neat_k2.cli.options import output_option
+from neat_k2.runs.importing import import_checkpoints
 
 
-@click.command()
+@click.command("import")
 @click.argument("checkpoints", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="imported.k2run",
-    show_default=True,
-    help="The run file to make, or to add a run to.",
+@output_option(
+    "The run file to make, or to add a run to.", default="imported.k2run", show_default=True
 )
 def command(checkpoints: tuple[Path, ...], output: Path) -> None:
     """Make a run file from neat-python's checkpoints.
@@ -27,10 +26,7 @@ def command(checkpoints: tuple[Path, ...], output: Path) -> None:
     The checkpoints may be from neat-python 0.92 to 2.1, and must be of one run. No code in them is
     run, and the script that saved them is not needed.
     """
-    from tqdm import tqdm
-
     from neat_k2.draw.style import counted
-    from neat_k2.runs.importing import import_checkpoints
 
     found = import_checkpoints(tqdm(checkpoints, unit="file", delay=1, disable=None), output)
     click.echo(

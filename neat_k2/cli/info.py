@@ -6,25 +6,24 @@ import textwrap
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from neat_k2.cli.picture_options import run_options
+from neat_k2.cli.options import run_options
+from neat_k2.draw.fitness_history import in_words
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import LimitError
+from neat_k2.history.facts import RunInfo
+from neat_k2.network.wiring import wiring
 from neat_k2.plugin.scores import scores_of
-
-if TYPE_CHECKING:
-    from neat_k2.history.facts import RunInfo
-    from neat_k2.runs.run import Run
-    from neat_k2.runs.sources import Source
+from neat_k2.runs.run import Run, open_run
+from neat_k2.runs.sources import Source, holds_a_run, open_genome
 
 _WIDTH = 100
 _PRINT = "-"  # what a bare --config stands for
 
 
-@click.command()
+@click.command("info")
 @run_options
 @click.option("--genome", type=int, help="Describe the genome with this key instead.")
 @click.option(
@@ -39,9 +38,6 @@ def command(file: Path, run_id: int | None, genome: int | None, config: str | No
 
     FILE is a run file, a genome's JSON or pickle, or a checkpoint.
     """
-    from neat_k2.runs.run import open_run
-    from neat_k2.runs.sources import holds_a_run, open_genome
-
     config_file = None if config in (None, _PRINT) else Path(config or "")
     if config_file or not holds_a_run(file):
         with open_genome(file, run_id, genome, config_file) as source:
@@ -127,8 +123,6 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
 
 
 def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
-    from neat_k2.draw.fitness_history import in_words
-
     fitness = in_words(run.estimate(key))
     if run.noise:
         scored = [each for _, each in run.evaluations(key)]
@@ -151,8 +145,6 @@ def _make_up(genome: Genome, config: Config) -> Iterator[tuple[str, str]]:
 
 def _expansion(genome: Genome, config: Config) -> str:
     """A K2 node gene is a matrix, so their number says nothing of the neurons'."""
-    from neat_k2.network.wiring import wiring
-
     try:
         network = wiring(genome, config)
     except LimitError:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from neat_k2.cli.picture_options import family_options, output_option, run_options, write_picture
+from neat_k2 import draw, open_run
+from neat_k2.cli.options import family_options, output_option, run_options, write_picture
 
 
-@click.command()
+@click.command("lineage")
 @run_options
 @click.argument("key", type=int, required=False)
 @output_option(".svg, .png, .pdf or .dot.  [default: FILE-lineage.svg]")
@@ -29,9 +30,6 @@ def command(
     neat-k2 lineage xor.k2run 812 --view both -o family.pdf
     neat-k2 lineage xor.k2run --full --generations 6 -o recent.png
     """
-    from neat_k2 import draw
-    from neat_k2.runs.run import open_run
-
     given = {name: value for name, value in options.items() if value is not None}
     if full and given.keys() & {"rows", "width"}:
         raise click.ClickException("--full draws everything, so it takes no --rows or --width.")

@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from neat_k2.cli.picture_options import config_option, whole_numbers
+from neat_k2 import draw, simplify
+from neat_k2.cli.options import config_option, output_option, run_options, whole_numbers
 from neat_k2.errors import DrawError, InputError, LimitError
-
-if TYPE_CHECKING:
-    from neat_k2.runs.run import Run
-    from neat_k2.runs.sources import Source
+from neat_k2.runs.run import Run
+from neat_k2.runs.saved_genome import genome_json
+from neat_k2.runs.sources import Source, open_genome, with_estimate
 
 # Each kind of picture, and the options that it takes.
 _KINDS = {
@@ -33,18 +33,14 @@ _KINDS = {
 _EXPLAINING = ("importance", "response", "simplified")
 
 
-@click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.command("network")
+@run_options
 @click.argument("key", type=int, required=False)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="Ends in .svg, .png, .pdf or .dot; .gif or .html for activity; also .json, the genome "
-    "itself, for simplified.  [default: network.svg]",
+@output_option(
+    "Ends in .svg, .png, .pdf or .dot; .gif or .html for activity; also .json, the genome "
+    "itself, for simplified.  [default: network.svg]"
 )
 @click.option("--kind", type=click.Choice(list(_KINDS)), help="The picture.  [default: graph]")
-@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
 @config_option
 @click.option("--center", type=int, metavar="GENERATION", help="Draw this generation's center.")
 @click.option("--name", "names", multiple=True, metavar="KEY=NAME", help="Name a neuron: -1=speed.")
@@ -91,8 +87,6 @@ def command(
     The kinds genes, adjacency and substrate are for K2 genomes.
     """
     from neat_k2.draw.saving import checked_target, save, write
-    from neat_k2.runs.saved_genome import genome_json
-    from neat_k2.runs.sources import open_genome
 
     options = {name: value for name, value in options.items() if value not in (None, ())}
     kind = kind or _implied_kind(output, options)
@@ -104,17 +98,15 @@ def command(
         raise click.UsageError('An animation needs --inputs, such as "0,0;0,1" or a CSV file.')
     for name in options.keys() & {"inputs", "at"}:
         options[name] = _rows(options[name], f"--{name}")
-    output = checked_target(
-        output
-        or f"{'network' if kind == 'graph' else kind}.{'gif' if kind == 'activity' else 'svg'}"
-    )
+    stem, ending = "network" if kind == "graph" else kind, "gif" if kind == "activity" else "svg"
+    output = checked_target(output or f"{stem}.{ending}")
     with open_genome(file, run_id, key, config_file) as source:
         if output.exists() and output.samefile(file):
             raise DrawError(f"{output} is the file that is being read. Choose another name.")
         if center is not None:
             source = source._replace(genome=_run_of(source, "--center").center(center))
         if kind in _EXPLAINING:
-            options["inputs"] = options.get("inputs", source.inputs)
+            options["inputs"] = options.get("inputs", source.run and source.run.inputs)
             if options["inputs"] is None:
                 raise InputError(
                     f"{file} holds no sample of inputs. Give some rows that the network meets in "
@@ -125,7 +117,7 @@ def command(
         if kind == "simplified" and output.suffix.lower() == ".json":
             write(output, genome_json(source.genome, source.setup).encode())
         else:
-            options["node_names"] = source.node_names | dict(map(_name, names))
+            options["node_names"] = source.setup.node_names | dict(map(_name, names))
             save(_picture(kind, source, options), output)
     click.echo(f"Wrote {output}")
 
@@ -138,8 +130,6 @@ def _implied_kind(output: Path | None, options: dict[str, Any]) -> str:
 
 def _simplified(source: Source, options: dict[str, Any]) -> Any:
     """The simpler genome. The options that were for `simplify` are taken out."""
-    from neat_k2.explain import simplify
-
     own = {name: options.pop(name) for name in ("inputs", "tolerance") if name in options}
     simple = simplify(source.genome, source.config, **own)
     with contextlib.suppress(LimitError):  # too many to list
@@ -152,9 +142,6 @@ def _simplified(source: Source, options: dict[str, Any]) -> Any:
 
 
 def _picture(kind: str, source: Source, options: dict[str, Any]) -> Any:
-    from neat_k2 import draw
-    from neat_k2.draw.fitness_history import genome_to_draw
-
     genome = source.genome
     if kind == "report-card":
         if (run := source.run) is None:
@@ -171,7 +158,7 @@ def _picture(kind: str, source: Source, options: dict[str, Any]) -> Any:
             if not shares:
                 raise DrawError("This genome has no parent. Name another with --against KEY.")
             other = max(shares, key=shares.__getitem__)
-        return draw.changes(genome_to_draw(run, other), genome, source.config, **options)
+        return draw.changes(with_estimate(run, other), genome, source.config, **options)
     if "over" in options:
         options["over"] = [int(w) if re.fullmatch(r"-\d+", w) else w for w in options["over"]]
     picture = getattr(draw, "network" if kind in ("graph", "simplified") else kind)

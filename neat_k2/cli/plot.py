@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from neat_k2.cli.picture_options import (
+from neat_k2 import draw, open_run
+from neat_k2.cli.options import (
     family_options,
     output_option,
     run_options,
@@ -25,7 +26,7 @@ _PICTURES = {
 }
 
 
-@click.command()
+@click.command("plot")
 @run_options
 @click.argument("picture", type=click.Choice(list(_PICTURES)), required=False, metavar="[PICTURE]")
 @output_option(".svg, .png or .pdf; .gif or .html to animate.  [default: FILE-PICTURE.svg]")
@@ -47,11 +48,7 @@ _PICTURES = {
 @click.option("--snapshots", type=int, metavar="N", help="map, animation: generations to sample.")
 @click.option("--sample", type=int, metavar="N", help="map, animation: genomes to sample.")
 def command(
-    file: Path,
-    run_id: int | None,
-    picture: str | None,
-    output: Path | None,
-    **options: object,
+    file: Path, run_id: int | None, picture: str | None, output: Path | None, **options: object
 ) -> None:
     """Draw a picture of a run's evolution.
 
@@ -69,9 +66,6 @@ def command(
     neat-k2 plot xor.k2run strip -o strip.pdf
     neat-k2 plot xor.k2run -o map.gif
     """
-    from neat_k2 import draw
-    from neat_k2.runs.run import open_run
-
     if output and output.suffix.lower() in (".gif", ".html") and picture in (None, "map"):
         picture = "animation"
     picture = picture or "overview"
@@ -83,7 +77,6 @@ def command(
                 f"{option.opts[0]} does not apply to the {picture}. See `neat-k2 plot --help`."
             )
     ending = "gif" if picture == "animation" else "svg"
+    target = output or Path(f"{file.stem}-{picture}.{ending}")
     with open_run(file, run_id) as run:
-        write_picture(
-            lambda: function(run, **given), output or Path(f"{file.stem}-{picture}.{ending}")
-        )
+        write_picture(lambda: function(run, **given), target)

@@ -6,22 +6,18 @@ from pathlib import Path
 
 import click
 
+from neat_k2 import open_run
+from neat_k2.cli.options import output_option, run_options
 
-@click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="The page to write.  [default: FILE, ending in .html]",
-)
-@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+
+@click.command("report")
+@run_options
+@output_option("The page to write.  [default: FILE, ending in .html]")
 @click.option(
     "--max-megabytes", type=float, default=5.0, show_default=True, help="The page's greatest size."
 )
 def command(file: Path, output: Path | None, run_id: int | None, max_megabytes: float) -> None:
     """Write the explorer as one offline page to share."""
-    from neat_k2.runs.run import open_run
     from neat_k2.viewer import write_report
 
     with open_run(file, run_id) as run:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import click
 
+from neat_k2.cli.options import run_options
 
-@click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--run", "run_id", type=int, help="A run's id.  [default: the latest]")
+
+@click.command("view")
+@run_options
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="The port.  [default: any free one]"
 )

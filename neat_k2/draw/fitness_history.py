@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures.estimate import Estimate
@@ -25,10 +24,3 @@ def in_words(estimate: Estimate, figure: Callable[[float], str] = "{:.6g}".forma
     # Digits past the second of the error say nothing.
     places = 1 - math.floor(math.log10(error))
     return f"{figure(round(estimate.fitness, places))} ± {round(error, places):g}"
-
-
-def genome_to_draw(run: Run, key: int) -> Any:
-    """A recorded genome with its estimate as its fitness, which its pictures' titles show."""
-    genome = run.genome(key)
-    genome.fitness = run.estimate(key).fitness
-    return genome

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import neat
 
 from neat_k2 import host
-from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import ConfigError, GenomeError
 from neat_k2.history.facts import Setup
 from neat_k2.measures.fitness import merit
@@ -28,18 +28,17 @@ from neat_k2.runs.suitability import check_fits
 class Source(NamedTuple):
     """A genome and what its file says about it. `run` is None unless that is a run file."""
 
-    genome: Any
+    genome: Genome
     config: neat.Config
     setup: Setup
     run: Run | None = None
 
-    @property
-    def node_names(self) -> dict[int, str]:
-        return self.setup.node_names
 
-    @property
-    def inputs(self) -> Floats | None:
-        return None if self.run is None else self.run.inputs
+def with_estimate(run: Run, key: int) -> Genome:
+    """A recorded genome whose fitness is its estimate, and not one lucky evaluation."""
+    genome: Genome = run.genome(key)
+    genome.fitness = run.estimate(key).fitness
+    return genome
 
 
 def holds_a_run(path: Path) -> bool:
@@ -60,8 +59,7 @@ def open_genome(
         raise ConfigError(f"{path} is not a pickle, and holds its own config. Leave out --config.")
     if holds_a_run(path):
         with open_run(path, run_id) as run:
-            genome = run.genome(run.champion_key if key is None else key)
-            genome.fitness = run.estimate(genome.key).fitness
+            genome = with_estimate(run, run.champion_key if key is None else key)
             yield Source(genome, run.config, run.setup, run)
         return
     if run_id is not None:

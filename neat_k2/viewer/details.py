@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 from neat_k2 import draw
-from neat_k2.draw.fitness_history import genome_to_draw
 from neat_k2.draw.saving import render
 from neat_k2.draw.style import typeset
 from neat_k2.encoding.kinds import is_k2
 from neat_k2.errors import DrawError
 from neat_k2.measures.changes import Alteration, Gene, gene_values
+from neat_k2.runs.sources import with_estimate
 from neat_k2.viewer.answers import ranked_parents
 from neat_k2.viewer.sketch import sketch
 from neat_k2.viewer.subject import Subject
@@ -66,7 +66,7 @@ def changes(subject: Subject, key: int) -> Answer:
 def figure(kind: str, subject: Subject, key: int) -> Answer:
     """One of the FIGURES of neat_k2.draw, as SVG."""
     run, names = subject.run, subject.names.given
-    genome, parent = genome_to_draw(run, key), run.info(key).main_parent
+    genome, parent = with_estimate(run, key), run.info(key).main_parent
     if kind == "lineage":
         picture = draw.lineage(run, key)
     elif kind != "changes":
@@ -74,7 +74,7 @@ def figure(kind: str, subject: Subject, key: int) -> Answer:
     elif parent is None:
         raise DrawError(f"Genome {key} has no parent on record to differ from.")
     else:
-        picture = draw.changes(genome_to_draw(run, parent), genome, run.config, node_names=names)
+        picture = draw.changes(with_estimate(run, parent), genome, run.config, node_names=names)
     return {"svg": render(picture, "svg").decode()}
 
 

@@ -1,4 +1,4 @@
-"""The arguments that the picture commands share, and how they write their result."""
+"""The arguments that several commands have in common, and how they write a picture."""
 
 from __future__ import annotations
 
@@ -18,19 +18,17 @@ def run_options(command: Command) -> Command:
     return click.argument("file", type=click.Path(path_type=Path))(choose(command))
 
 
-def config_option(command: Command) -> Command:
-    """--config, as `config_file`."""
-    return click.option(
-        "--config",
-        "config_file",
-        type=click.Path(path_type=Path),
-        help="The neat-python config file, which a pickled genome needs.",
-    )(command)
+config_option = click.option(
+    "--config",
+    "config_file",
+    type=click.Path(path_type=Path),
+    help="The neat-python config file, which a pickled genome needs.",
+)
 
 
-def output_option(formats: str) -> Callable[[Command], Command]:
-    """-o, with the endings that it takes as its help."""
-    return click.option("-o", "--output", type=click.Path(path_type=Path), help=formats)
+def output_option(help: str, **more: Any) -> Callable[[Command], Command]:
+    """-o, the file to write."""
+    return click.option("-o", "--output", type=click.Path(path_type=Path), help=help, **more)
 
 
 def family_options(command: Command) -> Command:
