@@ -55,11 +55,6 @@ def write_neat_section(file: TextIO, config: neat.Config) -> None:
     neat.config.write_pretty_params(file, config, known)
 
 
-def neat_parameters() -> list[Any]:
-    """The `ConfigParameter`s of the [NEAT] section."""
-    return list(neat.Config._Config__params)
-
-
 def gene_attributes(gene: BaseGene) -> list[Any]:
     """The attributes that a gene, or a class of genes, mutates: weight, bias and so on."""
     return list(gene._gene_attributes)

@@ -9,6 +9,7 @@ from pathlib import Path
 from neat_k2.deploy.model import NodeNames, model_of
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import ExportError
+from neat_k2.history.file_system import write_whole
 
 # A file's ending, and the module whose `write(model)` gives its content. Loaded on first use.
 _EXPORTERS = {
@@ -37,13 +38,9 @@ def export_network(
         raise ExportError("export_network takes a genome, then its neat.Config, and then the path.")
     target = Path(path)
     content = render(genome, config, target.suffix, node_names=node_names, name=target.stem)
-    # By way of a draft, so that a kill or a full disk leaves an earlier export as it was.
-    draft = Path(f"{target.resolve()}.{os.getpid()}.part")
     try:
-        draft.write_bytes(content)
-        draft.replace(target.resolve())
+        write_whole(target, content)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise ExportError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
     return target
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neat_k2 import host
 from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import ExportError, GenomeError
-from neat_k2.host import STOCK_FUNCTIONS as STOCK
 from neat_k2.network.compiling import compile_genome
 
 NodeNames = Mapping[int, object] | None
@@ -62,7 +62,7 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
         )
     program, keys = compiled
     if is_k2(genome) and len(program.sources) > 2 * len(genome.genes.table):
-        # The quickest program multiplies reused weights out, which can make many distinct ones.
+        # The quickest program multiplies links' weights together. The file is smaller without that.
         factored = compile_genome(genome, config, inline=False)
         if factored and 2 * len(np.unique(factored[0].weights)) < len(np.unique(program.weights)):
             program, keys = factored
@@ -82,12 +82,11 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
 
 
 def _own_functions(genome: Genome, config: Config) -> str:
-    settings, own = config.genome_config, set()
-    for node in genome.nodes.values():  # type: ignore[union-attr]
-        for kind, name, functions in (
-            ("activation", node.activation, settings.activation_defs),
-            ("aggregation", node.aggregation, settings.aggregation_function_defs),
-        ):
-            if functions.functions.get(name) is not STOCK.get(name):
-                own.add(f"the {kind} {name!r}")
+
+    own = {
+        f"the {role} {getattr(node, role)!r}"
+        for node in genome.nodes.values()  # type: ignore[union-attr]
+        for role in ("activation", "aggregation")
+        if not host.is_built_in(config.genome_config, role, getattr(node, role))
+    }
     return " and ".join(sorted(own))

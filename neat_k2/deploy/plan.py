@@ -82,14 +82,14 @@ def plan_of(program: Program, num_inputs: int, num_outputs: int, feed_forward: b
     outputs = first + np.arange(count - num_outputs, count)
     is_needed = _needed(sources, starts, sizes, first, outputs)
 
-    # What an operation reads from its own slot or a later one is state. That gets its own slots.
+    # Reading one's own result, or a later one, gives the last tick's value. Those are the state.
     is_late = (sources >= first + np.repeat(np.arange(count), sizes)) & np.repeat(is_needed, sizes)
     kept, state = np.unique(sources[is_late], return_inverse=True)
     sources[is_late] = first + count + state
     if not feed_forward and not len(kept):
         kept = outputs[:1]  # so that every recurrent network is called in the same way
 
-    # Whoever reads a plain copy can read its original instead.
+    # An operation that only copies a value is left out, and its readers read the original.
     is_copy = (functions == IDENTITY) & (sizes == 1) & (weights[starts] == 1.0) & is_needed
     is_copy[-1] &= not is_copy[is_needed].all()  # no language likes an empty table
     original = np.arange(first + count + len(kept))

@@ -13,7 +13,7 @@ from neat_k2.explain.sample import at_most, outputs_of, sample_for, work_of
 from neat_k2.network.network import compile_network
 
 MOST_TRIALS, LEAST_TRIALS = 2048, 32  # for each input
-MOST_WORK = 1e10  # a few seconds
+MOST_WORK = 1e10  # in multiplications: a few seconds
 
 
 def importance(genome: Genome, config: Config, inputs: ArrayLike) -> Floats:

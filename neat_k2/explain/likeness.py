@@ -6,7 +6,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
 
-MOST_RESIDUALS = 4096  # of the outputs; with more, a random few stand for them all
+MOST_RESIDUALS = 4096  # with more output values than this, a random choice stands for them all
 CLOSE_CALLS = 0.1  # the fraction of decisions that count as close
 DECISION_WEIGHT = 0.5
 ROUNDING = 1e-9

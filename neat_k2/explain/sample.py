@@ -15,7 +15,7 @@ from neat_k2.network.inputs import as_rows
 
 FEW_VALUES = 16  # an input with no more values than this is a switch or a count
 HALVINGS, CLOSE = 6, 0.05
-BLUR = 0.15  # of the way to another row
+BLUR = 0.15  # a blurred row is moved about this fraction of the way to another row
 
 
 def sample_for(network: Network, inputs: ArrayLike | None) -> Floats:
@@ -79,7 +79,7 @@ def outputs_of(network: Network, rows: Floats) -> Floats:
 
 
 def work_of(network: Network, genome: Genome) -> int:
-    """About how many multiplications one row takes. Limits count these, so results repeat."""
+    """About how many multiplications one row takes. Unlike a timer, this always repeats."""
     program = getattr(network, "program", None)
     if program is None:  # the user's own functions run in Python
         return 200 * (network.num_inputs + 4 * sum(genome.size()))

@@ -13,20 +13,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import InputError
 from neat_k2.explain.likeness import Likeness
 from neat_k2.explain.sample import at_most, blurred, close_calls, outputs_of, sample_for, work_of
-from neat_k2.explain.weights import Mask, weights_for
+from neat_k2.explain.weights import DirectWeights, K2Weights, Mask
 from neat_k2.network.network import compile_network
 
 MOST_ROWS, LEAST_ROWS = 2048, 128
 MOST_WORK = 4e10  # in multiplications: about half a minute
-COMPILING_WORK = 400  # in rows
-MOST_REFITTED = 500  # weights
+COMPILING_WORK = 400  # compiling a network takes about as long as running it on this many rows
+MOST_REFITTED = 500  # with more weights than this, they are removed without adjusting the others
 REFITS, DAMPINGS, RESTRAINT = 4, (1e-6, 1e-4, 1e-2, 1.0), 1e-4
 SPARE_TRIES = 4  # single weights that are tried after the best one has failed
-MARGIN = 0.5  # of the tolerance is used up on the sample, since unseen rows fare worse
+MARGIN = 0.5  # only this fraction of the tolerance is used, since rows not in the sample fare worse
 NUDGE = 1e-6
 
 Effects = list[tuple[Ints, Floats]]  # some weights, and how the residuals change without them
@@ -52,7 +52,10 @@ class _Surgeon:
     def __init__(self, genome: Genome, config: Config, inputs: ArrayLike, tolerance: float) -> None:
         network = compile_network(genome, config)
         given = sample_for(network, inputs)
-        self._config, self._weights = config, weights_for(genome, config)
+        self._config = config
+        self._weights = (
+            K2Weights(genome, config) if is_k2(genome) else DirectWeights(genome, config)
+        )
         self._values = self._weights.values
         self._kept = np.ones(len(self._values), bool)
         self._work_left, self._last_work = MOST_WORK, 0.0

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from neat_k2.encoding.expansion import reachable
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
-from neat_k2.encoding.kinds import Config, DirectGenome, Genome, K2Base, is_k2
+from neat_k2.encoding.kinds import Config, DirectGenome, Genome, K2Base
 from neat_k2.network.k2_program import substrate_for
 
 Mask = NDArray[np.bool_]
@@ -30,7 +31,7 @@ class DirectWeights:
         self.is_bias: Mask = np.arange(len(self.values)) >= len(self._edges)
 
     def build(self, values: Floats, kept: Mask) -> Genome:
-        """A genome that is good until the next call. A bias that is not kept stays as it was."""
+        """A genome with the `kept` values. The next call overwrites its genes. Biases all stay."""
         genome = type(self._genome)(self._genome.key)  # type: ignore[call-arg]
         for edge, weight, is_kept in zip(self._edges, values.tolist(), kept.tolist(), strict=False):
             if is_kept:
@@ -58,17 +59,11 @@ class K2Weights:
         old = self._genome.genes
         table = old.table[kept]
         table[:, WEIGHT] = values[kept]
-        while (table[:, NODE] != old.root).any():
-            reached = np.isin(table[:, NODE], np.append(table[:, CHILD], old.root))
-            if reached.all():
-                break
-            table = table[reached]
         # Without their `design`, which no longer describes them.
-        genes = Genes(old.k, table, old.root, old.activations)
+        genes = Genes(old.k, reachable(table, old.root), old.root, old.activations)
         kind: Any = type(self._genome)
-        genome: Genome = kind.assemble(
-            self._genome.key, genes, self._genome.activation, self._substrate
-        )
+        key, activation = self._genome.key, self._genome.activation
+        genome: Genome = kind.assemble(key, genes, activation, self._substrate)
         return genome
 
     def _bias_cells(self) -> Mask:
@@ -84,10 +79,3 @@ class K2Weights:
             found |= cells & (level >= substrate.bias_level)
             nodes = table[cells & (table[:, CHILD] != NO_CHILD), CHILD]
         return found
-
-
-Weights = DirectWeights | K2Weights
-
-
-def weights_for(genome: Genome, config: Config) -> Weights:
-    return K2Weights(genome, config) if is_k2(genome) else DirectWeights(genome, config)

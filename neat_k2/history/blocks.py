@@ -18,7 +18,7 @@ from neat_k2.history.values import is_plain
 
 Fields = dict[str, Any]
 
-# Enough to spread numpy's cost per call, and few enough that reading one genome stays quick.
+# Large blocks are quicker to write, but reading one genome means decoding its whole block.
 GENES_PER_BLOCK = 32768
 CELL_COLUMNS = ("node", "element", "child", "weight", "step", "dormant")
 _ACTIVATION_COLUMNS = ("level", "cell", "name")
@@ -85,7 +85,7 @@ def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
 
 
 def _cell_columns(genes: Sequence[Genes]) -> tuple[dict[str, Column], Sizes]:
-    """The columns, and each genome's size, which would take longer to ask it for than to store."""
+    """The columns, and the genomes' sizes, since calling each one's `size()` is much slower."""
     lengths = [len(each.table) for each in genes]
     cells = np.concatenate([each.table for each in genes])
     columns: dict[str, Column] = {
@@ -117,7 +117,7 @@ def _node_counts(children: NDArray[np.int32], lengths: Sequence[int]) -> list[in
 def _columns(
     table: str, rows: Sequence[Fields], without: frozenset[str] = frozenset()
 ) -> dict[str, Column]:
-    """A column for each attribute; one that some rows lack also gets a list of those that don't."""
+    """A column for each attribute. If some rows lack it, a second lists the rows that have it."""
     columns: dict[str, Column] = {}
     for name in sorted(set().union(*rows) - without):
         try:

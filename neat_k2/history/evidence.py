@@ -15,7 +15,7 @@ from neat_k2.measures.fitness import merit
 
 # An estimate is weighed against those of up to this many genomes that were born about as early.
 PEERS, FEWEST_PEERS = 30, 8
-_HUGE = 1e100  # whose square is still finite
+_HUGE = 1e100  # fitnesses past this are left out, since sums of their squares could overflow
 
 
 class Evidence(Pedigree):
@@ -64,12 +64,12 @@ class Evidence(Pedigree):
         samples, noise = self._repeated(), self.noise
         if not noise:
             return best, Estimate(fitness, noise, len(samples.get(best, [fitness])))
-        sign = -1.0 if self.setup.minimises else 1.0
+        sign = self.setup.sign
         estimates = {key: self._tested(key) for key in samples}
         key = max(estimates, key=lambda key: merit(estimates[key].assured(sign), sign))
         assured = estimates[key]
-        # The genome that ended a run had no second evaluation, but may lead by more than the luck
-        # that the luckiest of so many genomes can be expected to have.
+        # The genome that ended a run was never evaluated again. It still wins if it leads by more
+        # than chance can explain: the luckiest of n draws is about sqrt(2 ln n) deviations high.
         luck = noise * (1 + math.sqrt(2 * math.log(self.genome_count)))
         if best not in samples and sign * (fitness - assured.fitness) > luck:
             return best, Estimate(fitness, noise, 1)
@@ -81,7 +81,7 @@ class Evidence(Pedigree):
         places = self._once("places", lambda: {key: place for place, key in enumerate(samples)})
         seconds = self._once("seconds", lambda: [sample[1] for sample in samples.values()])
         first = max(0, min(places[key] - PEERS // 2, len(seconds) - PEERS))
-        # The first evaluation is what got a genome more of them, so it flatters.
+        # Leave out the first evaluation: the genome was kept because that one was high.
         own = estimate(samples[key][1:], self.noise)
         return _among_peers(own, seconds[first : first + PEERS], self.noise or 0.0)
 
@@ -111,7 +111,7 @@ class Evidence(Pedigree):
 
 
 def _among_peers(own: Estimate, peers: Sequence[float], noise: float) -> Estimate:
-    """Pull an estimate towards the mean of `peers`, which has one unchosen evaluation of each.
+    """Pull an estimate towards the mean of `peers`, the second fitnesses of genomes of its time.
 
     An elite is evaluated again only while it stays lucky, so the best averages are too high. This
     is empirical Bayes: the less the peers differ beyond luck, the more their mean counts.

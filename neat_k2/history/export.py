@@ -26,7 +26,9 @@ def write_measures(run: Reader, file: TextIO) -> None:
     names = [field.name for field in dataclasses.fields(GenerationRecord)]
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(names)
-    writer.writerows([_cell(getattr(record, name)) for name in names] for record in run.generations)
+    writer.writerows(
+        [csv_cell(getattr(record, name)) for name in names] for record in run.generations
+    )
 
 
 def write_pedigree(
@@ -56,7 +58,7 @@ def write_pedigree(
         for info in born:
             named = scores.get(info.key, {})
             row = _pedigree_row(info, last, root)
-            writer.writerow([*row, *(_cell(named.get(name)) for name in scored)])
+            writer.writerow([*row, *(csv_cell(named.get(name)) for name in scored)])
 
 
 def write_newick(file: TextIO, generations: Iterable[list[GenomeInfo]]) -> None:
@@ -87,10 +89,11 @@ def _pedigree_row(info: GenomeInfo, last: int, root: int | None) -> Iterator[Any
     yield info.birth
     yield info.last_generation + 1 if info.last_generation < last else None
     yield from (info.species, info.fitness, info.nodes, info.weights, info.main_parent)
-    yield _cell(info.shares)
+    yield csv_cell(info.shares)
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
+    """A value as it should stand in a CSV file."""
     if isinstance(value, dict):
         return json.dumps(value, separators=(",", ":"))
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):

@@ -23,6 +23,11 @@ class Setup:
     started_from: tuple[int, ...] = ()  # the keys of the genomes that `Population(start=)` got
     imported: bool = False  # whether it was made from checkpoints, which hold no parents
 
+    @property
+    def sign(self) -> float:
+        """1 if a higher fitness is better, else -1."""
+        return -1.0 if self.minimises else 1.0
+
 
 class Bookmark(NamedTuple):
     """A place in a run file. The random token tells it from the same place in another file."""
@@ -33,13 +38,13 @@ class Bookmark(NamedTuple):
 
 
 class RunInfo(NamedTuple):
-    """One of a file's runs. A branch counts the generations that it shares with its parent."""
+    """One of a file's runs. A branch counts the generations that it has from its parent too."""
 
     id: int
     status: str
     generations: int
     parent: int | None
-    branched_after: int | None  # the last generation shared with the parent
+    branched_after: int | None  # the last generation that it has in common with the parent
     started: float  # in seconds since 1970
     updated: float
     first_generation: int  # above 0 if recording began late

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import functools
 import mmap
+import os
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 MOUNTS = Path("/proc/mounts")
+_PATIENCE_SECONDS = 1.0
 # Several machines may use a folder of these kinds, and they do not see one another's memory.
 _NETWORKED = ("nfs", "cifs", "smb", "lustre", "gpfs", "beegfs", "ceph", "panfs", "fuse.", "9p")
 
 
 class Abilities(NamedTuple):
-    """SQLite needs locks to share a file, and memory mapping too for its write-ahead log."""
+    """For two programs to use one file SQLite needs locks, and for its quick log memory mapping."""
 
     locks: bool
     mapping: bool
@@ -27,8 +30,26 @@ def beside(path: Path, suffix: str) -> Path:
     return Path(f"{path.resolve()}{suffix}")
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Write by way of a draft, so that a kill or a full disk leaves an earlier file as it was."""
+    target = path.resolve()
+    draft = beside(target, f".{os.getpid()}.part")
+    try:
+        draft.write_bytes(content)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            # Windows refuses this while another program, such as a virus scanner, reads the target.
+            with suppress(PermissionError):
+                draft.replace(target)
+                return
+            time.sleep(_PATIENCE_SECONDS / 20)
+        target.write_bytes(content)  # most such programs do allow this
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def abilities(path: Path) -> Abilities:
-    """What works in the folder of this file. A folder that cannot be tried is given the benefit."""
+    """What works in the folder of this file. If that cannot be tried, all is assumed to work."""
     with suppress(OSError):
         return _tried(path.resolve().parent)
     return Abilities(locks=True, mapping=True)

@@ -40,10 +40,10 @@ if sys.platform == "win32":  # which lacks flock, so SQLite does the locking
             return "locked" in str(error)
         return False
 
-else:  # where SQLite's kind of lock is lost when the script copies the folder, and flock's is not
+else:  # here flock is used, since SQLite's kind of lock is lost if the script copies the folder
     import fcntl
 
-    _holders: weakref.WeakSet[BinaryIO] = weakref.WeakSet()
+    _holders: weakref.WeakSet[BinaryIO] = weakref.WeakSet()  # for a forked child to close
 
     def _hold(lock: Path) -> Callable[[], None]:
         holder = lock.open("wb", buffering=0)

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 class ReadFile:
     """Reads what has been committed, also by a writer that was then killed.
 
-    SQLite shares a file with writers by locks, and by files of its own in the same folder. Where it
+    To read beside a writer, SQLite needs locks, and helper files in the same folder. Where it
     cannot have those, the file is read as it stands, and opened again whenever it has changed.
     """
 

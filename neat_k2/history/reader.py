@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from neat_k2.errors import RunFileError
 from neat_k2.history.blocks import Block, GenomeData
 from neat_k2.history.facts import GenomeInfo, RunInfo, SpeciesInfo
 from neat_k2.history.file_errors import decoding
+from neat_k2.history.read_file import ReadFile
 from neat_k2.history.rows import RunRows, whole_number
 from neat_k2.history.schema import unpack_keys, unpack_shares
 from neat_k2.history.values import from_json
@@ -147,17 +148,11 @@ class Reader(RunRows):
         with decoding(self.path):
             for key, row in born.items():
                 last, species, fitness = survived.get(key, row[:3])
-                shares = unpack_shares(row[3])
-                infos[key] = GenomeInfo(
-                    key,
-                    row[0],
-                    last,
-                    species,
-                    stored_fitness(fitness),
-                    tuple(shares),
-                    shares,
-                    *row[4:],
+                life, shares = (
+                    (row[0], last, species, stored_fitness(fitness)),
+                    unpack_shares(row[3]),
                 )
+                infos[key] = GenomeInfo(key, *life, tuple(shares), shares, *row[4:])
         return infos
 
     def fitnesses(self, key: int) -> dict[int, float]:
@@ -207,8 +202,9 @@ class Reader(RunRows):
         return {}
 
     @cached_property
-    def _blocks(self) -> dict[int, Block]:
-        return {}
+    def _block(self) -> Callable[[int], Block]:
+        # The cache must not refer to this run, or the file would stay open after its last use.
+        return lru_cache(_CACHED_BLOCKS)(partial(_read_block, self._file))
 
     def _data(self, keys: Iterable[int]) -> dict[int, tuple[int, GenomeData]]:
         """Each genome's first round and its genes."""
@@ -220,15 +216,6 @@ class Reader(RunRows):
             }
         return {key: data[key] for key in places}
 
-    def _block(self, number: int) -> Block:
-        block = self._blocks.pop(number, None)
-        if block is None:
-            block = Block(self._query("SELECT genes FROM blocks WHERE id = ?", number)[0][0])
-        self._blocks[number] = block
-        if len(self._blocks) > _CACHED_BLOCKS:
-            del self._blocks[next(iter(self._blocks))]
-        return block
-
     def _best(self) -> tuple[int, float]:
         order = "ASC" if self.setup.minimises else "DESC"
         ranking = f"1 ORDER BY best_fitness IS NULL, best_fitness {order}, step LIMIT 1"
@@ -239,6 +226,11 @@ class Reader(RunRows):
                 f"{self._name} has no genomes: no generation has been evaluated.{others}"
             )
         return rows[0][0], stored_fitness(rows[0][1])
+
+
+def _read_block(file: ReadFile, number: int) -> Block:
+    query = "SELECT genes FROM blocks WHERE id = ?"
+    return Block(file.read(lambda database: database.execute(query, (number,)).fetchall())[0][0])
 
 
 def stored_fitness(fitness: float | None) -> float:

@@ -31,7 +31,7 @@ _LARGE_TABLES = ("genomes", "broods", "scores")
 
 
 class RunRows:
-    """A run as it stood when it was opened or last refreshed. Threads may share one.
+    """A run as it stood when it was opened or last refreshed. Threads may use one together.
 
     Each table is `checked` for damage when it is first read.
     """
@@ -89,7 +89,7 @@ class RunRows:
             self._version = self._read(lambda database: version_of(database, self.path))
             self._row = run = runs[self.id]
             ids = list(runs)
-            # A branch sees each run that it descends from up to the round where they parted.
+            # A branch also has the rounds of each run that it came from, up to where they parted.
             links = [(run.id, self._last_round or run.rounds)]
             while run.parent is not None:
                 links.append((run.parent, run.parent_round or 0))

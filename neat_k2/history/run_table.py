@@ -13,7 +13,7 @@ from neat_k2.history.facts import KILLED, RUNNING, Bookmark
 
 
 class RunRow(NamedTuple):
-    """A run. A branch shares its `parent`'s rounds, up to `parent_round`."""
+    """A run. A branch begins with its `parent`'s rounds, up to `parent_round`."""
 
     id: int
     parent: int | None
@@ -59,7 +59,10 @@ def new_run(database: sqlite3.Connection, parent: Bookmark | None) -> RunRow:
 
 
 def note_kills(database: sqlite3.Connection, path: Path) -> None:
-    """Store the status of killed runs. Writers claim a run only within a transaction like this."""
+    """Mark as killed the runs whose writers have gone.
+
+    Call it within a transaction. Writers start a run within one too, so none is caught halfway.
+    """
     for run in read_runs(database).values():
         if run.is_dead(path):
             write_run(database, run._replace(status=KILLED))

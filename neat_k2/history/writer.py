@@ -21,7 +21,7 @@ from neat_k2.history.written_file import WrittenFile
 class Writer:
     """Adds one run to a file, or carries on from `resume` if the file holds that place.
 
-    `genes` is about how many a generation has. `place` is the last round that was written.
+    `genes` is about how many genes a generation has. `place` is the last round that was written.
     """
 
     def __init__(self, path: Path, setup: Setup, resume: Bookmark | None, genes: int) -> None:

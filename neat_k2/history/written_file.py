@@ -1,7 +1,8 @@
 """A run file that is open for writing, and stays whole whatever happens to it meanwhile.
 
-A transaction goes to SQLite's write-ahead log, a second file, and so need not wait for the disk.
-Users copy, rename and delete the run file alone, so the log is folded into it every second.
+SQLite first appends each transaction to a second file, its write-ahead *log*, which spares waiting
+for the disk. But users copy, rename and delete only the run file. So every second the log is
+*folded* into the run file, and if that has been moved or deleted, recording follows it.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ class WrittenFile:
         self._database: sqlite3.Connection | None = None
         self._log: int | None = None
         self._folded = 0.0
-        # From the first transaction to `close`, so that a deleted file can still be read.
+        # Open from the first transaction to `close`, so that a deleted file can still be copied.
         self._keeper: sqlite3.Connection | None = None
         self._identity: os.stat_result | None = None
         self._sole_claim: liveness.Claim | None = None
@@ -72,8 +73,8 @@ class WrittenFile:
             self._log = self._log or _log_of(self.path)
             yield database
         if time.monotonic() - self._folded > FOLD_SECONDS:
-            # Connecting again also takes SQLite's locks back, which POSIX frees when the script
-            # closes any other handle on the file, as it does after copying it.
+            # This folds the log. Connecting again also renews SQLite's locks, which POSIX drops
+            # whenever the script closes any handle on the file, as it does after copying it.
             self._disconnect()
 
     def close(self) -> None:
@@ -134,8 +135,8 @@ class WrittenFile:
             if for_good and not others:
                 _set_journal(database, "DELETE", patience=0)
         with ExitStack() as witness:
-            # The last connection to close deletes the log, and a writer that has lost its locks
-            # does not count. A read-only connection never deletes it, so that closes last.
+            # SQLite deletes the log when its last connection closes, and may overlook a writer that
+            # has lost its locks. A read-only connection never deletes it, so that closes last.
             if others:
                 with suppress(RunFileError):
                     witness.enter_context(closing(ReadFile(self.path)))

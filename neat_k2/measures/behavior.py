@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 PROBE_SCALES = (1.0, 0.1, 10.0, 100.0)
 # A generation is tried on at most this many rows, and on fewer if they are long.
 MAX_ROWS, MIN_ROWS, ROW_VALUES = 32, 8, 8192
-NUDGE = 0.02  # of the way from one row to another
+NUDGE = 0.02  # a small change of the inputs is this fraction of the way to another row
 STILL = 1e-3  # an output that moves by less than this does not count as moving
 
 
@@ -55,7 +55,8 @@ def row_count(width: int) -> int:
 def few_rows(rows: Floats) -> Floats:
     """As many rows as a generation is tried on, picked the same way each time."""
     count = row_count(rows.shape[1])
-    return rows if len(rows) <= count else rows[_picks(len(rows), count)]
+    # Evenly spaced rows could all be alike, as in a table whose classes take turns.
+    return rows if len(rows) <= count else rows[random.Random(0).sample(range(len(rows)), count)]
 
 
 def seen_rows(config: Config) -> Floats | None:
@@ -63,12 +64,15 @@ def seen_rows(config: Config) -> Floats | None:
     seen = input_log.seen_inputs(config, watching=True)
     if seen is None:
         return None
-    rows = few_rows(seen.rows)
-    known = np.isfinite(rows)
-    if not known.all():  # neat.nn hides the inputs that a network does not use
-        means = np.where(known, rows, 0.0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        rows = np.where(known, rows, means)
+    rows = with_gaps_filled(few_rows(seen.rows))
     return rows if (rows != rows[0]).any() else None
+
+
+def with_gaps_filled(rows: Floats) -> Floats:
+    """Put a column's mean where it has NaN, as for an input that `neat.nn` did not let us see."""
+    known = np.isfinite(rows)
+    means = np.where(known, rows, 0.0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    return np.where(known, rows, means)
 
 
 def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
@@ -98,7 +102,7 @@ def behavior_of(genomes: Sequence[Genome], config: Config, rows: Floats | None) 
         return None
     usual, other, before, after = outputs
     with np.errstate(all="ignore"):
-        deviations = usual - usual[0]  # which makes clones measure exactly 0
+        deviations = usual - usual[0]  # done first, so that clones measure exactly 0
         deviations -= deviations.mean(axis=0)
         diversity = np.sqrt(np.square(deviations).sum(axis=2).mean(axis=1)).mean()
         constant = (np.abs(other - usual) < STILL).all(axis=(1, 2))
@@ -135,7 +139,7 @@ def _outputs(
 
 
 def _run(network: Network, batches: Sequence[Floats]) -> Floats:
-    # A user's own activation function may draw random numbers, and watching must not.
+    # A user's own activation function may draw random numbers, which would change a seeded run.
     states = None if type(network) is Network else (random.getstate(), np.random.get_state())
     try:
         parts = []
@@ -147,9 +151,3 @@ def _run(network: Network, batches: Sequence[Floats]) -> Floats:
         if states:
             random.setstate(states[0])
             np.random.set_state(states[1])
-
-
-@functools.lru_cache(maxsize=4)
-def _picks(total: int, count: int) -> list[int]:
-    # Evenly spaced rows could all be alike, as in a table whose classes take turns.
-    return random.Random(0).sample(range(total), count)

@@ -1,12 +1,13 @@
-"""Expressed K2 matrices as graphs of blocks, with many genomes laid over one another.
+"""Many K2 genomes laid over one another, so that one walk over their genes measures them all.
 
-Relatives have mostly the same genes. A *bundle* holds the graph that up to `MAX_LANES` genomes have
-between them, with each one's weights in its own *lane*. One walk over the graph then serves them
-all, with the processor's vector instructions. Unfolding each genome in numpy is far simpler, but
-for images it takes two or three times as long as the rest of a generation.
+Relatives have mostly the same genes. A *bundle* holds every gene that any of up to `MAX_LANES`
+genomes has. Each gene has a row of weights, with one column, or *lane*, for each genome. Expanding
+each genome in numpy is far simpler, but for images it takes longer than the rest of a generation.
 
-A constant c fills its m×m block with c/m, so the block's norm is |c| at every depth. A constant is
-therefore a link to a block of norm 1, block 0, and a block's *mean* is its part along that one.
+A *block* is a node gene's part of the expanded matrix, without the weights that do not count. A
+constant c fills its m×m block with c/m, so the block's norm is |c| at every depth. A constant is
+therefore treated as a link to block 0, the evenly filled block of norm 1. Any block's inner product
+with block 0 is called its *mean*.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neat_k2.encoding.expansion import ABOVE, ON, side_of_diagonal
+from neat_k2.encoding.expansion import ABOVE, side_of_diagonal, side_of_root
 from neat_k2.encoding.genes import NO_CHILD, Floats, Genes, Ints
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import LimitError
@@ -29,13 +30,15 @@ _kernel = lazy_module("neat_k2.measures.bundle_kernel")
 MAX_LANES = 64
 MAX_BYTES = 2**30
 ROOT = 1
-# A cell: its element, the block that it links to, its row of weights and the lanes that have it.
+# The columns of a cell: its element, the block that it links to, the number of its row of weights
+# (its slot), and a bit for each lane that has it.
 # While blocks are being made, a cell also has the node that owns it.
 PLACE, CHILD_BLOCK, SLOT, MASK, OWNER = range(5)
 # A block's facts: its mean, its squared norm, and the number of cells in its expansion.
 MEAN, NORM, EXPANDED = range(3)
-# A neuron is driven if it holds an input or the bias. The weights onto it do not count.
-# A cell of the substrate has no driven neurons, or only driven ones, or else a state of its own.
+# A neuron is *driven* if it holds an input or the bias. The weights onto it do not count.
+# A cell of the substrate is FREE of driven neurons, or wholly DRIVEN. One that is partly driven has
+# a higher number as its *state*, by which `_driven_states` gives the states of its k parts.
 FREE, DRIVEN, ROOT_STATE = 0, 1, 2
 UNIFORM_GENE, NO_GENE = -1, -2
 
@@ -109,7 +112,7 @@ def flat_mask(substrate: Substrate) -> NDArray[np.bool_] | None:
     if (states > DRIVEN).any():
         return None
     rows, columns = np.divmod(np.arange(substrate.k**2), substrate.k)
-    above = side_of_diagonal(ON if substrate.feed_forward else ABOVE, rows, columns, False) == ABOVE
+    above = side_of_diagonal(side_of_root(substrate.feed_forward), rows, columns, False) == ABOVE
     counted: NDArray[np.bool_] = (above | (states[rows] == DRIVEN)) & (states[columns] == FREE)
     return counted
 

@@ -45,7 +45,7 @@ def overlay(
     The root becomes node −1. `buckets` is a hash table of slots, over twice as long as they are.
     Returns the new count, and the sum of the step sizes.
     """
-    # Slots are unsigned, so that no index is checked for counting from the end.
+    # Unsigned indices are quicker: numba then need not check whether they are negative.
     last, steps = np.uint64(0), 0.0
     for row in range(len(table)):
         node = -1 if table[row, NODE] == root else int(table[row, NODE])

@@ -15,7 +15,7 @@ from neat_k2.measures.story import WINDOW, Story
 
 MANY, HALF, MAJORITY, MOST, NEARLY_ALL = 0.25, 0.5, 0.6, 0.8, 0.9
 LARGE_INPUT, SMALL_INPUT = 10.0, 0.03
-COLLAPSED = 0.15  # of the most that it has been
+COLLAPSED = 0.15  # a measure has collapsed below this fraction of its peak
 SMALL_SPECIES = 4
 GROWTH = 1.5
 
@@ -44,8 +44,8 @@ def findings(story: Story) -> tuple[Finding, ...]:
         return tuple(filter(None, (look(story) for look in causes if look not in skipped)))
 
     roots = found(broken_fitness, dead_start, badly_scaled_inputs, luck, too_many_species)
-    # The roots bring about the signs of the others, and each of those the signs of later ones. For
-    # example, networks lose their connections by chance when fitness does not tell them apart.
+    # A root cause also produces the signs of the others: networks lose connections by chance, say,
+    # when fitness is mostly luck. Each of these can mimic later ones, so only the first is named.
     others = found(
         collapsed_steps,
         collapsed_diversity,

@@ -14,7 +14,7 @@ from neat_k2.measures.population import Align, Genomes, center, listed, sample
 
 MAX_COMPARED = 5000
 MAX_AUTOMATIC_CLUSTERS = 8
-# Clusters are distinct when joining them costs this many times the next dearest join.
+# Clusters are distinct if joining them would cost this many times as much as any join within them.
 DISTINCT = 1.5
 
 
@@ -53,7 +53,7 @@ def cluster_centers(
     *,
     species: Any = None,
     align: Align = "key",
-) -> dict[int, Any]:
+) -> dict[int, Genome]:
     """The center of each group that `clusters` finds, under the same number."""
     groups = clusters(genomes, config, count, species=species, align=align)
     return {label: center(group, config, align=align) for label, group in groups.items()}
@@ -76,7 +76,7 @@ def weight_map(
     variances[variances < 1e-12 * variances[-1]] = 0.0
     found = (axes * np.sqrt(np.maximum(variances, 0.0)))[:, ::-1]
     coordinates = np.zeros((count, dimensions))
-    # An axis has no direction of its own, so point it at its farthest genome.
+    # An axis could point either way. To make the map repeatable, its farthest genome is positive.
     farthest = found[np.abs(found).argmax(axis=0), np.arange(found.shape[1])]
     coordinates[:, : found.shape[1]] = found * np.sign(farthest)
     return coordinates

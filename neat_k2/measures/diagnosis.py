@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
+from neat_k2 import host
 from neat_k2.encoding.kinds import Config
 from neat_k2.measures.causes import Finding, findings, luck
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.story import WINDOW, Story
 
-__all__ = ["Finding", "Verdict", "verdict"]
-
-# A trend is a change of TREND between the first and the last EDGE of the latest generations.
+# A measure has a trend if the last EDGE recent generations differ from the first EDGE by TREND.
 EDGE, TREND = 3, 0.1
-LOW_STEP = 0.5  # of the largest so far
+LOW_STEP = 0.5  # mutations count as small below this fraction of their largest size so far
 
 
 class Verdict(NamedTuple):
@@ -113,7 +112,7 @@ def _meets_threshold(story: Story, fitness: float | None) -> bool:
     config = story.config
     if config is None or config.no_fitness_termination or fitness is None:
         return False
-    return story.sign * fitness >= story.sign * config.fitness_threshold
+    return host.meets_threshold(config, fitness)
 
 
 def _change(values: list[float]) -> float:

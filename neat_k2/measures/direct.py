@@ -8,20 +8,19 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.kinds import DirectGenome, GenomeConfig
+from neat_k2.encoding.kinds import DirectGenome, Genome, GenomeConfig
 from neat_k2.errors import LimitError
 from neat_k2.host import gene_attributes
-from neat_k2.measures.points import SparsePoints
-from neat_k2.measures.space import CENTER_KEY
+from neat_k2.measures.points import CENTER_KEY, SparsePoints
 
 Edge = tuple[int, int]
 
-# An axis is source * KEY_SPAN + target. A bias is a connection from a source that no genome has.
+# A connection's axis is source * KEY_SPAN + target. A bias counts as one from BIAS_SOURCE.
 KEY_SPAN = 2**32
 MAX_KEY = 2**31 - 2
 BIAS_SOURCE = -MAX_KEY - 1
@@ -55,7 +54,8 @@ class DirectSample:
         count = len(self._genomes)
         sizes = [*map(len, self._connections), *[len(genome.nodes) for genome in self._genomes]]
         owners: Ints = np.repeat(np.arange(2 * count) % count, sizes)
-        return SparsePoints.gather(count, owners, axes, np.array(values, float))
+        distinct, columns = np.unique(axes, return_inverse=True)
+        return SparsePoints(count, distinct, owners, columns, np.array(values, float))
 
     def mean_volatility(self) -> float:
         connections, nodes = self._all_connections, self._all_nodes
@@ -74,7 +74,8 @@ class DirectSample:
         outputs = set(self._config.output_keys)
         return sum(not _connects(genes, outputs) for genes in self._connections)
 
-    def center(self) -> Any:
+    def center(self) -> DirectGenome:
+        """Their mean, with the `prevalence` and `left_out` that docs/measures.md describes."""
         means = self.points.survey().center
         mean_of = {
             divmod(axis, KEY_SPAN): value
@@ -92,19 +93,23 @@ class DirectSample:
         center.left_out = _closing_cycles(commonest) if self._config.feed_forward else frozenset()
         for edge, gene in center.connections.items():
             gene.enabled = edge not in center.left_out
-        return center
+        return cast(DirectGenome, center)
+
+
+def left_out_of(genome: Genome) -> frozenset[Edge]:
+    """The connections that a center has disabled only so that it has no cycles and can run."""
+    return frozenset(getattr(genome, "left_out", ()))
 
 
 def _weighted_connections(genome: DirectGenome) -> list[Any]:
-    """The enabled connections, and those that a center disabled only so that it runs."""
+    """The connections that count in weight space: the enabled ones, and a center's `left_out`."""
     genes = [gene for gene in genome.connections.values() if gene.enabled]
-    if hasattr(genome, "left_out"):
-        resting = (genome.connections.get(edge) for edge in sorted(genome.left_out))
-        genes += [gene for gene in resting if gene is not None and not gene.enabled]
-    return genes
+    resting = map(genome.connections.get, sorted(left_out_of(genome)))
+    return genes + [gene for gene in resting if gene is not None and not gene.enabled]
 
 
 def _connects(connections: list[Any], outputs: set[int]) -> bool:
+    """Whether any path leads from an input to an output."""
     sources: dict[int, list[int]] = {}
     for gene in connections:
         source, target = gene.key

@@ -11,7 +11,7 @@ CAUTION = 1.645  # one-sided, 95%
 # With fewer evaluations than this, a genome's results may agree by chance. It is then taken to have
 # at least as much luck as the run's other genomes.
 ENOUGH_EVALUATIONS = 10
-FEWEST_EVALUATIONS = 5  # on which a noisy fitness is judged against a threshold
+FEWEST_EVALUATIONS = 5  # a noisy fitness cannot pass a threshold on fewer than this
 
 
 class Estimate(NamedTuple):

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from neat_k2.encoding.kinds import K2Base
 from neat_k2.encoding.layout import Substrate
 from neat_k2.measures.k2_center import mean_genes, terms_of
 from neat_k2.measures.k2_points import K2Points
-from neat_k2.measures.space import CENTER_KEY
+from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.k2_program import genes_connect
 
 
@@ -28,6 +29,7 @@ class K2Sample:
 
     @cached_property
     def points(self) -> K2Points:
+        """A point for each genome. A center may be stored as a sum of several sets of genes."""
         terms, owners = list(self._genes), list(range(len(self._genes)))
         for owner, genome in enumerate(self._genomes):
             if genome.key == CENTER_KEY:
@@ -46,9 +48,11 @@ class K2Sample:
     def count_dead(self) -> int:
         return sum([not genes_connect(genes, self._substrate) for genes in self._genes])
 
-    def center(self) -> Any:
+    def center(self) -> K2Base:
         genes = mean_genes(self._genes, self._substrate.feed_forward)
         activation = Counter(genome.activation for genome in self._genomes).most_common(1)[0][0]
         usual = Counter(each.activations for each in self._genes).most_common(1)[0][0]
         genes = genes.with_activations(usual)
-        return type(self._genomes[0]).assemble(CENTER_KEY, genes, activation, self._substrate)
+        kind = type(self._genomes[0])
+        center: K2Base = kind.assemble(CENTER_KEY, genes, activation, self._substrate)
+        return center

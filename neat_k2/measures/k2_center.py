@@ -7,7 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neat_k2.encoding.expansion import ABOVE, ON, rows_of, side_of_diagonal
+from neat_k2.encoding.expansion import (
+    ON,
+    rows_of,
+    side_of_diagonal,
+    side_of_root,
+    split_constant,
+)
 from neat_k2.encoding.genes import (
     CHILD,
     COLUMNS,
@@ -22,16 +28,16 @@ from neat_k2.encoding.genes import (
     Ints,
 )
 
-SMALL_TREE = 20_000
-MAX_MERGED_ROWS = 2_000_000
-MEMBER_IDS = 2**16
+SMALL_TREE = 20_000  # a tree of up to this many rows is kept, even if the members have fewer
+MAX_MERGED_ROWS = 2_000_000  # bounds the time that is spent on trying to make a tree
+MEMBER_IDS = 2**16  # where members are kept apart, each one's nodes get a range of this many ids
 
 
 def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
-    """Genes whose expressed matrix is the mean of the members'.
+    """Genes that expand to the mean of the members' matrices.
 
-    They are an ordinary tree where that is small. Otherwise the root repeats each linked cell, once
-    for each member, and the repeats add up.
+    The members are merged into one ordinary tree of genes if that is small. Otherwise they are kept
+    apart: a cell of the root has a link for each member, and those links add up.
     """
     copies = Counter(genes.table.tobytes() for genes in members)
     distinct = {genes.table.tobytes(): genes for genes in members}
@@ -111,17 +117,15 @@ def _summed(rows: Floats, k: int) -> tuple[Floats, Ints]:
 
 def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
     """The same matrix with no cell repeated, or None if that is large or would not be exact."""
-    # A constant beside a link is split: it becomes a link to a last node, which is filled with 1/k.
-    uniform = np.zeros((k * k, COLUMNS))
-    uniform[:, NODE] = uniform_id = table[:, (NODE, CHILD)].max() + 1
-    uniform[:, ELEMENT], uniform[:, CHILD] = np.arange(k * k), NO_CHILD
-    uniform[:, WEIGHT], uniform[:, STEP] = 1 / k, table[:, STEP].mean()
-    genes = np.concatenate((table, uniform))
+    # To add a constant to a link, treat it as a link too: to one last node, an evenly split 1.
+    uniform_id = table[:, (NODE, CHILD)].max() + 1
+    one = np.array([uniform_id, 0, NO_CHILD, 1.0, table[:, STEP].mean(), 0.0])
+    genes = np.concatenate((table, split_constant(one, k)))
     nodes = genes[:, NODE].copy()
 
     room, work = max(len(table), SMALL_TREE), len(table) + MAX_MERGED_ROWS
     rows = table[table[:, NODE] == FIRST_ROOT]
-    sides = np.full(FIRST_ROOT + 1, ON if feed_forward else ABOVE)  # of the diagonal, by node id
+    sides = np.full(FIRST_ROOT + 1, side_of_root(feed_forward))  # of the diagonal, by node id
     levels = []
     while len(rows):
         cells, places = _summed(rows, k)
@@ -130,7 +134,7 @@ def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
         row, column = np.divmod(cells[:, ELEMENT].astype(int), k)
         side = side_of_diagonal(sides[cells[:, NODE].astype(int)], row, column, linked)
         if ((side == ON)[places] & ~is_link).any():
-            return None  # splitting a cell on the diagonal would wake weights that do not count
+            return None  # a constant on the diagonal never counts, but part of a split one would
         cells[linked, CHILD] = len(sides) + np.arange(linked.sum())
         cells[linked, WEIGHT] = 1.0
         sides = np.append(sides, side[linked])

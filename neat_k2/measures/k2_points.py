@@ -1,9 +1,10 @@
 """K2 genomes as points in weight space, without expanding their matrices.
 
-A matrix is the *means* of the root's k×k blocks, which are plain coordinates, plus the *detail*
-within those blocks. Distances between details come from their inner products, which `products.py`
-works out on the genes themselves. A *probe* is the side of such a product that is walked lane by
-lane.
+A matrix is split in two. The *means* of the root's k×k blocks are few, and serve as ordinary
+coordinates. What is left within those blocks is the *detail*, which may be too large to list.
+Distances between details follow from |a − b|² = a·a − 2 a·b + b·b, and `products.py` works out such
+inner products on the genes themselves. `bundle.py` explains bundles and lanes. A *probe* is the
+side of a product that is taken one lane at a time.
 """
 
 from __future__ import annotations
@@ -30,9 +31,8 @@ from neat_k2.measures.bundle import (
     flat_mask,
     overlay,
 )
-from neat_k2.measures.points import DensePoints, Vector, without_noise
+from neat_k2.measures.points import DensePoints, Survey, Vector, without_noise
 from neat_k2.measures.products import Lanes, Multiplier, merged
-from neat_k2.measures.space import Survey
 
 _kernel = lazy_module("neat_k2.measures.bundle_kernel")
 
@@ -44,6 +44,8 @@ NEAR_CLONES = 1e-6
 
 
 class MeanPoint(NamedTuple):
+    """A center. `norm` is the squared norm of its detail, and `scale` about that of its matrix."""
+
     means: Vector
     probes: list[Lanes]
     """Its detail is the sum of these, divided by `members`."""
@@ -153,8 +155,9 @@ class K2Points:
     def _probes(self) -> list[Lanes]:
         """The sum of all details.
 
-        Left apart, lanes cost time that is quadratic in their number. Merged, they cost time that
-        is exponential in their depth. The deepest stay apart, up to where the total is least.
+        Lanes that are left apart must each be multiplied with all the others. Merging them into
+        one tree avoids that, but the tree grows exponentially with their depth. So the deepest
+        lanes stay apart, as many of them as makes the total time least.
         """
         groups = self._nested
         if not groups:

@@ -12,9 +12,9 @@ from neat_k2.measures.fitness import merit
 from neat_k2.measures.story import WINDOW
 
 ROUNDING = 1e-9  # sums taken in another order differ by less than this fraction
-SLIGHT = 0.01  # a noise_share so small that one evaluation says enough
-LUCKIEST = 4.0  # standard deviations, which one evaluation in 30,000 exceeds
-FEWEST_FRESH = 3
+SLIGHT = 0.01  # with a noise_share below this, one evaluation of a genome is trusted
+LUCKIEST = 4.0  # in standard deviations: only one evaluation in 30,000 is luckier than this
+FEWEST_FRESH = 3  # no fitness is assured on fewer `fresh` scores than this
 
 
 @dataclass
@@ -24,11 +24,11 @@ class Luck:
     last: dict[int, tuple[float, float]] = field(default_factory=dict)
     """Each recent genome's last fitness, and how far that lay from its generation's mean."""
     evidence: list[tuple[int, float, float, float]] = field(default_factory=list)
-    """For the latest generations that had repeats: their count, and three sums of squares."""
+    """For each recent generation that evaluated a genome again, the sums that `_noise` needs."""
     winner: int | None = None
     """The key of the last generation's best genome."""
     fresh: list[float] = field(default_factory=list)
-    """What the latest generations' best genomes scored next. Nothing selected those scores."""
+    """What the latest generations' best genomes scored the next time, which is a fair test."""
     best: float | None = None
     """The best single fitness so far."""
 
@@ -40,10 +40,11 @@ class Luck:
         retests: Mapping[int, Sequence[float]] | None = None,
         champion: Estimate | None = None,
     ) -> dict[str, Any]:
-        """Take in a generation's finite fitnesses and `fitness_figures`; return a record's fields.
+        """Take in a generation's fitnesses and `fitness_figures`; return a record's fields of luck.
 
         `retests` and `champion` are those of a `neat_k2.Population`.
         """
+        fitnesses = {key: value for key, value in fitnesses.items() if math.isfinite(value)}
         mean, stdev = figures["mean_fitness"] or 0.0, figures["stdev_fitness"] or 0.0
         self._compare(fitnesses, retests or {}, mean, stdev)
         if self.winner is not None and self.winner in fitnesses:
@@ -75,14 +76,15 @@ class Luck:
         mean: float,
         stdev: float,
     ) -> None:
-        """Set each new evaluation against the same genome's one before."""
+        """Compare each new evaluation with the same genome's previous one."""
         now = {key: (fitness, fitness - mean) for key, fitness in fitnesses.items()}
         pairs = [(self.last[key], now[key][0]) for key in sorted(self.last.keys() & now.keys())]
         for key, values in retests.items():
             for value in filter(math.isfinite, values):
                 if before := now.get(key) or self.last.get(key):
                     pairs.append((before, value))
-                now[key] = value, stdev  # a re-test's luck is not selected, so its lead is typical
+                # A re-test was not picked for being high, so assume a usual distance from the mean.
+                now[key] = value, stdev
         self.last = now
         if pairs:
             moves = [b - a for (a, _), b in pairs if not math.isclose(a, b, rel_tol=ROUNDING)]

@@ -12,10 +12,11 @@ EMPTY = (0, 0.0)
 
 
 def squared_distance(first: Bundle, second: Bundle, k: int) -> float:
-    """Between the first lanes of two bundles, which repeat no cell.
+    """The squared distance between the first lanes of two bundles, which repeat no cell.
 
-    For unit blocks c, d and lengths a, b: |ac − bd|² = (|a| − |b|)² + |ab| · |c ∓ d|². No term is
-    negative, so nothing cancels.
+    a·a − 2 a·b + b·b is mostly rounding error when a is close to b. So this goes block by block:
+    for blocks c, d of norm 1 and weights a, b, |ac − bd|² = (|a| − |b|)² + |ab| · |c ∓ d|². No
+    term there is negative, so no digits are lost.
     """
 
     def apart(ours: tuple[int, float], theirs: tuple[int, float]) -> float:

@@ -1,19 +1,30 @@
-"""Points with explicit coordinates."""
+"""Points in weight space, which has an axis for each weight, given by their coordinates."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats, Ints
-from neat_k2.measures.space import Survey
 
-COMMON = 0.1
-NOISE = 1e-12
+CENTER_KEY = -1  # the key of a genome that is the center, or mean, of others
+COMMON = 0.1  # an axis that more than this fraction of the points use is quicker to treat as dense
+NOISE = 1e-12  # the rounding error of a sum, as a fraction of its terms
+
+
+class Survey(NamedTuple):
+    """How some points lie around their center, and how far that is from earlier centers."""
+
+    center: Any
+    """Only for passing to a later survey."""
+    squares: Floats
+    """Each point's squared distance to the center."""
+    moves: list[float]
+    """The center's squared distance to each earlier center."""
 
 
 class Vector(NamedTuple):
@@ -41,25 +52,20 @@ class SparsePoints:
     columns: Ints
     values: Floats
 
-    @classmethod
-    def gather(cls, count: int, owners: Ints, axes: Ints, values: Floats) -> SparsePoints:
-        """Collect coordinates, at most one for each owner and axis."""
-        distinct, columns = np.unique(axes, return_inverse=True)
-        return cls(count, distinct, owners, columns, values)
-
     def holders(self) -> Ints:
         """How many points have a coordinate on each axis."""
         return np.bincount(self.columns, minlength=len(self.axes))
 
     def survey(self, earlier: Sequence[Vector] = ()) -> Survey:
         size, holders = len(self.axes), self.holders()
-        # Summing deviations from one member keeps the mean of equal values exact.
+        # Averaging the differences from one member makes the mean of equal values exact.
         anchor = np.zeros(size)
         anchor[self.columns] = self.values
         drift = np.bincount(self.columns, self.values - anchor[self.columns], size)
         mean = Vector(self.axes, anchor * (holders / self.count) + drift / self.count)
         held = self._sum_by_owner((self.values - mean.values[self.columns]) ** 2)
-        # Axes that all points hold stay out of this subtraction, so clones measure exactly 0.
+        # A point also differs from the mean on the axes that it lacks. Axes that no point lacks
+        # stay out of this subtraction, whose rounding would keep clones from measuring exactly 0.
         optional = np.where(holders < self.count, mean.values**2, 0.0)
         lacking = np.maximum(optional.sum() - self._sum_by_owner(optional[self.columns]), 0.0)
         return Survey(mean, held + lacking, [mean.squared_distance(each) for each in earlier])

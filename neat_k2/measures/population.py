@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
+from neat_k2.encoding.kinds import Config, Genome, is_genome, is_k2, is_k2_config
 from neat_k2.errors import GenomeError
 from neat_k2.measures.direct import DirectSample
 from neat_k2.measures.k2 import K2Sample
-from neat_k2.measures.space import MeasuredGenomes, Survey
+from neat_k2.measures.points import Survey
 
 Genomes = Iterable[Any] | Mapping[Any, Any]
 """Genomes, a `{key: genome}` dict, or the `(key, genome)` pairs that a fitness function gets."""
@@ -30,7 +30,7 @@ def difference(
     return square if squared else math.sqrt(square)
 
 
-def center(genomes: Genomes, config: Config, *, align: Align = "key") -> Any:
+def center(genomes: Genomes, config: Config, *, align: Align = "key") -> Genome:
     """The mean of the networks, as a genome of their kind that can be run, drawn and compared."""
     return sample(genomes, config, align).center()
 
@@ -87,8 +87,8 @@ def listed(genomes: Genomes) -> list[Any]:
     return [genome for _, genome in members] if isinstance(members[0], tuple) else members
 
 
-def sample(genomes: Genomes, config: Config, align: Align = "key") -> MeasuredGenomes:
-    """Read genomes of any one kind, which must be the config's."""
+def sample(genomes: Genomes, config: Config, align: Align = "key") -> DirectSample | K2Sample:
+    """Read genomes of the config's kind. Both kinds of sample have the same methods."""
     if align not in ("key", "rank"):
         raise ValueError(f'align must be "key" or "rank", not {align!r}.')
     members = listed(genomes)
@@ -97,7 +97,7 @@ def sample(genomes: Genomes, config: Config, align: Align = "key") -> MeasuredGe
         raise GenomeError(f"The config must be a neat.Config, not a {type(config).__name__}.")
     k2 = is_k2_config(genome_config)
     for genome in {type(genome): genome for genome in members}.values():
-        if is_k2(genome) != k2 or not (k2 or hasattr(genome, "connections")):
+        if is_k2(genome) != k2 or not is_genome(genome):
             raise GenomeError(
                 f"A {type(genome).__name__} cannot be measured with a config for "
                 f"{'K2' if k2 else 'direct'} genomes. Pass one kind of genome, and its config."

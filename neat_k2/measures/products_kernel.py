@@ -1,7 +1,7 @@
 """Kernels that add up and multiply the lanes of bundles, which `bundle.py` describes.
 
 Both leave out the means of the root's cells. A kernel that runs out of room returns 0.
-An index that is made unsigned is spared the check for counting from the end.
+Unsigned indices are quicker: numba then need not check whether they are negative.
 """
 
 from __future__ import annotations

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from neat_k2.measures.fitness_figures import fitness_figures
+from neat import StatisticsReporter
+
+from neat_k2.measures.fitness import fitness_figures
 from neat_k2.measures.luck import Luck
 from neat_k2.measures.record import GenerationRecord
 
@@ -18,32 +21,35 @@ _UNKNOWN: dict[str, Any] = {
 }
 
 
-def records_of(reporter: Any, sign: float | None = None, first: int = 0) -> list[GenerationRecord]:
-    """A record for each generation, numbered from `first`. `sign` is -1 if less is better.
+SpeciesFitness = dict[int, dict[int, float]]  # one generation's, by species and then by member
 
-    Such a reporter knows fitnesses and species. The other measures are NaN or None.
-    """
-    generations = [
-        {key: float(fitness) for members in species.values() for key, fitness in members.items()}
-        for species in reporter.generation_statistics
-    ]
-    if sign is None:
-        pairs = zip(reporter.most_fit_genomes, generations, strict=False)
-        sign = -1.0 if any(best.fitness < max(each.values()) for best, each in pairs) else 1.0
-    records: list[GenerationRecord] = []
+
+def records_of(reporter: StatisticsReporter) -> list[GenerationRecord]:
+    """A record for each generation that the reporter saw."""
+    # The reporter has no config, but its best genomes show whether less was better.
+    pairs = zip(reporter.most_fit_genomes, reporter.generation_statistics, strict=False)
+    minimises = any(best.fitness < max(fitness_by_key(each).values()) for best, each in pairs)
+    statistics = dict(enumerate(reporter.generation_statistics))
+    return list(records_by_generation(statistics, -1.0 if minimises else 1.0))
+
+
+def records_by_generation(
+    statistics: Mapping[int, SpeciesFitness], sign: float
+) -> Iterator[GenerationRecord]:
+    """Records that know only fitnesses and species. Their other measures are NaN or None."""
     luck = Luck()
-    for species, fitnesses in zip(reporter.generation_statistics, generations, strict=True):
-        finite = {key: fitness for key, fitness in fitnesses.items() if math.isfinite(fitness)}
-        figures = fitness_figures(finite, sign)
-        records.append(
-            GenerationRecord(
-                generation=first + len(records),
-                population_size=len(fitnesses),
-                non_finite=len(fitnesses) - len(finite),
-                species_sizes={key: len(members) for key, members in species.items()},
-                **figures,
-                **luck.add(finite, figures, sign),
-                **_UNKNOWN,
-            )
+    for generation, species in statistics.items():
+        fitnesses = fitness_by_key(species)
+        figures = fitness_figures(fitnesses, sign)
+        yield GenerationRecord(
+            generation=generation,
+            species_sizes={key: len(members) for key, members in species.items()},
+            **figures,
+            **luck.add(fitnesses, figures, sign),
+            **_UNKNOWN,
         )
-    return records
+
+
+def fitness_by_key(species: SpeciesFitness) -> dict[int, float]:
+    """The fitnesses of all the species' members."""
+    return {key: float(fitness) for members in species.values() for key, fitness in members.items()}

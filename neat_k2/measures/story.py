@@ -17,7 +17,7 @@ PATIENCE = 15  # generations with no progress that make a stall
 # Self-adaptive weights gain a last decimal place for ever. A gain is progress only if it is over
 # this fraction of the fitness, or of all the gain so far.
 CREEP = 1e-3
-RISE = 0.1  # a larger fraction of all the gain so far
+RISE = 0.1  # progress is substantial once it adds up to this fraction of all the gain so far
 OPENING = 3  # the first generations, which show the config before selection has done much
 
 

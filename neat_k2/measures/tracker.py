@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -21,14 +20,15 @@ from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.trail import Evaluation, Trail
 from neat_k2.network import input_log
 
-WATCHED_GENOMES = 4  # whose inputs are logged
+WATCHED_GENOMES = 4  # in each generation, the inputs that this many are run on are noted
 
 
 class Tracker:
     """A reporter keeps one as its `tracker`, and passes on the calls that neat-python makes.
 
-    The trackers of one population's reporters measure each generation once between them. `inputs`
-    are sample rows to try the networks on. A tracker pickles as a new one, without them.
+    Several reporters may watch one population. Their trackers then use one `Trail`, and only the
+    first to be called measures the generation. `inputs` are sample rows to try the networks on.
+    A tracker pickles as a new and empty one, which keeps checkpoints small.
     """
 
     def __init__(self, inputs: ArrayLike | None = None) -> None:
@@ -37,9 +37,10 @@ class Tracker:
         self._trail: Trail | None = None
         self._record: GenerationRecord | None = None
         self._measured: object = None
-        self._leads = True  # whether it is the one that does the work
-        self._retests: Mapping[int, Sequence[float]] = {}
-        self._champion: Estimate | None = None
+        self._leads = True  # whether it was this tracker that measured the last generation
+        # What a `neat_k2.Population` found by testing genomes again in this generation.
+        self.retests: Mapping[int, Sequence[float]] = {}
+        self.champion: tuple[Genome, Estimate] | None = None
         self._started: float | None = None
         self._evaluated = self._breeding_seconds = 0.0
 
@@ -58,12 +59,12 @@ class Tracker:
         return self._rows
 
     def start_generation(self) -> None:
-        self._started, self._retests, self._champion = time.perf_counter(), {}, None
+        self._started, self.retests, self.champion = time.perf_counter(), {}, None
 
     def post_retest(
         self, retests: Mapping[int, Sequence[float]], champion: tuple[Genome, Estimate] | None
     ) -> None:
-        self._retests, self._champion = retests, champion[1] if champion else None
+        self.retests, self.champion = retests, champion
 
     def measure(
         self, generation: int, population: Mapping[int, Genome], species_set: Any, config: Config
@@ -83,7 +84,8 @@ class Tracker:
         if self._leads:
             given = (rows for each in team if (rows := each.given_rows(config)) is not None)
             seconds = self._started and time.perf_counter() - self._started + self._breeding_seconds
-            evaluation = Evaluation(next(given, None), self._retests, self._champion, seconds)
+            champion = self.champion[1] if self.champion else None
+            evaluation = Evaluation(next(given, None), self.retests, champion, seconds)
             trail.extend(generation, population, config, evaluation)
         self._record, self._measured, self._breeding_seconds = trail.story.now, measured, 0.0
         self._evaluated = time.perf_counter()
@@ -116,8 +118,7 @@ class Tracker:
         trail.luck = Luck(**carried) if carried else Luck(best=trail.story.best)
         if not carried and populations:  # a checkpoint of format 1
             now, last = trail.story.now, listed(populations[max(populations)])
-            finite = {each.key: each.fitness for each in last if math.isfinite(each.fitness)}
-            trail.luck.add(finite, vars(now), host.direction(config))
+            trail.luck.add({g.key: g.fitness for g in last}, vars(now), host.direction(config))
         species = species_set.species.values()
         self._watch(config, {key: g for each in species for key, g in each.members.items()})
         for generation, genomes in populations.items():

@@ -16,8 +16,7 @@ from neat_k2.host import direction
 from neat_k2.measures.behavior import behavior_of, evenly_spaced, few_rows, seen_rows
 from neat_k2.measures.diagnosis import reading_of
 from neat_k2.measures.estimate import Estimate
-from neat_k2.measures.fitness import merit
-from neat_k2.measures.fitness_figures import fitness_figures
+from neat_k2.measures.fitness import fitness_figures, merit
 from neat_k2.measures.luck import Luck
 from neat_k2.measures.population import cosine, sample
 from neat_k2.measures.record import GenerationRecord
@@ -45,24 +44,22 @@ class Trail:
         self.story = Story(config)
         self.luck = Luck()
         self.centers: dict[int, Any] = {}
-        """Of the last two generations, as `Points.survey` gives them."""
+        """The centers of the last two generations, for the next leap and heading."""
 
     def extend(
         self, generation: int, genomes: Mapping[int, Genome], config: Config, evaluation: Evaluation
     ) -> None:
         """Add the generation's record to the story."""
         sign, species = direction(config), self.species_set.species
-        fitnesses = np.array([genome.fitness for genome in genomes.values()], float).tolist()
-        finite = {k: f for k, f in zip(genomes, fitnesses, strict=True) if math.isfinite(f)}
-        figures = fitness_figures(finite, sign)
+        values = np.array([genome.fitness for genome in genomes.values()], float).tolist()
+        fitnesses = dict(zip(genomes, values, strict=True))
+        figures = fitness_figures(fitnesses, sign)
         record = GenerationRecord(
             generation=generation,
-            population_size=len(genomes),
-            non_finite=len(genomes) - len(finite),
             **figures,
             **_behavior_figures(genomes, config, evaluation.inputs),
             **self._weight_figures(generation, genomes, config),
-            **self.luck.add(finite, figures, sign, evaluation.retests, evaluation.champion),
+            **self.luck.add(fitnesses, figures, sign, evaluation.retests, evaluation.champion),
             species_sizes={key: len(each.members) for key, each in species.items()},
             species_stagnation={key: _idle(s, generation, config) for key, s in species.items()},
             retests=sum(map(len, evaluation.retests.values())),
@@ -108,7 +105,7 @@ def _behavior_figures(
     genomes: Mapping[int, Genome], config: Config, given: Floats | None
 ) -> dict[str, Any]:
     rows = seen_rows(config) if given is None else few_rows(given)
-    # From the best to the worst, so that the few stand for all.
+    # Picked evenly from the worst to the best, so that a few networks stand for all.
     ranked = sorted(genomes.values(), key=lambda genome: merit(genome.fitness, 1.0))
     count = max(FEWEST_TRIED, min(MOST_TRIED, len(ranked) // 6))
     behavior = behavior_of(evenly_spaced(ranked, count), config, rows)
@@ -123,7 +120,7 @@ def _behavior_figures(
 
 
 def _idle(species: Any, generation: int, config: Config) -> int:
-    """The generations since a species improved. neat-python counts this one only later."""
+    """The generations since a species improved, counting this one, as neat-python does later."""
     summarise = stat_functions.get(getattr(config.stagnation_config, "species_fitness_func", ""))
     fitnesses = [g.fitness for g in species.members.values() if g.fitness is not None]
     if summarise is not None and fitnesses:

@@ -1,15 +1,14 @@
-"""Bind genomes' plain data to classes. Only the classes listed here are ever built from a file."""
+"""Turn plain data back into genomes. Only the classes listed here are ever built from a file."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import neat
-from neat.attributes import FloatAttribute
 from neat.iznn import IZGenome
 
 from neat_k2 import host
+from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import GenomeError
 from neat_k2.history.blocks import GenomeData
 from neat_k2.plugin.adaptive_genome import AdaptiveGenome
@@ -35,13 +34,13 @@ def kind_of(cls: type) -> str:
     )
 
 
-def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
+def build_genome(key: int, data: GenomeData, config: neat.Config) -> Genome:
     """A genome of the config's class, with every attribute in `data`."""
     settings = config.genome_config
     if (data.genes is not None) != issubclass(config.genome_type, K2Genome):
         raise GenomeError(f"These genes are not those of a {config.genome_type.__name__}.")
     if data.genes is not None:
-        # Kernels trust their genes, and a file can hold anything.
+        # Compiled code does not check its indices, and a file can hold anything.
         if data.genes.k != settings.substrate.k:
             raise settings.substrate.mismatch(data.genes.k)
         data.genes.check()
@@ -49,33 +48,14 @@ def build_genome(key: int, data: GenomeData, config: neat.Config) -> Any:
         if len(data.genes.node_ids) > deepest and data.genes.depth > deepest:
             raise GenomeError(f"The genes are {data.genes.depth:,} deep; the limit is {deepest}.")
         activation = data.attributes["activation"]
-        genome = config.genome_type.assemble(key, data.genes, activation, settings.substrate)
-        genome.mate_share = data.mate_share
+        genome: Genome = config.genome_type.assemble(
+            key, data.genes, activation, settings.substrate
+        )
+        vars(genome).update(mate_share=data.mate_share)
     else:
-        genome = config.genome_type(key)
-        genome.nodes = _genes(settings.node_gene_type, data.nodes, settings)
-        genome.connections = _genes(settings.connection_gene_type, data.connections, settings)
-        for ends, connection in genome.connections.items():
-            if not hasattr(connection, "innovation"):
-                connection.innovation = _innovation(*ends)
+        genome = direct = config.genome_type(key)
+        direct.nodes = host.restored_genes(settings.node_gene_type, data.nodes, settings)
+        gene_type = settings.connection_gene_type
+        direct.connections = host.restored_genes(gene_type, data.connections, settings)
     vars(genome).update(data.attributes)
     return genome
-
-
-def _innovation(source: int, target: int) -> int:
-    """neat-python 0.92 has none. This is alike in every genome, and no later one is negative."""
-    return -1 - ((source + 2**31) << 31 | target)
-
-
-def _genes(cls: Any, rows: Sequence[Mapping[str, Any]], settings: Any) -> dict[Any, Any]:
-    # The class may need what the run's genes lacked, such as neat-python 2's time_constant.
-    means = {
-        each.name: getattr(settings, each.init_mean_name)
-        for each in host.gene_attributes(cls)
-        if isinstance(each, FloatAttribute)
-    }
-    genes = {}
-    for row in rows:
-        gene = genes[row["key"]] = object.__new__(cls)
-        vars(gene).update(means, **row)
-    return genes

@@ -23,10 +23,14 @@ from neat_k2.history.facts import IMPORTED, Setup
 from neat_k2.history.rounds import Births, Round, ranked
 from neat_k2.history.writer import Writer
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.measures.statistics_records import records_of
+from neat_k2.measures.statistics_records import (
+    SpeciesFitness,
+    fitness_by_key,
+    records_by_generation,
+)
 from neat_k2.measures.tracker import Tracker
 from neat_k2.plugin.scores import scores_of
-from neat_k2.runs.pickles.checkpoint import SavedRun, SpeciesFitness, keys_in, saved_run
+from neat_k2.runs.pickles.checkpoint import SavedRun, saved_run
 from neat_k2.runs.pickles.contents import attributes_of, interpreting, revive
 from neat_k2.runs.pickles.inert import load_inert
 from neat_k2.runs.sameness import KEY_SPACING, Imprint, imprint, same_genes
@@ -115,7 +119,7 @@ def _check_same_run(
 
     known = {n: generations[n].statistics for n in saved.statistics.keys() & generations.keys()}
     pairs = ((before, saved.statistics[number]) for number, before in known.items() if before)
-    clashes = sum(a != b and repr(a) != repr(b) for a, b in pairs)  # NaN equals only its text
+    clashes = sum(a != b and repr(a) != repr(b) for a, b in pairs)  # by text too, for NaN
     # After a restore, neat-python 0.92 uses one generation's number again.
     if clashes > 1 or shape(saved, config) != shape(other, other_config):
         raise RunFileError(
@@ -128,10 +132,7 @@ def _rounds(
     generations: Mapping[int, _Generation], setup: Setup, config: neat.Config
 ) -> Iterator[Round]:
     scored = {number: each.statistics for number, each in generations.items() if each.statistics}
-    reporter = SimpleNamespace(generation_statistics=list(scored.values()))
-    from_statistics = dict(
-        zip(scored, records_of(reporter, -1.0 if setup.minimises else 1.0), strict=True)
-    )
+    from_statistics = {r.generation: r for r in records_by_generation(scored, setup.sign)}
     tracker, species_set, seen = Tracker(), SimpleNamespace(), _Seen()
     for number, generation in generations.items():
         members, species, fitness = _members_of(generation)
@@ -142,8 +143,7 @@ def _rounds(
             species_set.species = _species(members, species, number)
             measures = _measured(tracker.measure(number, members, species_set, config), generation)
         if number in from_statistics:
-            record = dataclasses.replace(from_statistics[number], generation=number)
-            measures = _merged(record, measures)
+            measures = _merged(from_statistics[number], measures)
         elif not generation.evaluated and number - 1 in generations:
             # An elite's fitness is from the generation before, and is on record there.
             members = {k: g for k, g in members.items() if k not in seen.last} or members
@@ -166,14 +166,14 @@ def _members_of(
 ) -> tuple[dict[int, Genome], Mapping[int, int], dict[int, float]]:
     """The members whose genes are known, each one's species, and its fitness or NaN."""
     members, statistics = generation.members, generation.statistics
-    if members is not None and (statistics is None or keys_in(statistics) != members.keys()):
-        if statistics is None:
-            fitness = {k: math.nan if g.fitness is None else g.fitness for k, g in members.items()}
-            return members, generation.species, fitness
+    if statistics is None:
+        assert members is not None
+        fitness = {k: math.nan if g.fitness is None else g.fitness for k, g in members.items()}
+        return members, generation.species, fitness
+    fitness = fitness_by_key(statistics)
+    if members is not None and members.keys() != fitness.keys():
         members = generation.members = None  # the generation was bred again after a restore
-    assert statistics is not None
     species = {key: number for number, each in statistics.items() for key in each}
-    fitness = {key: statistics[number][key] for key, number in species.items()}
     known = members or {key: g for key, g in generation.leaders.items() if key in species}
     return known, species, fitness
 

@@ -71,7 +71,7 @@ class Run(Evidence):
         return self.setup.versions
 
     @property
-    def best(self) -> Any:
+    def best(self) -> Genome:
         """The first genome to get the run's best fitness, with that fitness."""
         key, fitness = self._best()
         genome = self.genome(key)
@@ -79,15 +79,15 @@ class Run(Evidence):
         return genome
 
     @property
-    def champion(self) -> Any:
+    def champion(self) -> Genome:
         """The genome that the evidence shows to be best, with `estimate` and `standard_error`.
 
         It is `best` if fitness repeats exactly. Its `fitness` is its estimate.
         """
         key, estimate = self._champion()
         genome = self.genome(key)
-        genome.fitness = genome.estimate = estimate.fitness
-        genome.standard_error = estimate.standard_error
+        genome.fitness = estimate.fitness
+        vars(genome).update(estimate=estimate.fitness, standard_error=estimate.standard_error)
         return genome
 
     @property
@@ -95,11 +95,11 @@ class Run(Evidence):
         """How the run stands, what holds it back, and what to change."""
         return verdict(self.generations, self.config)
 
-    def genome(self, key: int) -> Any:
+    def genome(self, key: int) -> Genome:
         """A genome, with its latest fitness and its scores."""
         return self.genomes([key])[key]
 
-    def genomes(self, keys: Iterable[int]) -> dict[int, Any]:
+    def genomes(self, keys: Iterable[int]) -> dict[int, Genome]:
         """`genome` for many keys at once, by key, in the order given."""
         infos = self.infos(keys)
         with decoding(self.path):
@@ -109,7 +109,7 @@ class Run(Evidence):
             keep_scores(genome, key, write)
             genome.fitness = infos[key].fitness
         for key, scores in self.scores_of(infos).items():
-            genomes[key].scores = scores
+            vars(genomes[key])["scores"] = scores
         return genomes
 
     def add_scores(self, key: int, /, **scores: Any) -> None:
@@ -128,7 +128,10 @@ class Run(Evidence):
         return key
 
     def place_of(self, genome: Genome, key: int) -> tuple[int, bool]:
-        """From `key` on, the key that holds this genome and True, or the first free and False."""
+        """The key that holds this genome and True, or else the key that it would get and False.
+
+        A genome whose own `key` was taken is recorded a multiple of KEY_SPACING further on.
+        """
         genes = imprint(genome)
         while key in self:
             if same_genes(genes, imprint(self.genome(key))):
@@ -149,19 +152,19 @@ class Run(Evidence):
         """For each of a genome's genes, the ancestor (or itself) in which it first appeared."""
         return origins(self, key, self.genome)
 
-    def center(self, generation: int) -> Any:
+    def center(self, generation: int) -> Genome:
         """The mean of a generation's genomes in weight space, as a genome."""
         return self._center(self.members(generation))
 
-    def tree_centers(self, keys: Iterable[int]) -> dict[int, Any]:
+    def tree_centers(self, keys: Iterable[int]) -> dict[int, Genome]:
         """The center of those of `keys` that were born in each generation, oldest first."""
         born = defaultdict(list)
         for key, info in self.infos(keys).items():
             born[info.birth].append(key)
         return {generation: self._center(born[generation]) for generation in sorted(born)}
 
-    def _build(self, key: int, born: int, data: GenomeData) -> Any:
-        """The genome of the round `born`. If a later restore converted its kind, so does this."""
+    def _build(self, key: int, born: int, data: GenomeData) -> Genome:
+        """A genome from the round `born`, converted if the run later changed to another kind."""
         first, setup = next(each for each in reversed(self._setups()) if each[0] <= born)
         own = self._once(f"config {first}", lambda: self._unlike_config(setup))
         genome = build_genome(key, data, own or self.config)
@@ -177,5 +180,5 @@ class Run(Evidence):
         own = build_config(setup, f"an earlier config in {self.path}")
         return None if needs_no_conversion(own, self.config) else own
 
-    def _center(self, keys: Iterable[int]) -> Any:
+    def _center(self, keys: Iterable[int]) -> Genome:
         return center(list(self.genomes(sorted(keys)).values()), self.config)

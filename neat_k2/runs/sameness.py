@@ -17,7 +17,7 @@ Imprint = Mapping[str, Any]
 
 
 def imprint(genome: Genome) -> Imprint:
-    """A genome's genes as they are now, which later changes to it leave alone."""
+    """A record of a genome's genes as they are now, which stays so if the genome is changed."""
     if is_k2(genome):
         genes = genome.genes  # whose table never changes
         functions = genome.activation, genes.activations
@@ -26,14 +26,13 @@ def imprint(genome: Genome) -> Imprint:
     for group in ("nodes", "connections"):
         genes_by_key = getattr(genome, group)
         columns[group], all_genes = list(genes_by_key), list(genes_by_key.values())
-        for attribute in host.gene_attributes(all_genes[0]) if all_genes else ():
-            if hasattr(all_genes[0], name := attribute.name):
-                columns[f"{group}.{name}"] = [getattr(gene, name, None) for gene in all_genes]
+        for name in host.attribute_names(all_genes[0]) if all_genes else ():
+            columns[f"{group}.{name}"] = [getattr(gene, name, None) for gene in all_genes]
     return columns
 
 
 def same_genes(first: Imprint, second: Imprint) -> bool:
-    """Whether two imprints agree in all that both have; a file keeps no class of the user's."""
+    """Whether two imprints agree in what both have. A user's class may add attributes."""
     return all(_equal(first[name], second[name]) for name in first if name in second)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from neat_k2.errors import GenomeError, NeatK2Error, RunFileError
 from neat_k2.history.blocks import CELL_COLUMNS, GenomeData, genome_data
 from neat_k2.history.database import is_database
 from neat_k2.history.facts import Setup
+from neat_k2.history.file_system import write_whole
 from neat_k2.history.values import from_json, tagged
 from neat_k2.network.config_check import check_computes_alike
 from neat_k2.network.k2_program import substrate_for
@@ -27,7 +27,6 @@ from neat_k2.runs.suitability import check_functions
 
 FORMAT = "neat-k2 genome"
 FORMAT_VERSION = 2
-_PATIENCE_SECONDS = 1.0
 
 
 def save_genome(genome: Genome, config: neat.Config, path: str | os.PathLike[str]) -> None:
@@ -37,22 +36,17 @@ def save_genome(genome: Genome, config: neat.Config, path: str | os.PathLike[str
     text = genome_json(genome, describe(config, {}, None))
     if is_k2(genome):
         substrate_for(genome, config)
-    target = Path(path).resolve()
-    if is_database(target):
+    if is_database(Path(path)):
         raise RunFileError(f"{path} is a run file. Save to another name, such as winner.json.")
-    # Scripts save their best so far over and over; a kill or a full disk must leave the last one.
-    draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
-        draft.write_text(text, "utf-8")
-        _replace(target, draft)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
+        write_whole(Path(path), text.encode())
+    except OSError as error:  # name the user's file, not the draft
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
 def load_genome(
     path: str | os.PathLike[str], config: neat.Config | None = None
-) -> tuple[Any, neat.Config]:
+) -> tuple[Genome, neat.Config]:
     """Read what `save_genome` or `neat-k2 export` wrote: the genome, and a config to run it with.
 
         genome, config = neat_k2.load_genome("winner.json")
@@ -72,7 +66,7 @@ def is_saved_genome(path: Path) -> bool:
 
 def read_saved_genome(
     path: str | os.PathLike[str], config: neat.Config | None = None
-) -> tuple[Any, neat.Config, Setup]:
+) -> tuple[Genome, neat.Config, Setup]:
     """`load_genome`, and the setup that the genome was saved with."""
     try:
         saved = from_json(Path(path).read_bytes())
@@ -93,7 +87,7 @@ def read_saved_genome(
             check_functions(genome, setup, config)
         genome.fitness = saved["fitness"]
         if saved["scores"]:
-            genome.scores = saved["scores"]
+            vars(genome)["scores"] = saved["scores"]
     except NeatK2Error:
         raise
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
@@ -130,19 +124,6 @@ def genome_json(genome: Genome, setup: Setup) -> str:
         texts[name] = "[" + ",".join(f"\n    {_text(row)}" for row in rows) + "\n  ]"
     texts["setup"] = _text(vars(setup))
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in texts.items()) + "\n}\n"
-
-
-def _replace(target: Path, draft: Path) -> None:
-    """Windows refuses this while another program has the target open, as a virus scanner may."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            draft.replace(target)
-            return
-        except PermissionError:
-            time.sleep(_PATIENCE_SECONDS / 20)
-    target.write_bytes(draft.read_bytes())  # which most programs that read a file do allow
-    draft.unlink()
 
 
 def _text(value: Any) -> str:

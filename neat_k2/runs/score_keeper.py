@@ -11,7 +11,7 @@ from neat_k2.history.rounds import Scores
 
 
 class ScoreKeeper:
-    """Rides on a genome, where `neat_k2.score` calls it. Copies keep it, and pickles drop it."""
+    """Kept on a genome, for `neat_k2.score` to call. Copies keep it, and pickles drop it."""
 
     __slots__ = ("own_key", "recorded_key", "write")
 

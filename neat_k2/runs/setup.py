@@ -13,21 +13,19 @@ from importlib import metadata
 from typing import Any
 
 import neat
-from neat.config import write_pretty_params
 
 from neat_k2 import host
 from neat_k2.encoding.kinds import GenomeConfig
 from neat_k2.errors import GenomeError, RunFileError
 from neat_k2.history.facts import Setup
-from neat_k2.host import STOCK_FUNCTIONS as STOCK
 from neat_k2.plugin.config.loading import STOCK_PARTS, config_from_text
 from neat_k2.runs.genomes import KINDS, kind_of
 
-FUNCTION_SETS = {"activation": "activation_defs", "aggregation": "aggregation_function_defs"}
+FUNCTION_ROLES = ("activation", "aggregation")
 
 
 def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | None) -> Setup:
-    """What a run file keeps of a config. Pickling it would advance its counters."""
+    """What a run file keeps of a config. It is never pickled, which would change a seeded run."""
     if not isinstance(node_names, Mapping) or not all(
         isinstance(key, numbers.Integral) for key in node_names
     ):
@@ -36,10 +34,7 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
             "inputs are -1, -2, ... and outputs 0, 1, ..."
         )
     text = io.StringIO()
-    text.write("[NEAT]\n")
-    # A config that an older neat-python pickled lacks the newer keys.
-    known = [each for each in host.neat_parameters() if hasattr(config, each.name)]
-    write_pretty_params(text, config, known)
+    host.write_neat_section(text, config)
     classes = {role: getattr(config, f"{role}_type") for role in ("genome", *STOCK_PARTS)}
     for role, cls in classes.items():
         text.write(f"\n[{cls.__name__}]\n")
@@ -54,10 +49,7 @@ def describe(config: neat.Config, node_names: Mapping[int, str], seed: int | Non
         seed=getattr(config, "seed", None) if seed is None else seed,
         node_names={int(key): str(name) for key, name in node_names.items()},
         minimises=host.direction(config) < 0,
-        functions={
-            role: own_functions(getattr(config.genome_config, name))
-            for role, name in FUNCTION_SETS.items()
-        },
+        functions={role: host.own_functions(config.genome_config, role) for role in FUNCTION_ROLES},
     )
 
 
@@ -70,24 +62,17 @@ def build_config(setup: Setup, source: str) -> neat.Config:
         r"(?m)^\[(.*)\]$", lambda match: f"[{names.get(match[1], match[1])}]", setup.config
     )
     config = config_from_text(text, genome, source)
-    for role, name in FUNCTION_SETS.items():
-        functions = getattr(config.genome_config, name).functions
+    for role in FUNCTION_ROLES:
+        functions = host.functions_of(config.genome_config, role)
         functions |= {own: _MissingFunction(role, own) for own in setup.functions[role]}
     return config
 
 
 def _with_pin_counts(text: str, settings: GenomeConfig) -> str:
-    """Networks go by the lists of keys, which a script may lengthen without the counts."""
+    """Correct num_inputs and num_outputs, in case the script has added to the lists of keys."""
     counts = {"inputs": len(settings.input_keys), "outputs": len(settings.output_keys)}
     pattern = r"(?m)^(num_(inputs|outputs) *= *)\d+$"
     return re.sub(pattern, lambda match: f"{match[1]}{counts[match[2]]}", text)
-
-
-def own_functions(function_set: Any) -> list[str]:
-    """The names of those that the user added, or put in the place of a built-in one."""
-    return [
-        name for name, function in function_set.functions.items() if function is not STOCK.get(name)
-    ]
 
 
 @dataclasses.dataclass(frozen=True)

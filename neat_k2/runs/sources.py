@@ -36,7 +36,7 @@ class Source(NamedTuple):
 
 def with_estimate(run: Run, key: int) -> Genome:
     """A recorded genome whose fitness is its estimate, and not one lucky evaluation."""
-    genome: Genome = run.genome(key)
+    genome = run.genome(key)
     genome.fitness = run.estimate(key).fitness
     return genome
 

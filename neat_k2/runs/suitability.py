@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
+from neat_k2 import host
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.history.facts import Setup
 from neat_k2.network.config_check import check_computes_alike
 from neat_k2.runs.genomes import kind_of
-from neat_k2.runs.setup import FUNCTION_SETS, own_functions
+from neat_k2.runs.setup import FUNCTION_ROLES
 
 
 def needs_no_conversion(own: Config, other: Config) -> bool:
@@ -23,12 +24,12 @@ def needs_no_conversion(own: Config, other: Config) -> bool:
 
 
 def check_functions(genome: Genome, setup: Setup, config: Config) -> None:
-    """Raise GenomeError if a function that it uses is built in on only one of the two sides."""
-    for role, attribute in FUNCTION_SETS.items():
-        functions = getattr(config.genome_config, attribute)
-        then, now = set(setup.functions[role]), set(own_functions(functions))
+    """Raise GenomeError if a function in use was built in then and is not now, or the reverse."""
+    for role in FUNCTION_ROLES:
+        functions = host.functions_of(config.genome_config, role)
+        then, now = set(setup.functions[role]), set(host.own_functions(config.genome_config, role))
         # A name that the config lacks may yet be added, and fails loudly if it is not.
-        for name in sorted(_names_used(genome, role) & (then ^ now) & functions.functions.keys()):
+        for name in sorted(_names_used(genome, role) & (then ^ now) & functions.keys()):
             sides = ["the built-in one", "a function of the script's own"]
             raise GenomeError(
                 f"The genome evolved with {sides[name in then]} as its {role} {name!r}, but this "
@@ -45,9 +46,8 @@ def check_fits(genome: Genome, config: Config) -> None:
     for (source, target), connection in genome.connections.items():
         if connection.enabled:
             sources[target].append(source)
-    if (
-        used := -min((source for source, _ in genome.connections), default=0)
-    ) > settings.num_inputs:
+    used = -min((source for source, _ in genome.connections), default=0)
+    if used > settings.num_inputs:
         problem = f"uses {used} inputs, but the config has num_inputs = {settings.num_inputs}"
     elif not genome.nodes.keys() >= set(settings.output_keys):
         problem = f"has fewer outputs than the config's num_outputs = {settings.num_outputs}"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from neat_k2.measures.fitness_figures import fitness_figures
+from neat_k2.measures.fitness import fitness_figures
 from neat_k2.measures.luck import Luck
 
 

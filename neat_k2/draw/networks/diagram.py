@@ -14,7 +14,7 @@ from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import DrawError, LimitError
-from neat_k2.measures.space import CENTER_KEY
+from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.view import Neuron
 from neat_k2.network.wiring import NetworkWiring, wiring
 

@@ -28,7 +28,7 @@ from neat_k2.draw.networks.sheets import sheets_of
 from neat_k2.draw.networks.tracing import trace
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
-from neat_k2.measures.space import CENTER_KEY
+from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.view import Neuron
 
 VIEWS = ("auto", "graph", "layers")

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 from neat_k2 import host
 from neat_k2.errors import RunFileError
 from neat_k2.history.facts import Setup
+from neat_k2.measures.statistics_records import SpeciesFitness
 from neat_k2.runs.pickles.contents import is_config, kind_of_genome, setup_of
 from neat_k2.runs.pickles.inert import fields
 
-SpeciesFitness = dict[int, dict[int, float]]  # by species, and then by member
-
 
 class SavedRun(NamedTuple):
-    """A checkpoint's contents. Its genomes are still inert."""
+    """A checkpoint's contents. Its genomes are still `Inert` objects, which only hold data."""
 
     path: Path
     setup: Setup
@@ -47,13 +46,8 @@ def saved_run(loaded: Any, path: Path) -> SavedRun:
 
     generation = saved.generation_of_genomes(reporters)
     kept = next((each for each in reporters if "generation_statistics" in each), {})
-    history = kept.get("generation_statistics", [])
-    # In 2.1 the reporter has this generation too, if it was added before the Checkpointer.
-    up_to_date = saved.is_evaluated and history and keys_in(history[-1]) == saved.genomes.keys()
-    first = generation + bool(up_to_date) - len(history)
-
     species = species_set["species"]
-    minimises = saved.is_evaluated and fields(saved.config)["fitness_criterion"] == "min"
+    minimises = saved.minimises(fields(saved.config)["fitness_criterion"])
     return SavedRun(
         path,
         setup_of(saved.config, kind, minimises),
@@ -61,11 +55,6 @@ def saved_run(loaded: Any, path: Path) -> SavedRun:
         saved.is_evaluated,
         saved.genomes,
         {key: number for number, each in species.items() for key in fields(each)["members"]},
-        dict(enumerate(history, first)),
+        saved.numbered(kept.get("generation_statistics", []), generation),
         [*kept.get("most_fit_genomes", ()), *species_set.get("neat_k2_best", ())],
     )
-
-
-def keys_in(generation: SpeciesFitness) -> set[int]:
-    """The members of one generation of a `StatisticsReporter`."""
-    return {key for members in generation.values() for key in members}

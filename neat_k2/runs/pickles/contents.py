@@ -12,18 +12,19 @@ from typing import Any
 
 import neat
 
+from neat_k2.encoding.kinds import Genome
 from neat_k2.encoding.layout import check_transfer, from_recipe
 from neat_k2.errors import NeatK2Error, RunFileError
 from neat_k2.history.blocks import GenomeData
 from neat_k2.history.facts import Setup
 from neat_k2.history.values import is_plain
-from neat_k2.host import STOCK_FUNCTIONS as STOCK
+from neat_k2.host import STOCK_FUNCTIONS
 from neat_k2.plugin.config.loading import STOCK_PARTS
 from neat_k2.plugin.config.values import as_text
 from neat_k2.plugin.k2_genome import K2Genome
 from neat_k2.runs.genomes import build_genome
 from neat_k2.runs.pickles.inert import UNREADABLE, fields
-from neat_k2.runs.setup import FUNCTION_SETS
+from neat_k2.runs.setup import FUNCTION_ROLES
 
 _NOT_IN_A_CONFIG_FILE = ("input_keys", "output_keys", "connection_fraction", "config_information")
 
@@ -58,7 +59,7 @@ def attributes_of(inert: Any) -> dict[str, Any]:
     return state["attributes"] if kind_of_genome(inert) == "k2" else state
 
 
-def revive(inert: Any, config: neat.Config) -> Any:
+def revive(inert: Any, config: neat.Config) -> Genome:
     """A genome of the config's class, with the genes and plain attributes of a pickled one."""
     attributes = attributes_of(inert)
     plain = {name: value for name, value in attributes.items() if is_plain(value)}
@@ -97,7 +98,7 @@ def setup_of(inert: Any, kind: str, minimises: bool) -> Setup:
         seed=config.get("seed"),
         node_names={},
         minimises=minimises,
-        functions={role: _own_functions(genome[f"{role}_defs"]) for role in FUNCTION_SETS},
+        functions={role: _own_functions(genome[f"{role}_defs"]) for role in FUNCTION_ROLES},
     )
 
 
@@ -116,7 +117,8 @@ def _own_functions(function_set: Any) -> list[str]:
     return [
         name
         for name, function in fields(function_set)["functions"].items()
-        if name not in STOCK or function.module not in ("neat.activations", "neat.aggregations")
+        if name not in STOCK_FUNCTIONS
+        or function.module not in ("neat.activations", "neat.aggregations")
     ]
 
 

@@ -1,7 +1,8 @@
 """Work out a generation's births and new species, remembering only the generation before.
 
-A script's key usually names one genome, and the file uses it too. But a migrant may arrive under a
-used key, and a script may change an elite. Such a genome gets a *recorded key* of its own.
+A key in the user's script usually names one genome, and the run file then uses it too. But a script
+may bring in a genome from elsewhere (a migrant) under a key that has been used, or change an
+elite's genes. Such a genome gets a *recorded key* of its own; `names` maps each key to that.
 """
 
 from __future__ import annotations
@@ -39,9 +40,10 @@ class Ancestry:
         # The same, by recorded keys.
         self._ranks: Mapping[int | None, int] = {}
         self._species: Mapping[int, int] = {}
-        self._bred: Mapping[int, Genome] = dict(population.population)
-        self._renamed: dict[int, int] = {}
+        self._bred: Mapping[int, Genome] = dict(population.population)  # before the script's edits
+        self._renamed: dict[int, int] = {}  # the recorded keys that are not the script's
         self._highest_key = -math.inf
+        # From a checkpoint, since neat-python forgets the parents when it restores one.
         self._restored_parents: Mapping[int, Sequence[int]] = {}
         self._restored_shares: Mapping[int, Shares] = {}
 

@@ -9,12 +9,13 @@ import numpy as np
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.host import direction
+from neat_k2.measures.behavior import with_gaps_filled
 from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import seen_inputs
 
-# As many rows as hold this many values, within these bounds.
+# The sample has about MOST_VALUES numbers in all, and from FEWEST_ROWS to MOST_ROWS rows.
 MOST_VALUES, FEWEST_ROWS, MOST_ROWS = 2**17, 16, 512
-PLAYERS = 2  # of those in a generation whose inputs were logged, the fittest
+PLAYERS = 2  # of the genomes whose inputs were noted, only this many of the fittest give rows
 
 
 class InputSample:
@@ -43,13 +44,9 @@ class InputSample:
             return None
         if self._given:
             return self._rows
-        rows, known = self._rows, np.isfinite(self._rows)
-        # neat.nn hides the inputs that a network does not use. Whole rows are best.
-        if (whole := known.all(axis=1)).sum() >= FEWEST_ROWS:
-            rows = rows[whole]
-        else:
-            means = np.where(known, rows, 0.0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-            rows = np.where(known, rows, means)
+        # Rows with no gaps are best, if there are enough of them.
+        whole = self._rows[np.isfinite(self._rows).all(axis=1)]
+        rows = whole if len(whole) >= FEWEST_ROWS else with_gaps_filled(self._rows)
         distinct: Floats = np.array(list({row.tobytes(): row for row in rows}.values()))
         return distinct
 
@@ -63,7 +60,7 @@ def _row_limit(rows: Floats) -> int:
 
 
 def _thinned(rows: Floats) -> Floats:
-    """In their order, and picked at random, since a table's classes may take turns."""
+    """As many rows as fit, in their order. Every nth row could be of one class, so chance picks."""
     if len(rows) <= _row_limit(rows):
         return rows
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), _row_limit(rows), False))]

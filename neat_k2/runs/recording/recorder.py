@@ -91,11 +91,9 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         self._recorded_generation: int | None = None
         # While a generation is being evaluated, these wait to be written with it.
         self._waiting_scores: dict[int, dict[str, Any]] | None = None
-        self._retests: Mapping[int, Sequence[float]] = {}
-        self._champion: tuple[Genome, Estimate] | None = None
 
         carried = getattr(population.species, BOOKMARK_ATTRIBUTE, None)
-        # A population that has bred since its bookmark was made has a gap in its ancestry.
+        # The bookmark is of no use if the population has bred since: those parents are unknown.
         current = carried and carried["newest"] == max(population.population)
         place = Bookmark(*carried["place"]) if carried and current else None
         genes = sum(gene_counts(population.population.values()))
@@ -142,7 +140,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
     def start_generation(self, generation: int) -> None:
         self._writer.begin()
         self.tracker.start_generation()
-        self._waiting_scores, self._retests, self._champion = {}, {}, None
+        self._waiting_scores = {}
 
     def post_retest(
         self,
@@ -150,7 +148,6 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         retests: Mapping[int, Sequence[float]],
         champion: tuple[Genome, Estimate] | None,
     ) -> None:
-        self._retests, self._champion = retests, champion
         self.tracker.post_retest(retests, champion)
 
     def post_evaluate(
@@ -165,6 +162,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         placed = {key: each.key for each in species.species.values() for key in each.members}
         species_of = {name: placed[key] for key, name in names.items() if key in placed}
         scores = {names[key]: named for key, g in population.items() if (named := scores_of(g))}
+        retests = self.tracker.retests
         facts = Round(
             generation,
             measures | {"best_key": names.get(measures["best_key"])},
@@ -173,10 +171,10 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             births,
             ancestry.species_parents(species.species, births),
             (self._waiting_scores or {}) | scores,
-            {names.get(k, ancestry.recorded_key(k)): each for k, each in self._retests.items()},
+            {names.get(k, ancestry.recorded_key(k)): each for k, each in retests.items()},
             self._recorded_champion(population, names),
         )
-        # The sample of inputs changes little, so it is written ever more rarely, and at the end.
+        # The sample of inputs changes little, so it is written in rounds 1, 2, 4, 8... and last.
         due = (self._writer.place.round + 1).bit_count() == 1
         self._writer.append(facts, self._inputs.unsaved() if due else None)
         if due:
@@ -215,7 +213,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
                 self._finish()
             raise
         self._finish()
-        self._keep_scores_of(winner)
+        self._link_to_file(winner)
         return winner
 
     def _finish(self) -> None:
@@ -236,16 +234,16 @@ class Recorder(BaseReporter):  # type: ignore[misc]
     def _recorded_champion(
         self, members: Mapping[int, Genome], names: Mapping[int, int]
     ) -> tuple[int, Estimate] | None:
-        if self._champion is None:
+        if self.tracker.champion is None:
             return None
-        genome, estimate = self._champion
+        genome, estimate = self.tracker.champion
         if members.get(genome.key) is genome:
             return names[genome.key], estimate
         key = self._recorded_key(genome)
         return None if key is None else (key, estimate)
 
     def _recorded_key(self, genome: Genome) -> int | None:
-        """None for a genome from before recording began."""
+        """A genome's key in the file; None for one from before recording began."""
         if (key := recorded_key_of(genome, self._add_scores)) is not None:
             return key
         with self._open() as run:
@@ -254,8 +252,8 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             keep_scores(genome, key, self._add_scores)
         return key if found else None
 
-    def _keep_scores_of(self, genome: Genome | None) -> None:
-        """Also for a genome that came through a checkpoint, which has lost its way to the file."""
+    def _link_to_file(self, genome: Genome | None) -> None:
+        """Make its later scores reach the file, even if it has come through a checkpoint."""
         if genome is not None and self._writer.place.round:
             self._recorded_key(genome)
 
@@ -297,7 +295,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         for key, genome in population.population.items():
             if (name := self._ancestry.recorded_key(key)) in members:
                 keep_scores(genome, name, self._add_scores)
-        self._keep_scores_of(population.best_genome)
+        self._link_to_file(population.best_genome)
 
 
 def _outcome_of(error: BaseException) -> str:
