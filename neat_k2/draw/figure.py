@@ -19,7 +19,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
 
 from neat_k2.draw import style
-from neat_k2.draw.progress import progress_bar
+from neat_k2.draw.progress import progress
 from neat_k2.errors import DrawError
 
 # For the scripts that DejaVu Sans lacks, on Linux, Windows and macOS.
@@ -88,7 +88,7 @@ class _Sheet(Figure):
         self.savefig(image, format="png", **FITTED)
         return image.getvalue()
 
-    def _share_display(self) -> None:
+    def _let_axes_display(self) -> None:
         for axes in self.axes:
             vars(axes)["_repr_png_"] = self._repr_png_
 
@@ -97,7 +97,7 @@ def new_figure(width: float, height: float) -> Figure:
     """An empty figure of this size in inches, with constrained layout."""
     figure = _Sheet(figsize=(width, height), dpi=100, layout="constrained", facecolor="white")
     FigureCanvasAgg(figure)
-    figure.add_axobserver(lambda _: figure._share_display())
+    figure.add_axobserver(lambda _: figure._let_axes_display())
     return figure
 
 
@@ -119,11 +119,18 @@ def room_or_new(ax: Axes | None, width: float, height: float) -> Figure | SubFig
     return room
 
 
+def laid_out_once(figure: Any) -> Any:
+    """Fix a figure's layout, so that an animation's panels do not shift from frame to frame."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    return figure
+
+
 class Animation(FuncAnimation):
     """A `FuncAnimation` that plays in Jupyter, and shows progress when saving takes a while."""
 
     def save(self, *arguments: Any, **options: Any) -> None:
-        with progress_bar("Animating") as bar:
+        with progress(range(0), "Animating") as bar:  # the frames are counted as they are drawn
 
             def advance(_: int, total: int | None) -> None:
                 bar.total = total

@@ -16,6 +16,11 @@ def text(words: object, size: float = 9, colour: str = style.INK, bold: bool = F
     return f'<font point-size="{size}" color="{colour}">{f"<b>{safe}</b>" if bold else safe}</font>'
 
 
+def note(words: str, size: float = 8) -> str:
+    """Small grey text."""
+    return text(words, size, style.MUTED)
+
+
 def cell(content: str = "", **attributes: object) -> str:
     return f"<td{_attributes(attributes)}>{content}</td>"
 
@@ -72,7 +77,7 @@ def scale_key(limit: float, meaning: str) -> list[str]:
 def legend(title: str, keys: Sequence[Sequence[str]], notes: Iterable[str]) -> str:
     """A graph's label: its title, rows of legend entries, and notes."""
     rows = [centred(row) for row in keys if row]
-    small = [text(note, colour=style.MUTED) for note in notes if note]
+    small = [note(words, 9) for words in notes if words]
     return f"<{stack([text(' ', 4), text(title, 11, bold=True), *rows, *small])}>"
 
 

@@ -6,9 +6,12 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 
+from neat import StatisticsReporter
+
 from neat_k2.encoding.kinds import is_genome
 from neat_k2.errors import DrawError
 from neat_k2.measures.record import GenerationRecord
+from neat_k2.measures.statistics_records import records_of
 from neat_k2.plugin.reporter import EvolutionReporter
 from neat_k2.runs.run import Run, open_run
 
@@ -48,9 +51,11 @@ def _run_with(path: str | os.PathLike[str], genome: object) -> int | None:
     return None
 
 
-def history_of(source: object) -> list[GenerationRecord] | None:
-    """The records of a reporter or its history, or None if `source` is neither."""
+def records_in(source: object) -> list[GenerationRecord] | None:
+    """The records of a reporter, ours or neat-python's, or of a history; None for anything else."""
     records = source.history if isinstance(source, EvolutionReporter) else source
+    if isinstance(source, StatisticsReporter):
+        records = records_of(source)
     if isinstance(records, str) or not isinstance(records, Sequence):
         return None
     if not records:

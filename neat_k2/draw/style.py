@@ -1,4 +1,4 @@
-"""The visual language of every picture: colours, fonts and safe text.
+"""The visual language of every picture: colours, scales, fonts and safe text.
 
 Sign is blue (positive) against vermilion (negative), fitness is viridis, and species take Paul
 Tol's "muted" scheme. The single colours are Okabe and Ito's. All suit colour-blind readers.
@@ -9,9 +9,13 @@ from __future__ import annotations
 import html
 import math
 import re
+from collections.abc import Iterable
 
+import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
+
+from neat_k2.encoding.genes import Floats
 
 POSITIVE = "#0072b2"
 NEGATIVE = "#d55e00"
@@ -35,8 +39,20 @@ SIZE_MAP = LinearSegmentedColormap.from_list("size", ["#ffffff", "#9e8fd0", "#33
 FITNESS_MAP = colormaps["viridis"].with_extremes(bad=FAINT)
 GRAPH_FONT = "Arial,Helvetica,sans-serif"  # measured by Graphviz as browsers will draw it
 
+_WIDEST_SCALE = 1e150  # so that sums and products along a scale cannot overflow
 # XML cannot hold these, and Graphviz stops at them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def largest(values: Iterable[float] | Floats) -> float:
+    """The largest finite magnitude, to scale by; 1 if there is none."""
+    sizes = np.abs(values if isinstance(values, np.ndarray) else np.array(list(values), float))
+    return min(float(sizes[np.isfinite(sizes)].max(initial=0.0)), _WIDEST_SCALE) or 1.0
+
+
+def fraction_of(value: float, limit: float) -> float:
+    """A magnitude as a fraction of the limit, from 0 to 1 even if it has overflowed."""
+    return min(abs(value) / limit, 1.0) if math.isfinite(value) else 1.0
 
 
 def sign_colour(value: float) -> str:

@@ -8,24 +8,16 @@ from typing import Any, TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from neat import StatisticsReporter
 from numpy.typing import ArrayLike
 
 from neat_k2.draw import style
-from neat_k2.draw.run_source import history_of
 from neat_k2.encoding.genes import Floats
 from neat_k2.measures.record import GenerationRecord
-from neat_k2.measures.statistics_records import records_of
 
 Item = TypeVar("Item")
 
 _LARGEST = 1e150  # matplotlib overflows while it looks for ticks near the largest float
 _OUTLYING = 3
-
-
-def records_in(source: object) -> list[GenerationRecord] | None:
-    """The records of a reporter, ours or neat-python's, or of a history; None for anything else."""
-    return history_of(records_of(source) if isinstance(source, StatisticsReporter) else source)
 
 
 def evenly(items: Sequence[Item], most: int) -> list[Item]:

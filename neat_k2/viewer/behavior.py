@@ -8,11 +8,11 @@ import numpy as np
 
 from neat_k2 import deploy, explain
 from neat_k2.draw.networks.diagram import diagram_of
+from neat_k2.draw.networks.images import pin_shape
 from neat_k2.draw.timelines import evenly
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import Genome, is_k2_config
+from neat_k2.encoding.kinds import Genome
 from neat_k2.measures.behavior import PROBE_SCALES, probes
-from neat_k2.runs.run import Run
 from neat_k2.viewer.sketch import sketch
 from neat_k2.viewer.subject import Subject
 from neat_k2.viewer.values import MAX_TABLE_ROWS, Answer, number, table
@@ -28,7 +28,7 @@ def pins(subject: Subject) -> Answer:
     """The inputs and outputs, with some rows of inputs that the run saw and each input's range."""
     run, name = subject.run, subject.names.neuron
     settings = run.config.genome_config
-    count, seen = len(settings.input_keys), _finite(run.inputs)
+    count, seen = len(settings.input_keys), subject.run.inputs
     ranges = np.tile([-1.0, 1.0], (count, 1))
     rows = []
     if seen is not None:
@@ -36,7 +36,7 @@ def pins(subject: Subject) -> Answer:
         ranges = np.column_stack([low, high]) + ranges * (low == high)[:, None]
         distinct = seen[np.sort(np.unique(seen, axis=0, return_index=True)[1])]
         rows = evenly(distinct.tolist(), int(np.clip(_MAX_VALUES // count, 1, _MAX_ROWS)))
-    shape = _image_shape(run)
+    shape = pin_shape(run.config, "input")
     sliders = 0 if shape and count > MAX_SLIDERS else MAX_SLIDERS
     return {
         "count": count,
@@ -62,16 +62,16 @@ def trial(subject: Subject, key: int) -> Answer:
 
 def importance(subject: Subject, key: int) -> Answer:
     """How much each input moves the outputs: the greatest first, and any image of them all."""
-    run, inputs = subject.run, _inputs(subject.run)
+    run, inputs = subject.run, _inputs(subject)
     values = np.ravel(explain.importance(subject.genome(key), run.config, inputs))
     order = np.argsort(-values, kind="stable").tolist()
-    shape = _image_shape(run)
+    shape = pin_shape(run.config, "input")
     return {
         **table(([subject.names.neuron(-1 - at), float(values[at])] for at in order), len(order)),
         "shape": shape,
         "pixels": shape and list(map(number, values.tolist())),
         "sampled": len(inputs),
-        "recorded": _finite(run.inputs) is not None,
+        "recorded": subject.run.inputs is not None,
     }
 
 
@@ -92,24 +92,12 @@ def export(kind: str, ending: str, subject: Subject, key: int) -> Answer:
 
 def _simplify(subject: Subject, key: int) -> Genome:
     if key not in subject.simplified:
-        run = subject.run
-        subject.simplified[key] = explain.simplify(subject.genome(key), run.config, _inputs(run))
+        genome, config = subject.genome(key), subject.run.config
+        subject.simplified[key] = explain.simplify(genome, config, _inputs(subject))
     return subject.simplified[key]
 
 
-def _inputs(run: Run) -> Floats:
+def _inputs(subject: Subject) -> Floats:
     """The rows that the run saw, or else made-up ones between -1 and 1."""
-    seen = _finite(run.inputs)
-    count = len(run.config.genome_config.input_keys)
-    return probes(count)[:: len(PROBE_SCALES)] if seen is None else seen
-
-
-def _finite(rows: Floats | None) -> Floats | None:
-    kept = None if rows is None else rows[np.isfinite(rows).all(axis=1)].astype(float)
-    return kept if kept is not None and len(kept) else None
-
-
-def _image_shape(run: Run) -> tuple[int, ...] | None:
-    settings = run.config.genome_config
-    shape = settings.substrate.input_shape if is_k2_config(settings) else None
-    return shape if shape is not None and len(shape) > 1 else None
+    count = len(subject.run.config.genome_config.input_keys)
+    return probes(count)[:: len(PROBE_SCALES)] if subject.run.inputs is None else subject.run.inputs

@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 
 from neat_k2.draw.evolution.population_projection import MapGeneration, project
-from neat_k2.draw.heredity.center_panels import stage_centers
-from neat_k2.draw.heredity.family import Family
+from neat_k2.draw.heredity.center_panels import drop_rare, stage_centers
+from neat_k2.draw.heredity.family import Family, estimated_infos, find_family
 from neat_k2.draw.networks.diagram import diagram_of
 from neat_k2.draw.style import typeset
 from neat_k2.draw.timelines import evenly
@@ -25,12 +25,7 @@ _PHRASES = 4
 def main_line(run: Run, key: int) -> Family:
     """A genome's main line by its estimates, without the cost of reading its other ancestors."""
     line = run.main_line(key)
-    estimates = run.estimates(line)
-    infos = {
-        each: info._replace(fitness=estimates[each].fitness)
-        for each, info in run.infos(line).items()
-    }
-    return Family(key, "ancestors", None, infos, line, run.setup.minimises)
+    return Family(key, "ancestors", None, estimated_infos(run, line), line, run.setup.minimises)
 
 
 def story(subject: Subject, key: int) -> Answer:
@@ -48,16 +43,13 @@ def story(subject: Subject, key: int) -> Answer:
 
 def strip(subject: Subject, key: int) -> Answer:
     """A genome's main line, and at a few stages the center of the cluster that it was in."""
-    run = subject.run
-    stages = [
-        {
-            "key": info.key,
-            "size": size,
-            "sketch": sketch(diagram_of(center, run.config), subject.names),
-        }
-        for info, center, size in stage_centers(run, key)
-    ]
-    line = run.main_line(key)
+    run, stages = subject.run, []
+    family = find_family(run, key)
+    for info, center, size in stage_centers(run, family):
+        drop_rare(center, run.config)
+        network = sketch(diagram_of(center, run.config), subject.names)
+        stages.append({"key": info.key, "size": size, "sketch": network})
+    line = family.line
     kept = {*evenly(line, _MAX_STRIP_POINTS), *(stage["key"] for stage in stages)}
     return {"stages": stages, "genomes": rows(run, (each for each in line if each in kept))}
 

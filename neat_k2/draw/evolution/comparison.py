@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ Runs = Mapping[str, Any] | Iterable[HistorySource | Iterable[HistorySource]] | H
 
 UNITS = {"evaluations": "evaluations", "generations": "generations", "time": "seconds"}
 FITNESS = "fitness"
-# A K2 genome's biases are among its weights, so sizes compare only if every kind's are.
+# A K2 genome counts its biases as weights, so to compare sizes every kind must count them.
 _SAME_FOR_ALL = {"mean_weights": "mean_parameters"}
 
 
@@ -41,9 +42,15 @@ class RunGroup:
     outcomes: list[RunEnding] | None
     """None if nothing says what counts as solved."""
 
+    @property
+    def tally(self) -> tuple[int, int, int]:
+        """How many runs were solved, unsolved though past the threshold, and solved untested."""
+        kinds = Counter((each.solved, each.unconfirmed) for each in self.outcomes or ())
+        return kinds[True, False] + kinds[True, True], kinds[False, True], kinds[True, True]
+
 
 class Comparison:
-    """Groups of runs on one clock. The arguments are those of `draw.compare`."""
+    """Groups of runs along one axis. The arguments are those of `draw.compare`."""
 
     def __init__(
         self,
@@ -123,8 +130,8 @@ class Comparison:
             reached, threshold, trusted = goal.reached, goal.threshold, goal.figure != "best"
         if reached is not None and (trusted or trial.lucky is False):
             return RunEnding(clock[reached], True)
-        # A run that repeated no evaluation goes by the others. If they did not either, it counts
-        # with a warning, unless it was over before evolution began.
+        # A run that evaluated no genome twice cannot show whether it had luck, so the other runs
+        # decide. If they cannot either, it counts with a warning, unless it had one generation.
         if reached is not None and not self.lucky and (self._repeatable or len(clock) > 1):
             return RunEnding(clock[reached], True, unconfirmed=not self._repeatable)
         if trial.lucky and not trusted:

@@ -15,6 +15,7 @@ from scipy import stats
 from neat_k2.draw import style
 from neat_k2.draw.evolution.comparison import Comparison, RunEnding, RunGroup, Runs
 from neat_k2.errors import DrawError
+from neat_k2.history.export import csv_cell
 
 CONFIDENCE = 0.95
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -39,9 +40,6 @@ class Row(NamedTuple):
     group: RunGroup
     to_solve: Summary
     finals: list[Summary]
-
-    def runs(self, test: Callable[[RunEnding], bool]) -> int | None:
-        return None if self.group.outcomes is None else sum(map(test, self.group.outcomes))
 
 
 def compare_table(
@@ -76,9 +74,8 @@ def rows_of(comparison: Comparison) -> list[Row]:
             _summary(finals(group, figure), finals(other, figure) if other else [])
             for figure in comparison.figures
         ]
-        rows.append(
-            Row(group, _to_solve(group.outcomes, other.outcomes if other else None), summaries)
-        )
+        to_solve = _to_solve(group.outcomes, other.outcomes if other else None)
+        rows.append(Row(group, to_solve, summaries))
     return rows
 
 
@@ -107,10 +104,10 @@ def notes_on(comparison: Comparison) -> str:
     ]
     if len(comparison.groups) > 1:
         notes.append("p: Mann-Whitney against the first group, with unsolved runs ranked last.")
-    outcomes = [each for group in comparison.groups for each in group.outcomes or ()]
-    if any(each.unconfirmed and not each.solved for each in outcomes):
+    _, unconfirmed, untested = np.sum([group.tally for group in comparison.groups], axis=0)
+    if unconfirmed:
         notes.append("Unconfirmed: crossed the threshold, but no re-test bears that out.")
-    if any(each.unconfirmed and each.solved for each in outcomes):
+    if untested:
         notes.append("Untested: no genome was evaluated twice, so luck would not show.")
     return " ".join(notes)
 
@@ -119,7 +116,8 @@ def _summary(values: Sequence[float], others: Sequence[float]) -> Summary:
     if not values:
         return Summary()
     ordered = np.sort(values)
-    # Each run falls below the true median by the toss of a coin, whatever their distribution.
+    # Each run is as likely to lie below the true median as above it, so the binomial distribution
+    # says how many of the most extreme runs the interval can leave out.
     skipped = max(int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(values), 0.5)) - 1, 0)
     p = math.nan
     if others:
@@ -143,15 +141,11 @@ def _to_solve(outcomes: list[RunEnding] | None, others: list[RunEnding] | None) 
 
 
 def _solved(row: Row) -> str:
-    solved = row.runs(lambda each: each.solved)
-    text = f"{'?' if solved is None else solved} of {len(row.group.trials)}"
-    if count := row.runs(lambda each: each.unconfirmed):
-        return f"{text}, {count} {'untested' if _untested(row) else 'unconfirmed'}"
+    solved, unconfirmed, untested = row.group.tally
+    text = f"{'?' if row.group.outcomes is None else solved} of {len(row.group.trials)}"
+    if unconfirmed or untested:
+        return f"{text}, {unconfirmed + untested} {'untested' if untested else 'unconfirmed'}"
     return text
-
-
-def _untested(row: Row) -> int | None:
-    return row.runs(lambda each: each.unconfirmed and each.solved)
 
 
 def _with_interval(summary: Summary, number: Callable[[float], str]) -> str:
@@ -197,26 +191,17 @@ def _latex(comparison: Comparison) -> str:
 def _csv(comparison: Comparison) -> str:
     """Plain numbers, one in each cell."""
 
-    def cell(value: object) -> object:
-        if isinstance(value, str):  # a spreadsheet would run a name such as =A1 as a formula
-            return "'" * value.startswith(("=", "+", "-", "@", "\t", "\r")) + value
-        return None if value != value else value
-
     to_solve, text = f"{comparison.unit}_to_solve", io.StringIO()
     heading = ["group", "runs", "solved", "unconfirmed", "untested"]
     heading += [f"{to_solve}_{part}" for part in Summary._fields]
     heading += [f"{name}_{part}" for name in comparison.figures for part in Summary._fields[:-1]]
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(cell, heading))
+    writer.writerow(map(csv_cell, heading))
     for row in rows_of(comparison):
-        counts = [
-            row.runs(lambda each: each.solved),
-            row.runs(lambda each: each.unconfirmed and not each.solved),
-            _untested(row),
-        ]
+        counts = [None] * 3 if row.group.outcomes is None else row.group.tally
         finals = [part for summary in row.finals for part in summary[:-1]]
         cells = [row.group.name, len(row.group.trials), *counts, *row.to_solve, *finals]
-        writer.writerow(map(cell, cells))
+        writer.writerow(csv_cell(cell) if cell == cell else None for cell in cells)  # not NaN
     return text.getvalue()
 
 

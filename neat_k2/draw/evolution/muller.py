@@ -86,7 +86,7 @@ def draw_muller(
     ax.add_collection(
         PolyCollection(shapes, facecolors=colours, edgecolors=colours, linewidths=0.3)
     )
-    if len(widest) > len(style.SPECIES):  # neighbours may then share a colour
+    if len(widest) > len(style.SPECIES):  # neighbours may then have the same colour
         outlines = [*floors.values(), *roofs.values()]
         ax.add_collection(LineCollection(outlines, colors="white", linewidths=0.3))
     ends = {records[0].generation: "left", records[-1].generation: "right"} if records[1:] else {}

@@ -17,15 +17,8 @@ from neat import StatisticsReporter
 from neat_k2.draw import style
 from neat_k2.draw.evolution.muller import draw_muller
 from neat_k2.draw.figure import new_figure, styled
-from neat_k2.draw.run_source import HistorySource, opened
-from neat_k2.draw.timelines import (
-    fitness_timeline,
-    from_zero,
-    plot_line,
-    records_in,
-    series,
-    whole_ticks,
-)
+from neat_k2.draw.run_source import HistorySource, opened, records_in
+from neat_k2.draw.timelines import fitness_timeline, from_zero, plot_line, series, whole_ticks
 from neat_k2.measures.diagnosis import verdict
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.plugin.reporter import EvolutionReporter
@@ -153,7 +146,7 @@ def _draw_fractions(ax: Axes, records: Records) -> None:
 
 
 def _mark_restarts(axes: Mapping[str, Axes], records: Records) -> None:
-    """A rule through every panel where no species lived on, as after `reset_on_extinction`."""
+    """A dashed line through the panels wherever no species lived on, as after an extinction."""
     restarts = [
         after.generation
         for before, after in itertools.pairwise(records)
@@ -202,10 +195,5 @@ def _draw_failures(ax: Axes, records: Records) -> None:
 def _legend(ax: Axes, lines: list[Line2D] | None = None) -> None:
     """On the title's line, where it covers no data."""
     spacing = {"borderaxespad": 0.1, "handlelength": 1.2, "columnspacing": 1, "handletextpad": 0.5}
-    ax.legend(
-        handles=lines or list(ax.lines),
-        loc="lower right",
-        bbox_to_anchor=(1, 1),
-        ncols=5,
-        **spacing,
-    )
+    handles = lines or list(ax.lines)
+    ax.legend(handles=handles, loc="lower right", bbox_to_anchor=(1, 1), ncols=5, **spacing)

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from neat_k2.draw import style
 from neat_k2.draw.evolution.population_projection import MapGeneration, Projection, project
-from neat_k2.draw.figure import Animation, axes_or_new, styled
+from neat_k2.draw.figure import Animation, axes_or_new, laid_out_once, styled
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, plottable
 from neat_k2.encoding.genes import Floats
@@ -31,6 +31,7 @@ _LISTED_SPECIES = 18
 _FRAME_MILLISECONDS = 250
 
 
+@styled()
 def population_map(
     run: RunSource,
     ax: Axes | None = None,
@@ -44,19 +45,18 @@ def population_map(
     `color` is "fitness", "generation" or "species". The map shows about `sample` genomes from at
     most `snapshots` evenly spaced generations: by default 2,000 from 40, or fewer large ones.
     """
-    with styled():
-        chart = _Map(run, ax, color, snapshots, sample)
-        shown = chart.snapshots
-        count = sum(len(snapshot.points) for snapshot in shown)
-        size = np.clip(500 / count**0.5, 9, 30)
-        chart.show_dots(slice(None), size)
-        chart.show_paths(len(shown))
-        chart.label_path()
-        span = f"generations {shown[0].generation} to {shown[-1].generation}"
-        chart.ax.set_title(f"The population in weight space: {count:,} genomes from {span}")
-        return chart.ax
+    chart = _Map(run, ax, color, snapshots, sample)
+    shown = chart.snapshots
+    count = sum(len(snapshot.points) for snapshot in shown)
+    chart.show_dots(slice(None), np.clip(500 / count**0.5, 9, 30))
+    chart.show_paths(len(shown))
+    chart.label_path()
+    span = f"generations {shown[0].generation} to {shown[-1].generation}"
+    chart.ax.set_title(f"The population in weight space: {count:,} genomes from {span}")
+    return chart.ax
 
 
+@styled()
 def population_animation(
     run: RunSource,
     *,
@@ -65,9 +65,9 @@ def population_animation(
     sample: int | None = None,
 ) -> Animation:
     """`population_map` a generation at a time, on fixed axes. Save it as .gif or .html."""
-    with styled():
-        chart = _Map(run, None, color, snapshots, sample)
-        trail = chart.ax.scatter([], [], s=6, color=style.FAINT, alpha=0.5, lw=0, zorder=1)
+    chart = _Map(run, None, color, snapshots, sample)
+    trail = chart.ax.scatter([], [], s=6, color=style.FAINT, alpha=0.5, lw=0, zorder=1)
+    title = chart.ax.set_title("The population in weight space")
 
     def show(frame: int) -> tuple[()]:
         snapshot = chart.snapshots[frame]
@@ -77,13 +77,8 @@ def population_animation(
         title.set_text(f"The population in weight space: generation {snapshot.generation}")
         return ()
 
-    with styled():
-        title = chart.ax.set_title("The population in weight space")
-        figure: Any = chart.ax.figure
-        # Lay out once: frames then neither jitter nor pay for it.
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")
-        chart.ax.autoscale()
+    figure = laid_out_once(chart.ax.figure)
+    chart.ax.autoscale()
     return Animation(figure, show, len(chart.snapshots), interval=_FRAME_MILLISECONDS)
 
 
@@ -197,19 +192,12 @@ class _Map:
         counts = Counter(key for snapshot in self.snapshots for key in snapshot.species)
         listed = sorted(key for key, _ in counts.most_common(_LISTED_SPECIES) if key is not None)
         handles = [
-            Line2D(
-                [],
-                [],
-                marker=_marker(key),
-                ls="",
-                ms=5,
-                color=style.species_colour(key),
-                label=str(key),
-            )
+            Line2D([], [], marker=_marker(key), ls="", ms=5, color=style.species_colour(key))
             for key in listed
         ]
         title = "species" if len(listed) == len(counts) else f"largest of\n{len(counts)} species"
-        return self.ax.legend(handles=handles, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+        names = list(map(str, listed))
+        return self.ax.legend(handles, names, title=title, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _marker(species: int | None) -> MarkerStyle:

@@ -34,7 +34,7 @@ class MapGeneration:
     species: list[int | None]
     center: Floats
     ancestor: Floats | None
-    """The champion's forebear on its main line, or the champion itself, once it is born."""
+    """The place of the champion's ancestor of that time, or once it is born, of the champion."""
     ancestor_key: int | None
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import math
+import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,10 +13,9 @@ from typing import Any
 import numpy as np
 
 from neat_k2.draw.evolution.goals import Goal, goal_of
-from neat_k2.draw.evolution.score_series import best_scores
 from neat_k2.draw.progress import progress
-from neat_k2.draw.run_source import opened
-from neat_k2.draw.timelines import records_in, series
+from neat_k2.draw.run_source import opened, records_in
+from neat_k2.draw.timelines import series
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import is_k2_config
 from neat_k2.errors import DrawError
@@ -56,7 +57,7 @@ class ComparedRun:
         return np.cumsum(spans * sizes)
 
     def fitness(self, minimises: bool, figure: str = "estimated_fitness") -> Floats:
-        """The best fitness so far; under luck, this field of the records."""
+        """The best fitness so far; or, if fitness has luck in it, this field of the records."""
         if self.lucky:
             tested = series(self.records, "noise_share") > 0
             return np.where(tested, series(self.records, figure), np.nan)
@@ -120,11 +121,11 @@ def _trials(source: object, scores: Sequence[str]) -> list[ComparedRun]:
         return [ComparedRun(records)]
     if not isinstance(source, str | os.PathLike):
         with opened(source) as run:
-            named = {n: best_scores(run, n) if n in scores else {} for n in run.score_names}
+            named = {n: _best_scores(run, n) if n in scores else {} for n in run.score_names}
             return [ComparedRun(_completed(run), goal_of(run), run.setup.minimises, named)]
     with open_run(source) as run:
         catalog = run.catalog
-    # Branches share their early generations, so only the newest of a family counts as a trial.
+    # Branches of one run are not independent tries, so only the newest of them counts.
     roots: dict[int | None, int] = {}
     newest = {}
     for entry in catalog:
@@ -153,6 +154,22 @@ def _completed(run: Run) -> list[GenerationRecord]:
             records[-1],
             noise_share=run.noise and (run.noise / max(spread, run.noise)) ** 2,
             estimated_fitness=champion.fitness,
-            assured_fitness=champion.assured(-1.0 if run.setup.minimises else 1.0),
+            assured_fitness=champion.assured(run.setup.sign),
         )
     return records
+
+
+def _best_scores(run: Run, name: str) -> dict[int, float]:
+    """In each generation, the score of the fittest genome that has one as a finite number.
+
+    Fitness does the choosing, so that a score on held-out cases is not biased upwards.
+    """
+    found = {}
+    for record in run.generations:
+        members = run.members(record.generation)
+        scores = run.scores_in(record.generation)
+        values = (scores[key].get(name) for key in members if key in scores)
+        usable = (float(v) for v in values if isinstance(v, numbers.Real) and math.isfinite(v))
+        if (value := next(usable, None)) is not None:
+            found[record.generation] = value
+    return found

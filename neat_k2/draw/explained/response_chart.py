@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, room_or_new, styled
-from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, title_of
+from neat_k2.draw.networks.diagram import NodeNames, name_of, title_of
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
 from neat_k2.explain.sweep import SETTLING_TICKS, Sweep, sweep
@@ -66,15 +66,8 @@ def response(
     if len(swept.places) == 2:
         picture.set_ylabel(_name(-1 - swept.places[1], node_names))
     picture.set_title(title, pad=17)
-    picture.annotate(
-        _conditions(swept),
-        (0, 1),
-        (0, 5),
-        "axes fraction",
-        "offset points",
-        fontsize=8,
-        color=style.MUTED,
-    )
+    place = (0, 1), (0, 5), "axes fraction", "offset points"
+    picture.annotate(_conditions(swept), *place, fontsize=8, color=style.MUTED)
     return picture
 
 
@@ -164,7 +157,7 @@ def _action_map(swept: Sweep, node_names: NodeNames, ax: Axes) -> Axes:
 
 def _heat_map(swept: Sweep, output: int, ax: Axes) -> Any:
     """All of a sweep's outputs are on one scale."""
-    limit = largest(swept.outputs)
+    limit = style.largest(swept.outputs)
     if swept.outputs.min() < 0:
         scale = {"cmap": style.SIGN_MAP, "vmin": -limit, "vmax": limit}
     else:

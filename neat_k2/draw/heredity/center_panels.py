@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
@@ -22,7 +21,7 @@ from neat_k2.draw.networks.panel_maps import TILES_WIDTH
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
 from neat_k2.draw.timelines import evenly, fitness_timeline, plottable
-from neat_k2.encoding.kinds import Genome
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.history.facts import GenomeInfo
 from neat_k2.measures import center, clusters
@@ -67,14 +66,10 @@ def tree_centers(
             best = source.fitnesses(leader)[generation]
             count = style.counted(len(born[generation]), "genome")
             titles.append(f"generation {generation}\n{count}, best {style.fitness(best)}")
-        figure = _sheet(len(chosen), 0.8)
         relatives = "relatives" if view == "both" else view
         some = f"{len(chosen)} of {len(born):,} generations" if len(chosen) < len(born) else ""
-        figure.suptitle(
-            f"The center of genome {family.focus}'s {relatives} in {some or 'each generation'}",
-            x=0.01,
-            ha="left",
-        )
+        title = f"The center of genome {family.focus}'s {relatives} in {some or 'each generation'}"
+        figure = _page(title, len(chosen), 0.8)
         _fill(figure, centers, titles, source, node_names, input_shape)
         return figure
 
@@ -96,18 +91,14 @@ def strip(
     _check(panels)
     with opened(run, key) as source, styled():
         family = find_family(source, key)
-        stages, centers, sizes = zip(*_stages(source, family, panels, by), strict=True)
+        stages, centers, sizes = zip(*stage_centers(source, family, panels, by), strict=True)
         group = "species" if by == "species" else "cluster"
         titles = [
             f"{number}. generation {info.birth}\n{group} of {size:,}"
             for number, (info, size) in enumerate(zip(stages, sizes, strict=True), 1)
         ]
-        figure = _sheet(len(stages), 2.6)
-        figure.suptitle(
-            f"From founder to genome {family.focus}: the centers of its ancestors' clusters",
-            x=0.01,
-            ha="left",
-        )
+        title = f"From founder to genome {family.focus}: the centers of its ancestors' clusters"
+        figure = _page(title, len(stages), 2.6)
         parts = figure.add_gridspec(2, height_ratios=_strip_heights(figure))
         above, below = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
         _draw_line(above.add_subplot(), source, family, [info.key for info in stages])
@@ -117,16 +108,9 @@ def strip(
 
 
 def stage_centers(
-    run: Run, key: GenomeOrKey = None, panels: int = 6, by: str = "weights"
+    run: Run, family: Family, count: int = 6, by: str = "weights"
 ) -> list[tuple[GenomeInfo, Genome, int]]:
-    """What `strip` draws: for each stage its ancestor, its cluster's center and that one's size."""
-    stages = _stages(run, find_family(run, key), panels, by)
-    for _, genome, _ in stages:
-        _drop_rare(genome, run.config.genome_config.output_keys)
-    return stages
-
-
-def _stages(run: Run, family: Family, count: int, by: str) -> list[tuple[GenomeInfo, Genome, int]]:
+    """For each stage of the main line: the ancestor, and its cluster's center and size."""
     if by not in ("weights", "species"):
         raise DrawError(f"Clusters are by 'weights' or by 'species', not by {by!r}.")
     stages = []
@@ -166,15 +150,8 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     fitness_timeline(ax, records[:end], spread=False)
     births = [info.birth for info in line]
     fitnesses = plottable([run.fitnesses(info.key)[info.birth] for info in line])
-    ax.plot(
-        births,
-        fitnesses,
-        drawstyle="steps-post",
-        color=style.INK,
-        lw=1,
-        label="main line",
-        zorder=4,
-    )
+    look: dict[str, Any] = {"color": style.INK, "lw": 1, "zorder": 4}
+    ax.step(births, fitnesses, where="post", label="main line", **look)
     badge = {"boxstyle": "circle,pad=0.2", "facecolor": style.HIGHLIGHT, "edgecolor": "white"}
     for number, key in enumerate(stages, 1):
         place = (family.infos[key].birth, fitnesses[family.line.index(key)])
@@ -184,14 +161,16 @@ def _draw_line(ax: Axes, run: Run, family: Family, stages: list[int]) -> None:
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def _drop_rare(genome: Any, outputs: Sequence[int]) -> int:
+def drop_rare(center: Any, config: Config) -> int:
     """Remove and count the connections of a direct center that few of its genomes have."""
-    rare = [edge for edge, part in getattr(genome, "prevalence", {}).items() if part < _RARE]
+    if is_k2(center):
+        return 0
+    rare = [edge for edge, fraction in center.prevalence.items() if fraction < _RARE]
     for edge in rare:
-        del genome.connections[edge]
+        del center.connections[edge]
     if rare:
-        wired = {*outputs, *(key for edge in genome.connections for key in edge)}
-        genome.nodes = {key: node for key, node in genome.nodes.items() if key in wired}
+        wired = set(config.genome_config.output_keys).union(*center.connections)
+        center.nodes = {key: node for key, node in center.nodes.items() if key in wired}
     return len(rare)
 
 
@@ -200,9 +179,11 @@ def _grid(count: int) -> tuple[int, int]:
     return rows, math.ceil(count / rows)
 
 
-def _sheet(count: int, extra_height: float) -> Figure:
+def _page(title: str, count: int, extra_height: float) -> Figure:
     rows, columns = _grid(count)
-    return new_figure(max(6.5, columns * _PANEL_WIDTH), rows * _PANEL_HEIGHT + extra_height)
+    figure = new_figure(max(6.5, columns * _PANEL_WIDTH), rows * _PANEL_HEIGHT + extra_height)
+    figure.suptitle(title, x=0.01, ha="left")
+    return figure
 
 
 def _fill(
@@ -214,11 +195,8 @@ def _fill(
     input_shape: tuple[int, ...] | None,
 ) -> None:
     grid = figure.add_gridspec(*_grid(len(genomes)))
-    axes = [figure.add_subplot(grid[cell]) for cell in np.ndindex(grid.get_geometry())]
-    for spare in axes[len(genomes) :]:
-        spare.remove()
-    axes = axes[: len(genomes)]
-    rare = sum(_drop_rare(genome, run.config.genome_config.output_keys) for genome in genomes)
+    axes = [figure.add_subplot(grid[place]) for place in range(len(genomes))]
+    rare = sum(drop_rare(genome, run.config) for genome in genomes)
     names = run.node_names if names is None else names
     caption = draw_panels(genomes, run.config, axes, names, rare, input_shape)
     for ax, title in zip(axes, titles, strict=True):

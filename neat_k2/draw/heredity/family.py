@@ -18,7 +18,7 @@ from neat_k2.runs.run import Run
 
 VIEWS = ("ancestors", "descendants", "both")
 _BATCH = 5000
-_TRACE = 0.002
+_TRACE = 0.002  # a gain below this fraction of all the gains is not worth showing
 
 
 GenomeOrKey = Genome | GenomeInfo | int | None
@@ -59,7 +59,7 @@ class Family:
         return gains
 
     def notable_gains(self) -> list[int]:
-        """The genomes whose gains are more than a trace of the whole climb, greatest first."""
+        """The genomes whose gains are worth showing, greatest first."""
         gains = self.gains()
         least = _TRACE * sum(gain for gain in gains.values() if math.isfinite(gain))
         return sorted((key for key in gains if gains[key] >= least), key=lambda key: -gains[key])
@@ -101,19 +101,24 @@ def find_family(
     key = run.key_of(wanted) if is_genome(key) else run.info(getattr(key, "key", wanted)).key
     older = set() if view == "descendants" else run.ancestors(key, generations)
     younger = set() if view == "ancestors" else run.descendants(key, generations)
-    keys = sorted({key, *older, *younger})
-    infos: dict[int, GenomeInfo] = {}
-    for start in progress(range(0, len(keys), _BATCH), "Reading the family"):
-        batch = run.infos(keys[start : start + _BATCH])
-        for relative, estimate in run.estimates(batch).items() if run.noise else ():
-            batch[relative] = batch[relative]._replace(fitness=estimate.fitness)
-        infos.update(batch)
+    infos = estimated_infos(run, sorted({key, *older, *younger}))
     line = [key] if view == "descendants" else run.main_line(key)
     if generations is not None:
         line = line[-generations - 1 :]
     family = Family(key, view, generations, infos, line, run.setup.minimises, run.noise or 0.0)
     line += _line_to_best(family, younger)
     return family
+
+
+def estimated_infos(run: Run, keys: Sequence[int]) -> dict[int, GenomeInfo]:
+    """`run.infos`, with each genome's estimate as its fitness if fitness has luck in it."""
+    infos: dict[int, GenomeInfo] = {}
+    for start in progress(range(0, len(keys), _BATCH), "Reading the family"):
+        batch = run.infos(keys[start : start + _BATCH])
+        for key, estimate in run.estimates(batch).items() if run.noise else ():
+            batch[key] = batch[key]._replace(fitness=estimate.fitness)
+        infos.update(batch)
+    return infos
 
 
 def _line_to_best(family: Family, descendants: set[int]) -> list[int]:

@@ -7,17 +7,9 @@ import math
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.heredity import lineage_labels as wording
+from neat_k2.draw.heredity import lineage_layout as layout
 from neat_k2.draw.heredity.family import GenomeOrKey, find_family
-from neat_k2.draw.heredity.lineage_layout import (
-    ARROW,
-    BOX_HEIGHT,
-    BOX_WIDTH,
-    COLUMN,
-    ROW,
-    Point,
-    place_boxes,
-    route,
-)
+from neat_k2.draw.heredity.lineage_layout import ARROW, BOX_HEIGHT, BOX_WIDTH, COLUMN, ROW, Point
 from neat_k2.draw.heredity.lineage_plan import (
     ChartPlan,
     ChartRow,
@@ -28,7 +20,6 @@ from neat_k2.draw.heredity.lineage_plan import (
 )
 from neat_k2.draw.progress import progress
 from neat_k2.draw.run_source import RunSource, opened
-from neat_k2.measures.estimate import Estimate
 from neat_k2.runs.run import Run
 
 _NOTE_WIDTH = 160
@@ -57,10 +48,7 @@ def lineage(
     with opened(run, key) as source:
         family = find_family(source, key, view, generations)
         plan = plan_whole(family) if full else plan_summary(family, rows, width)
-        scale = wording.FitnessScale(plan)
-        lucky = source.estimates(plan.drawn) if source.noise else {}
-        remarks = wording.remarks(plan, lucky, source.setup)
-        return _Chart(plan, scale, _notes(source, plan, scale), lucky, remarks, full).graph
+        return _Chart(source, plan, full).graph
 
 
 def _notes(run: Run, plan: ChartPlan, scale: wording.FitnessScale) -> dict[int, list[str]]:
@@ -74,7 +62,7 @@ def _notes(run: Run, plan: ChartPlan, scale: wording.FitnessScale) -> dict[int, 
             continue
         if index == 0:
             origin = "" if family.infos[key].parents else wording.origin(key, run.setup)
-            notes[key] = [labels.text(origin, 9, style.MUTED)]
+            notes[key] = [labels.note(origin, 9)]
             continue
         summary = style.typeset(run.changes(key, family.line[index - 1]).summary(4))
         summary = ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in summary.split(", "))
@@ -88,18 +76,13 @@ def _notes(run: Run, plan: ChartPlan, scale: wording.FitnessScale) -> dict[int, 
 
 
 class _Chart:
-    def __init__(
-        self,
-        plan: ChartPlan,
-        scale: wording.FitnessScale,
-        notes: dict[int, list[str]],
-        estimates: dict[int, Estimate],
-        remarks: list[str],
-        full: bool,
-    ) -> None:
-        self.estimates, self.remarks = estimates, remarks
-        self.plan, self.scale, self.notes, self.full = plan, scale, notes, full
-        self.places = place_boxes(plan)
+    """Builds the `graph`. Places are in points, as lineage_layout.py gives them."""
+
+    def __init__(self, run: Run, plan: ChartPlan, full: bool) -> None:
+        self.plan, self.scale, self.full = plan, wording.FitnessScale(plan), full
+        self.notes = _notes(run, plan, self.scale)
+        self.estimates = run.estimates(plan.drawn) if run.noise else {}
+        self.places = layout.place_boxes(plan)
         leftmost = min(-COLUMN, *(x for x, _ in self.places.values()))
         self.left = leftmost - COLUMN / 2 - _MARGIN_COLUMN * (2 if plan.left_out else 1)
         self.right = COLUMN / 2 + 4 + _NOTE_WIDTH
@@ -113,23 +96,20 @@ class _Chart:
         self._labelled: set[Point] = set()
         for number in range(len(plan.rows) + 1):  # first, to lie under everything else
             self._rule((number - 0.5) * ROW)
-        self._add_heading()
+        self._add_heading(wording.heading(plan, self.estimates, run.setup))
         for number, row in enumerate(plan.rows):
             self._add_row(number, row)
         for link in sorted(plan.links, key=lambda link: link.main):
             self._add_link(link)
         self._add_legend()
 
-    def _add_heading(self) -> None:
-        heading = wording.heading(self.plan, self.remarks)
+    def _add_heading(self, heading: list[str]) -> None:
         self._text(heading, self.left, -ROW - 6 - 5 * len(heading), self.right - self.left)
         titles = ["generation", "left out"][: 2 if self.plan.left_out else 1]
         for column, title in enumerate(titles):
             self._margin(title, column, -ROW / 2 - 8, style.MUTED)
-        self._text(
-            [labels.text("main line", 9, style.MUTED)], -COLUMN / 2, -ROW / 2 - 8, COLUMN, "CENTER"
-        )
-        self._note([labels.text("what changed from its parent", 9, style.MUTED)], -ROW / 2 - 8)
+        self._text([labels.note("main line", 9)], -COLUMN / 2, -ROW / 2 - 8, COLUMN, "CENTER")
+        self._note([labels.note("what changed from its parent", 9)], -ROW / 2 - 8)
 
     def _add_row(self, number: int, row: ChartRow) -> None:
         y = number * ROW
@@ -144,10 +124,7 @@ class _Chart:
         for key in row.beside:
             self._add_genome(key, main=False)
         if row.more_parents:
-            count = len(row.more_parents)
-            words = (
-                [f"{count:,} more", "parents"] if row.beside else [f"{count:,} other", "parents"]
-            )
+            words = [f"{len(row.more_parents):,} {'more' if row.beside else 'other'}", "parents"]
             self._add_group(GroupBox("more", number), words, row.more_parents)
 
     def _add_genome(self, key: int, main: bool) -> None:
@@ -177,7 +154,7 @@ class _Chart:
     def _add_group(self, group: GroupBox, words: list[str], keys: list[int]) -> None:
         self._box(
             _name(group),
-            wording.lines([labels.text(line, 8, style.MUTED) for line in words], "CENTER"),
+            wording.lines([labels.note(line) for line in words], "CENTER"),
             self.places[group],
             0,
             penwidth="1",
@@ -187,7 +164,7 @@ class _Chart:
         )
 
     def _add_link(self, link: Link) -> None:
-        points, label_place = route(link, self.places)
+        points, label_place = layout.route(link, self.places)
         tip = (points[-1][0], points[-1][1] + ARROW)
         share = wording.percent(link.share)
         joins_line = self.places[link.child][0] == 0

@@ -103,21 +103,8 @@ def origin(key: int, setup: Setup) -> str:
     return "given at the start" if key in setup.started_from else "founder"
 
 
-def remarks(plan: ChartPlan, estimates: Mapping[int, Estimate], setup: Setup) -> list[str]:
-    """What a reader must know in order not to be misled."""
-    found = []
-    if estimates:
-        focus = f"#{plan.family.focus}: {in_words(estimates[plan.family.focus], style.fitness)}"
-        found.append(
-            f"Luck is ± {plan.family.noise:.2g} an evaluation, and most boxes had one. {focus}."
-        )
-    if setup.imported:
-        found.append("This run was imported from checkpoints, which do not hold parents.")
-    return found
-
-
-def heading(plan: ChartPlan, remarks: Sequence[str]) -> list[str]:
-    """The title, a count of what is drawn and what is not, and the remarks."""
+def heading(plan: ChartPlan, estimates: Mapping[int, Estimate], setup: Setup) -> list[str]:
+    """The title, a count of what is drawn and what is not, and anything that could mislead."""
     family = plan.family
     relatives = "Ancestors and descendants" if family.view == "both" else family.view.capitalize()
     noun = "relative" if family.view == "both" else family.view.removesuffix("s")
@@ -126,9 +113,16 @@ def heading(plan: ChartPlan, remarks: Sequence[str]) -> list[str]:
     total = style.counted(len(family.infos) - 1, noun)
     if family.generations is not None:
         total += f" within {style.counted(family.generations, 'generation')} of descent"
-    notes = [f"{total}: {tally}" if tally else total, *remarks]
+    notes = [f"{total}: {tally}" if tally else total]
+    if estimates:
+        focus = f"#{family.focus}: {in_words(estimates[family.focus], style.fitness)}"
+        notes.append(
+            f"Luck is ± {family.noise:.2g} an evaluation, and most boxes had one. {focus}."
+        )
+    if setup.imported:
+        notes.append("This run was imported from checkpoints, which do not hold parents.")
     title = labels.text(f"{relatives} of genome {family.focus}", 13, bold=True)
-    return [title, *(labels.text(note, 9, style.MUTED) for note in notes)]
+    return [title, *(labels.note(note, 9) for note in notes)]
 
 
 def sample_box() -> str:
@@ -141,10 +135,8 @@ def fitness_ramp(scale: FitnessScale) -> str:
     parts = [index / (_RAMP_COLOURS - 1) for index in range(_RAMP_COLOURS)]
     colours = [scale.colour(scale.low * (1 - part) + scale.high * part) for part in parts]
     cells = [labels.cell(bgcolor=colour, width=5, height=9) for colour in colours]
-    low, high = (
-        labels.text(f"fitness {scale.text(scale.low)} "),
-        labels.text(f" {scale.text(scale.high)}"),
-    )
+    low = labels.text(f"fitness {scale.text(scale.low)} ")
+    high = labels.text(f" {scale.text(scale.high)}")
     return labels.table([[labels.cell(low), *cells, labels.cell(high)]])
 
 

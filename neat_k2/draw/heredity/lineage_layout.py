@@ -53,10 +53,8 @@ def route(link: Link, places: dict[int | GroupBox, Point]) -> tuple[list[Point],
     landing = x1 + (BOX_WIDTH / 2) * columns / (abs(columns) + 1.5)
     if columns == 0 and not link.main and y1 - y0 > ROW:
         landing -= BOX_WIDTH / 7
-    start, end = (
-        (x0, y0 + BOX_HEIGHT / 2),
-        (landing, y1 - BOX_HEIGHT / 2 - ARROW - (4 if link.main else 2)),
-    )
+    start = x0, y0 + BOX_HEIGHT / 2
+    end = landing, y1 - BOX_HEIGHT / 2 - ARROW - (4 if link.main else 2)
     if x1 == 0 and columns < -2 and y1 - y0 <= ROW:
         # Dip under the labels of the nearer parents.
         points = [start, (x0, end[1] + 4), (end[0], start[1] + 6), end]

@@ -1,7 +1,8 @@
 """Choose what a lineage chart shows, as plain data, and count what it leaves out.
 
-The main line cuts time into rows. Each row holds one genome of the line or a fold of several, and
-beside it a few relatives that lived in the row's generations.
+The *main line* follows the parent with the greatest share, from the chosen genome (the *focus*)
+back to a founder. Each row of the chart holds one genome of that line, or several *folded* into one
+box, and beside it a few relatives that lived in the row's generations.
 """
 
 from __future__ import annotations
@@ -227,7 +228,7 @@ def _add_offspring(family: Family, rows: list[ChartRow], born: list[list[int]], 
 
 
 def _links(family: Family, rows: list[ChartRow], least_share: float) -> list[Link]:
-    """Links from earlier rows. Off the main line, minor parents are dropped, bar the greatest."""
+    """Links from parents. Off the main line, one under `least_share` is dropped, unless first."""
     line_parent = {child: parent for parent, child in itertools.pairwise(family.line)}
     boxes: dict[int, int | GroupBox] = {}
     links = []

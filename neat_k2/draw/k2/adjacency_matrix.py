@@ -14,11 +14,8 @@ from matplotlib.ticker import FuncFormatter
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
 from neat_k2.draw.k2.root_cells import k2_substrate, root_cell_names
-from neat_k2.draw.networks.diagram import NodeNames, k2_genes, largest, title_of
-from neat_k2.draw.networks.images import (
-    colour_limit,
-    show_signed,
-)
+from neat_k2.draw.networks.diagram import NodeNames, k2_genes, title_of
+from neat_k2.draw.networks.images import colour_limit, show_signed
 from neat_k2.encoding.expansion import block_of, expand, finest_level
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, Genes
 from neat_k2.encoding.kinds import Config, Genome
@@ -56,8 +53,8 @@ def adjacency(
     sizes = np.abs(matrix[np.isfinite(matrix) & (matrix != 0)])
     typical = np.quantile(sizes, 0.4) if len(sizes) > 200 else np.inf
     ticks = None
-    if largest(sizes) > 40 * typical:  # a block's weights shrink with its size, so scales mix
-        top = largest(sizes)
+    if style.largest(sizes) > 40 * typical:  # a block's weights shrink with its size, so scales mix
+        top = style.largest(sizes)
         image.set_norm(AsinhNorm(max(typical, top * 1e-6), -top, top))
         decades = 10.0 ** np.arange(np.floor(np.log10(top)), np.log10(max(typical, top * 1e-6)), -1)
         ticks = [*-decades, 0, *decades]

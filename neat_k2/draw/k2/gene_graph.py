@@ -10,7 +10,7 @@ import numpy as np
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
 from neat_k2.draw.k2.root_cells import k2_substrate, root_cell_names
-from neat_k2.draw.networks.diagram import NodeNames, fraction_of, k2_genes, largest, title_of
+from neat_k2.draw.networks.diagram import NodeNames, k2_genes, title_of
 from neat_k2.encoding.describe import hidden_name
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, NODE, WEIGHT, Floats, Genes
 from neat_k2.encoding.kinds import Config, Genome
@@ -46,7 +46,9 @@ def genes(
     cells = np.vstack(list(shown.values()))
     # Most links weigh about 1; at the scale's end they would be too dark for their arrows to show.
     link_weights = np.abs(cells[cells[:, CHILD] != NO_CHILD, WEIGHT])
-    limit = largest([*cells[:, WEIGHT], 2.5 * np.median(link_weights) if len(link_weights) else 0])
+    limit = style.largest(
+        [*cells[:, WEIGHT], 2.5 * np.median(link_weights) if len(link_weights) else 0]
+    )
     with_figures = len(cells) <= _MAX_FIGURES and len(shown) <= 8
     substrate = k2_substrate(genome, config)
     names = {cell: hidden_name(substrate, cell) for cell in range(k2.k)}
@@ -70,12 +72,12 @@ def genes(
                 f"{node}:e{element}:c" if element in ports else str(node),
                 str(child),
                 color=f"{style.INK}90",
-                penwidth=f"{0.5 + 1.2 * fraction_of(weight, limit):.2f}",
+                penwidth=f"{0.5 + 1.2 * style.fraction_of(weight, limit):.2f}",
                 tooltip=f"node {node}, element {element} → node {child}: {style.number(weight)}",
             )
         if folded:
             words = f"{len(folded):,} more"
-            graph.node(f"below{node}", f"<{labels.text(words, 8, style.MUTED)}>")
+            graph.node(f"below{node}", f"<{labels.note(words)}>")
             graph.edge(str(node), f"below{node}", style="dotted", dir="none", tailclip="true")
 
     total = len(k2.node_ids)
@@ -102,9 +104,7 @@ def _chosen(genes: Genes, top: int, max_nodes: int) -> dict[int, Floats]:
         return rows
 
     def children_of(node: int) -> list[int]:
-        return [
-            child for child in rows_of(node)[:, CHILD].astype(int).tolist() if child != NO_CHILD
-        ]
+        return [int(child) for child in rows_of(node)[:, CHILD] if child != NO_CHILD]
 
     path = [top]
     while below := children_of(path[-1]):
@@ -128,7 +128,7 @@ def _chosen(genes: Genes, top: int, max_nodes: int) -> dict[int, Floats]:
 def _matrix(
     node: int, rows: Floats, k: int, limit: float, with_figures: bool, names: dict[int, str]
 ) -> tuple[str, set[int]]:
-    """A node's label, and the elements that it has ports for."""
+    """A node's label, and the elements that an edge can start from (Graphviz's "ports")."""
     elements = rows[:, ELEMENT].astype(int)
     values = np.bincount(elements, rows[:, WEIGHT], k * k).reshape(k, k)
     linked = set(elements[rows[:, CHILD] != NO_CHILD].tolist())
@@ -150,17 +150,11 @@ def _matrix(
         for column in columns:
             element, value = line * k + column, values[line, column]
             fill = style.value_colour(value, limit)
-            look: dict[str, object] = {
-                "bgcolor": fill,
-                "color": "#e6e6e6",
-                "height": 14,
-                "width": 14,
-            }
+            look = {"bgcolor": fill, "color": "#e6e6e6", "height": 14, "width": 14}
             figure = ""
             if with_figures:
-                look.update(
-                    width=28, height=24 if linked else 16, valign="top" if linked else "middle"
-                )
+                height, valign = (24, "top") if linked else (16, "middle")
+                look.update(width=28, height=height, valign=valign)
                 if value:
                     figure = labels.text(f"{value:.2f}".replace("-", "−"), 7, style.ink_on(fill))
             if not value and element not in linked:
@@ -171,14 +165,11 @@ def _matrix(
                 look.update(port=f"e{element}", color=style.INK)
                 ports.add(element)
             body[-1].append(labels.cell(figure, **look))
-    name = labels.text(
-        f"{'root' if names else 'node'} {node}", 9 if with_figures else 7, bold=bool(names)
-    )
+    words = f"{'root' if names else 'node'} {node}"
+    name = labels.text(words, 9 if with_figures else 7, bold=bool(names))
     title = [labels.cell(name, border=0, colspan=len(columns) + headed)]
-    return (
-        f"<{labels.table([title, *body], cellborder=1, border=int(not ruled), color=style.FAINT)}>",
-        ports,
-    )
+    table = labels.table([title, *body], cellborder=1, border=int(not ruled), color=style.FAINT)
+    return f"<{table}>", ports
 
 
 def _in_use(used: Any, k: int) -> list[int]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import NodeNames, name_of
-from neat_k2.draw.networks.layers import cells_at
 from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
@@ -26,9 +25,9 @@ def root_cell_names(substrate: Substrate, node_names: NodeNames) -> dict[int, st
     """What each root cell holds, for the cells that hold pins."""
     held: dict[int, list[str]] = {}
     for role, codes in (("input", substrate.input_codes), ("output", substrate.output_codes)):
-        found = np.unique(cells_at(codes, 1, substrate), return_index=True, return_counts=True)
+        found = np.unique(codes >> substrate.shift(1), return_index=True, return_counts=True)
         for cell, first, count in zip(*(column.tolist() for column in found), strict=True):
             alone = name_of(-first - 1 if role == "input" else first, node_names)
             held.setdefault(cell, []).append(alone if count == 1 else style.counted(count, role))
-    held.setdefault(int(cells_at(substrate.bias_code, 1, substrate)), []).append("bias")
+    held.setdefault(substrate.bias_code >> substrate.shift(1), []).append("bias")
     return {cell: ", ".join(pins) for cell, pins in sorted(held.items())}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import neat
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -15,11 +16,11 @@ from scipy.spatial import KDTree
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
 from neat_k2.draw.k2.root_cells import k2_substrate
-from neat_k2.draw.networks.diagram import NodeNames, k2_genes, largest, name_of, title_of
-from neat_k2.draw.networks.layers import cells_at, expressed
+from neat_k2.draw.networks.diagram import NodeNames, k2_genes, name_of, title_of
+from neat_k2.draw.networks.layers import bias_cells, expressed
 from neat_k2.draw.networks.network_layout import MARKERS, paint
 from neat_k2.encoding.expansion import finest_level
-from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.genes import Floats, Genes
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import DrawError
@@ -38,7 +39,7 @@ _PIN_LOOKS = {
 
 @styled()
 def substrate(
-    genome: Any,
+    genome: Genome | neat.Config,
     config: Config | None = None,
     ax: Axes | None = None,
     *,
@@ -50,7 +51,7 @@ def substrate(
     `substrate(config)` draws the layout alone. `level` picks the k^level neurons to show.
     Three dimensions or more give a 3-D picture of the first three.
     """
-    if hasattr(genome, "genome_config"):
+    if isinstance(genome, neat.Config):
         genome, config = None, genome
     genes = None if genome is None else k2_genes(genome, "a substrate")
     space = k2_substrate(genome, config)
@@ -75,17 +76,11 @@ def substrate(
         *neurons.T, "o", color="#9a9a9a", markersize=dot, mew=0, zorder=1, label="neuron"
     )
     if genes is not None:
-        handles += _draw_wires(ax, genome, space, min(level, finest_level(space.k, _WIRED_CELLS)))
+        handles += _draw_wires(ax, genes, space, min(level, finest_level(space.k, _WIRED_CELLS)))
     handles += _draw_pins(ax, space, node_names)
 
-    limits: dict[str, Any] = {}
-    for number, axis in enumerate("xyz"[: neurons.shape[1]]):
-        limits |= {
-            f"{axis}lim": (-1, 1),
-            f"{axis}ticks": (-1, 0, 1),
-            f"{axis}label": f"axis {number}",
-        }
-    ax.set(**limits)
+    for number, x in enumerate("xyz"[: neurons.shape[1]]):
+        ax.set(**{f"{x}lim": (-1, 1), f"{x}ticks": (-1, 0, 1), f"{x}label": f"axis {number}"})
     if space.dimensions == 1:
         ax.set(yticks=[], ylabel="", ylim=(-0.3, 0.6))
     elif solid:
@@ -114,11 +109,9 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
     for (role, (marker, colour)), located in zip(_PIN_LOOKS.items(), places, strict=True):
         points = _in_view(located)
         few = len(points) <= _MAX_NAMES
-        spots = np.unique(points, axis=0)  # pins that differ only in unseen dimensions share one
-        gaps = KDTree(spots).query(spots[:256], [2])[0]
-        size = float(
-            np.clip((95 if role == "input" else 70) * np.median(gaps), 3 if few else 0.8, 7)
-        )
+        spots = np.unique(points, axis=0)  # pins that differ only in unseen dimensions coincide
+        gap = np.median(KDTree(spots).query(spots[:256], [2])[0])
+        size = float(np.clip((95 if role == "input" else 70) * gap, 3 if few else 0.8, 7))
         look: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": ""}
         edge = 0.6 if size > 4 else 0
         many = len(points) > 2000
@@ -136,12 +129,10 @@ def _draw_pins(ax: Axes, space: Substrate, node_names: NodeNames) -> list[Line2D
     return handles
 
 
-def _draw_wires(ax: Axes, genome: Genome, space: Substrate, level: int) -> list[Line2D]:
-    matrix, _ = expressed(k2_genes(genome), space, level)
+def _draw_wires(ax: Axes, genes: Genes, space: Substrate, level: int) -> list[Line2D]:
+    matrix, _ = expressed(genes, space, level)
     # The bias drives a whole region; its weights are drawn from the pin.
-    bias = int(cells_at(space.bias_code, level, space))
-    span = space.k ** max(level - space.bias_level, 0)
-    region = slice(bias // span * span, (bias // span + 1) * span)
+    bias, region = space.bias_code >> space.shift(level), bias_cells(space, level)
     matrix[region], matrix[bias] = 0, matrix[region].sum(axis=0)
     order = np.argsort(-np.abs(matrix), axis=None, kind="stable")[:_MAX_WIRES]
     sources, targets = np.unravel_index(order[matrix.flat[order] != 0], matrix.shape)
@@ -150,7 +141,7 @@ def _draw_wires(ax: Axes, genome: Genome, space: Substrate, level: int) -> list[
     centres = space.centres(level)
     codes = np.concatenate([space.input_codes, [space.bias_code], space.output_codes])
     pins = np.vstack([space.input_locations, space.bias_location, space.output_locations])
-    cells = cells_at(codes, level, space)
+    cells = codes >> space.shift(level)
     alone = np.bincount(cells)[cells] == 1
     centres[cells[alone]] = pins[alone]
     centres = _in_view(centres)
@@ -162,7 +153,7 @@ def _draw_wires(ax: Axes, genome: Genome, space: Substrate, level: int) -> list[
     curves[..., 1] += bow[..., 0] if space.dimensions > 1 else 2 * np.abs(bow[..., 0])
     lines = (Line3DCollection if space.dimensions > 2 else LineCollection)(list(curves), zorder=2)
     values = matrix[sources, targets]
-    paint(lines, values, largest(values), widest=2.2 if len(values) < 40 else 0.7)
+    paint(lines, values, style.largest(values), widest=2.2 if len(values) < 40 else 0.7)
     ax.add_collection(lines, autolim=False)
     count = np.count_nonzero(matrix)
     handles = [

@@ -14,26 +14,21 @@ from matplotlib.figure import Figure, SubFigure
 from numpy.typing import ArrayLike
 
 from neat_k2.draw import style
-from neat_k2.draw.figure import Animation, room_or_new, styled
+from neat_k2.draw.figure import Animation, laid_out_once, room_or_new, styled
 from neat_k2.draw.networks import network_layout
-from neat_k2.draw.networks.diagram import (
-    Diagram,
-    NodeNames,
-    diagram_of,
-    largest,
-    name_of,
-    names_of,
-    title_of,
-)
+from neat_k2.draw.networks.diagram import Diagram, NodeNames, diagram_of, names_of, title_of
 from neat_k2.draw.networks.images import (
     as_image,
+    as_tiles,
     checked_shape,
+    in_grid,
+    mosaic,
     pin_shape,
+    show_mosaic,
     show_signed,
 )
 from neat_k2.draw.networks.network_graph import MAX_IDLE_PINS, fits
 from neat_k2.draw.networks.sheets import responses, sheets_of
-from neat_k2.draw.networks.tiles import as_tiles, in_grid, mosaic, show_mosaic
 from neat_k2.draw.networks.tracing import checked_rows, trace
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
@@ -71,10 +66,8 @@ def activity(
             _Panel(sheet.title, np.array([mosaic(in_grid(tiles)) for tiles in as_tiles(values, 2)]))
             for sheet, values in zip(sheets.hidden, hidden, strict=True)
         ]
-        count, panels = (
-            len(rows),
-            _with_pins(panels, rows, outputs, config, node_names, input_shape),
-        )
+        count = len(rows)
+        panels = _with_pins(panels, rows, outputs, config, node_names, input_shape)
         figure, paint = _as_panels(ax, panels)
     else:
         whole = diagram_of(genome, config)
@@ -92,17 +85,14 @@ def activity(
         paint(tick)
 
     show(0)
-    page: Any = figure.figure
-    if ax is None:  # lay out once, or the panels would shift from frame to frame
-        page.draw_without_rendering()
-        page.set_layout_engine("none")
+    page: Any = laid_out_once(figure) if ax is None else figure.figure
     return Animation(page, show, count, interval=1000 / fps)
 
 
 def _as_graph(
     place: Axes | None, diagram: Diagram, frames: Frames, node_names: NodeNames
 ) -> tuple[Figure | SubFigure, Painter]:
-    layout = network_layout.shared_layout([diagram])
+    layout = network_layout.common_layout([diagram])
     width = float(np.clip(2.5 + 0.9 * layout.columns, 6.0, 10))
     height = float(np.clip(1.2 + 0.42 * layout.rows, 3.4, 8))
     figure = room_or_new(place, width, height)
@@ -116,18 +106,17 @@ def _as_graph(
         key: ax.text(*layout.places[key], "", size=7, ha="center", va="center")
         for key in (diagram.keys if diameter > 18 else ())
     }
-    limit = largest(frame[key] for frame in frames for key in diagram.keys)
+    limit = style.largest(frame[key] for frame in frames for key in diagram.keys)
     signals = _signals(diagram, frames)
     scale = ScalarMappable(Normalize(-limit, limit), style.SIGN_MAP)
     figure.colorbar(scale, ax=ax, label="neuron's value", shrink=0.7)
-    note = (
-        f"Lines: weight × source, blue if positive; the widest is {style.number(largest(signals))}."
-    )
+    widest = style.largest(signals)
+    note = f"Lines: weight × source, blue if positive; the widest is {style.number(widest)}."
     figure.supxlabel(note, size=8, color=style.MUTED)
 
     def paint(tick: int) -> None:
         fills = {key: style.value_colour(frames[tick][key], limit) for key in diagram.keys}
-        network_layout.paint(lines, signals[tick], largest(signals), widest=4)
+        network_layout.paint(lines, signals[tick], widest, widest=4)
         for keys, points in markers:
             points.set_facecolor([fills[key] for key in keys])
         for key, text in figures.items():
@@ -138,7 +127,7 @@ def _as_graph(
 
 
 def _signals(diagram: Diagram, frames: Frames) -> Any:
-    """What each connection carries in each frame. Recurrent neurons are heard one tick late."""
+    """What each connection carries in each frame. In a recurrent network, that is a tick old."""
     late = not diagram.whole.feed_forward
     heard = [
         [(before if late and key >= 0 else now).get(key, 0.0) for key in diagram.sources.tolist()]
@@ -172,10 +161,8 @@ def _with_pins(
     shape: Shape,
 ) -> list[_Panel]:
     settings = config.genome_config
-    first, last = (
-        (name_of(key, names) for key in keys)
-        for keys in (settings.input_keys, settings.output_keys)
-    )
+    first = names_of(settings.input_keys, (), names).values()
+    last = names_of(settings.output_keys, (), names).values()
     return [
         _panel("input", inputs, checked_shape(shape, config), first),
         *hidden,
@@ -191,9 +178,8 @@ def _layers(
         np.array([[frame[key] for key in group] for frame in frames])
         for group in (settings.input_keys, keys, settings.output_keys)
     )
-    panels = (
-        [_panel("hidden neuron", hidden, None, names_of((), keys, names).values())] if keys else []
-    )
+    captions = names_of((), keys, names).values()
+    panels = [_panel("hidden neuron", hidden, None, captions)] if keys else []
     return _with_pins(panels, inputs, outputs, config, names, shape)
 
 
@@ -215,15 +201,14 @@ def _as_panels(place: Axes | None, panels: list[_Panel]) -> tuple[Figure | SubFi
 
 
 def _image(ax: Axes, frames: Floats) -> Painter:
-    image = (show_mosaic if np.isnan(frames[0]).any() else show_signed)(
-        ax, frames[0], largest(frames)
-    )
+    show = show_mosaic if np.isnan(frames[0]).any() else show_signed
+    image = show(ax, frames[0], style.largest(frames))
     ax.figure.colorbar(image, ax=ax, location="bottom", label="value", shrink=0.8)
     return lambda tick: image.set_data(frames[tick])
 
 
 def _bars(ax: Axes, values: Any, names: list[str]) -> Painter:
-    limit = largest(values)
+    limit = style.largest(values)
     bars = ax.barh(range(len(names)), 0, tick_label=[style.plot_text(name) for name in names])
     ax.set(xlim=(-limit if (values < 0).any() else 0, limit), xlabel="value")
     ax.invert_yaxis()

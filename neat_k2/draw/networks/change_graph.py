@@ -10,22 +10,12 @@ import numpy as np
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph
 from neat_k2.draw.networks import network_graph
-from neat_k2.draw.networks.diagram import (
-    Diagram,
-    NodeNames,
-    diagram_of,
-    fraction_of,
-    k2_genes,
-    largest,
-    names_of,
-    title_of,
-)
+from neat_k2.draw.networks.diagram import Diagram, NodeNames, diagram_of, k2_genes, title_of
 from neat_k2.draw.networks.layer_graph import layer_graph
 from neat_k2.draw.networks.layers import layers_of, pooled_layers
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.measures.changes import changes as gene_changes
 from neat_k2.network.k2_program import substrate_of
-from neat_k2.network.view import Neuron
 
 _ROUNDING = 1e-9
 
@@ -57,7 +47,7 @@ def changes(
         return layer_graph(layers, config, title, node_names, quantity="weight change")
 
     graph = network_graph.frame("changes", shown)
-    names = names_of([*shown.inputs, *shown.outputs], both.hidden, node_names)
+    names = both.names(node_names)
     for key, role in shown.roles().items():
         lines, look = _neuron_changes(old, new, key), {}
         if lines:
@@ -65,10 +55,10 @@ def changes(
             look = {"color": colour, "penwidth": "1.8"}
         fill = style.ROLE_FILLS[role]
         network_graph.add_neuron(graph, key, role, names[key], lines, fill, **look)
-    limit = largest(shown.weights)
+    limit = style.largest(shown.weights)
     for pair, change, (was, now) in zip(shown.pairs, shown.weights, weights.T[kept], strict=True):
         label, look = _connection_change(was, now)
-        width = 1 + 2.6 * fraction_of(change, limit) if label else 0.8
+        width = 1 + 2.6 * style.fraction_of(change, limit) if label else 0.8
         tooltip = f"{names[pair[0]]} → {names[pair[1]]}: {label or style.number(now)}"
         look["tooltip"] = style.dot_tooltip(tooltip)
         network_graph.add_connection(graph, shown, pair, width, label, **look)
@@ -91,7 +81,7 @@ def changes(
 
 
 def _overlay(old: Diagram, new: Diagram) -> tuple[Diagram, Any]:
-    """The union, weighted by the change; and each side's weights, NaN where it has none."""
+    """Both networks in one, with the changes as weights; and each one's own weights, or NaN."""
     ends = np.concatenate([old.sources, new.sources, old.targets, new.targets])
     keys, places = np.unique(ends, return_inverse=True)
     tails, heads = places.reshape(2, -1)
@@ -114,8 +104,7 @@ def _overlay(old: Diagram, new: Diagram) -> tuple[Diagram, Any]:
 
 
 def _neuron_changes(old: Diagram, new: Diagram, key: int) -> list[str]:
-    was: Neuron | None = old.neurons.get(key)
-    now: Neuron | None = new.neurons.get(key)
+    was, now = old.neurons.get(key), new.neurons.get(key)
     if was is None or now is None:
         return [] if was is now else ["added" if was is None else "removed"]
     numbers = {"bias": (was.bias, now.bias), "response": (was.response, now.response)}

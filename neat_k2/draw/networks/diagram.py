@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import neat
 import numpy as np
 from numpy.typing import NDArray
 
 from neat_k2.draw import style
 from neat_k2.encoding.genes import Floats, Genes, Ints
-from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_genome, is_k2
 from neat_k2.errors import DrawError, LimitError
 from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.view import Neuron
@@ -21,12 +21,11 @@ from neat_k2.network.wiring import NetworkWiring, wiring
 NodeNames = Mapping[int, object] | None
 MAX_NAME_LENGTH = 32
 _MAX_HIDDEN_LAYERS = 1000
-_WIDEST_SCALE = 1e150  # so that sums and products along a scale cannot overflow
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """Neurons by key, and connections as parallel arrays."""
+    """All or part of the network `whole`: neurons by key, and connections as parallel arrays."""
 
     inputs: list[int]
     hidden: list[int]
@@ -50,13 +49,15 @@ class Diagram:
         groups = {"input": self.inputs, "hidden": self.hidden, "output": self.outputs}
         return {key: role for role, keys in groups.items() for key in keys}
 
+    def names(self, node_names: NodeNames) -> dict[int, str]:
+        return names_of([*self.inputs, *self.outputs], self.hidden, node_names)
+
     def reaching_outputs(self) -> set[int]:
         """The outputs, and every neuron with a path to one."""
-        found = np.array(self.outputs)
-        while len(more := np.union1d(found, self.sources[np.isin(self.targets, found)])) > len(
-            found
-        ):
-            found = more
+        found, known = np.array(self.outputs), 0
+        while len(found) > known:
+            known = len(found)
+            found = np.union1d(found, self.sources[np.isin(self.targets, found)])
         return set(found.tolist())
 
     def only(self, kept: NDArray[Any]) -> Diagram:
@@ -76,7 +77,7 @@ class Diagram:
         """At most `count` connections, none of them weaker than `cut` × the strongest."""
         strength = np.abs(self.weights)
         order = np.argsort(-strength, kind="stable")[:count]
-        kept = np.sort(order[~(strength[order] < cut * largest(strength))])
+        kept = np.sort(order[~(strength[order] < cut * style.largest(strength))])
         return self if len(kept) == len(strength) else self.only(kept)
 
     def without_idle_pins(self, most: int) -> Diagram:
@@ -91,7 +92,7 @@ class Diagram:
 
 def diagram_of(genome: Genome, config: Config) -> Diagram | None:
     """The diagram of any genome; None for a K2 network with too many connections to list."""
-    if not hasattr(config, "genome_config") or not hasattr(genome, "fitness"):
+    if not (is_genome(genome) and isinstance(config, neat.Config)):
         raise DrawError(
             "Pass a genome and then its neat.Config, "
             f"not {type(genome).__name__} and {type(config).__name__}."
@@ -102,18 +103,9 @@ def diagram_of(genome: Genome, config: Config) -> Diagram | None:
         if not is_k2(genome):
             raise
         return None
-    outputs = list(whole.output_keys)
-    return Diagram(
-        inputs=list(whole.input_keys),
-        hidden=sorted(set(whole.nodes) - set(outputs)),
-        outputs=outputs,
-        neurons=whole.nodes,
-        sources=np.asarray(whole.sources, np.int64),
-        targets=np.asarray(whole.targets, np.int64),
-        weights=np.asarray(whole.weights, float),
-        steps=np.asarray(whole.steps, float),
-        whole=whole,
-    )
+    hidden = sorted(whole.nodes.keys() - set(whole.output_keys))
+    connections = whole.sources, whole.targets, whole.weights, whole.steps
+    return Diagram(whole.input_keys, hidden, whole.output_keys, whole.nodes, *connections, whole)
 
 
 def k2_genes(genome: Genome, picture: str = "genes") -> Genes:
@@ -146,19 +138,8 @@ def title_of(genome: Genome) -> str:
     return title if genome.fitness is None else f"{title}, fitness {style.fitness(genome.fitness)}"
 
 
-def largest(values: Iterable[float] | Floats) -> float:
-    """The largest finite magnitude, to scale by; 1 if there is none."""
-    sizes = np.abs(values if isinstance(values, np.ndarray) else np.array(list(values), float))
-    return min(float(sizes[np.isfinite(sizes)].max(initial=0.0)), _WIDEST_SCALE) or 1.0
-
-
-def fraction_of(value: float, limit: float) -> float:
-    """A magnitude as a fraction of the limit, from 0 to 1 even if it has overflowed."""
-    return min(abs(value) / limit, 1.0) if math.isfinite(value) else 1.0
-
-
 def hidden_layers(hidden: list[int], sources: Ints, targets: Ints) -> dict[int, int]:
-    """Each hidden neuron's layer, from 1: the longest path to it, with cycles opened."""
+    """Each hidden neuron's layer, from 1: the longest path to it, once cycles are cut."""
     keys = np.array(sorted(hidden), np.int64)
     inner = np.isin(sources, keys) & np.isin(targets, keys) & (sources != targets)
     tails, heads = np.searchsorted(keys, sources[inner]), np.searchsorted(keys, targets[inner])

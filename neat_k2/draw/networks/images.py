@@ -1,4 +1,4 @@
-"""Values and weights as images: their shape, pooling and colour scale."""
+"""Values and weights as images: their shape, size and colour scale, alone or as tiles."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from matplotlib.image import AxesImage
 from scipy import sparse
 
 from neat_k2.draw import style
-from neat_k2.draw.networks.diagram import largest
 from neat_k2.encoding.expansion import strongest_in
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, is_k2_config
@@ -21,7 +20,8 @@ from neat_k2.errors import DrawError
 def shrink(matrix: Any, height: int, width: int) -> Floats:
     """A dense matrix within this size: the strongest value of each block, with its sign.
 
-    In a mean, opposite signs would cancel and a lone weight would fade. Sides are powers of two.
+    In a mean, opposite signs would cancel and a lone weight would fade. A block's sides are
+    powers of two, as those of K2's cells are.
     """
     cells = sparse.coo_array(matrix)
     tall, wide = cells.shape
@@ -62,7 +62,7 @@ def checked_shape(shape: tuple[int, ...] | None, config: Config) -> tuple[int, .
 def colour_limit(values: Floats) -> float:
     """The end of a colour scale that a few outliers do not wash out."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return largest(np.quantile(sizes, [0.99]) if len(sizes) > 200 else sizes)
+    return style.largest(np.quantile(sizes, [0.99]) if len(sizes) > 200 else sizes)
 
 
 def as_image(values: Floats, shape: tuple[int, ...] | None) -> Floats:
@@ -86,3 +86,37 @@ def show_signed(
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color=style.FAINT)
     return image
+
+
+def as_tiles(values: Floats, leading: int) -> Floats:
+    """Two axes for each tile, after the leading ones. Volumes have their slices side by side."""
+    if values.ndim == leading + 1:
+        return values[..., None, :]
+    tiles = np.moveaxis(values, -2, leading)
+    return tiles.reshape(*tiles.shape[: leading + 1], -1)
+
+
+def mosaic(tiles: Floats) -> Floats:
+    """Tiles `[row, column, y, x]` as one image, with gaps of NaN between them."""
+    zoom = max(1, 24 // max(tiles.shape[2:]))
+    tiles = tiles.repeat(zoom, 2).repeat(zoom, 3)
+    gap = max(1, min(tiles.shape[2:]) // 6)
+    spaced = np.pad(tiles, ((0, 0), (0, 0), (0, gap), (0, gap)), constant_values=np.nan)
+    return spaced.swapaxes(1, 2).reshape(len(tiles) * spaced.shape[2], -1)[:-gap, :-gap]
+
+
+def in_grid(tiles: Floats) -> Floats:
+    """Tiles `[tile, y, x]` in rows and columns that make about a square."""
+    count, tall, wide = tiles.shape
+    down = min(count, max(1, round(math.sqrt(count * wide / tall))))
+    across = math.ceil(count / down)
+    spare = np.full((-count % across, tall, wide), np.nan)
+    return np.concatenate([tiles, spare]).reshape(-1, across, tall, wide)
+
+
+def show_mosaic(ax: Axes, image: Floats, limit: float) -> AxesImage:
+    """Draw a mosaic with its gaps left blank. One of long sequences is stretched to fit."""
+    shown = show_signed(ax, image, limit, "auto" if image.shape[1] > 20 * len(image) else "equal")
+    shown.set_cmap(style.SIGN_MAP.with_extremes(bad="none"))
+    ax.spines[:].set_visible(False)
+    return shown

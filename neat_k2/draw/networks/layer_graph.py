@@ -11,7 +11,7 @@ from scipy import sparse
 
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.networks.diagram import NodeNames, largest, name_of, names_of
+from neat_k2.draw.networks.diagram import NodeNames, name_of, names_of
 from neat_k2.draw.networks.images import (
     as_image,
     checked_shape,
@@ -44,10 +44,10 @@ def layer_graph(
     graph = new_graph("layers", nodesep="0.25", ranksep="0.22")
     graph.node_attr.update(shape="box", style="filled,rounded", margin="0.08,0.05")
     shape = checked_shape(input_shape, config)
-    value_limit = largest((values or {}).values())
+    value_limit = style.largest((values or {}).values())
     for group in layers.groups:
         parts = [labels.text(group.title, 11, bold=True)]
-        parts += [labels.text(note, 8, style.MUTED) for note in group.notes]
+        parts += [labels.note(note) for note in group.notes]
         if values is not None:
             parts += value_map(
                 group.role, group.keys, config, shape, values, value_limit, node_names
@@ -69,9 +69,7 @@ def layer_graph(
         heading = "up to " * (layers.pool > 1) + style.counted(count * layers.pool**2, quantity)
         if count <= _MAX_LISTED and layers.pool == 1:
             parts = [labels.text(", ".join(style.number(w, 2) for w in block.data if w), 8)]
-        elif (
-            source.role == "input" and shape and source.keys and 0 < len(target.keys) <= _MAX_NAMED
-        ):
+        elif source.role == "input" and shape and 0 < len(target.keys) <= _MAX_NAMED:
             tiled = True
             parts = _fields(block, source, target, shape, 4 * cells, node_names)
         else:
@@ -118,7 +116,7 @@ def _volatility(steps: Floats, pooled: bool) -> str:
 def _scale(limit: float, pooled: float, averaged: bool = False) -> str:
     scale = labels.centred(labels.scale_key(limit, ""))
     kind = "strongest local mean of" if averaged else "strongest of"
-    note = labels.text(f"each square: {kind} {round(pooled):,}", 8, style.MUTED)
+    note = labels.note(f"each square: {kind} {round(pooled):,}")
     return labels.stack([scale, note], 0) if pooled > 1 else scale
 
 

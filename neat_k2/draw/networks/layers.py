@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,10 +11,11 @@ from scipy import sparse
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, hidden_layers, k2_genes
 from neat_k2.encoding.expansion import expand, finest_level, forward_only
-from neat_k2.encoding.genes import CODE_BITS, Floats, Genes, Ints
+from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.encoding.layout import Substrate
 from neat_k2.network.k2_program import substrate_of
+from neat_k2.network.view import Neuron
 from neat_k2.network.wiring import steps_as_weights
 
 _POOLED_SIDE = 256
@@ -53,7 +53,7 @@ class Layers:
 
 
 def layers_of(genome: Genome, config: Config, diagram: Diagram | None) -> Layers:
-    """Group a diagram's neurons or, when there is none, pool the K2 genes."""
+    """Group a diagram's neurons. A K2 network too large for one is drawn from its genes."""
     if diagram is None:
         return pooled_layers(k2_genes(genome), substrate_of(config))
     inputs, outputs = diagram.inputs, diagram.outputs
@@ -94,18 +94,17 @@ def receptive_field(genome: Genome, config: Config, diagram: Diagram | None, key
     substrate = substrate_of(config)
     k = substrate.k
     code = int(substrate.output_codes[key])
-    path = [
-        code >> shift & k - 1 for shift in range(CODE_BITS - substrate.bits, -1, -substrate.bits)
-    ]
+    path = [(code >> substrate.shift(tier + 1)) % k for tier in range(substrate.deepest_level)]
     level = min(substrate.input_level, finest_level(k, _FIELD_CELLS))
     column = expand(k2_genes(genome), level, path)[:, 0] / k ** (substrate.input_level - level)
-    field: Floats = column[cells_at(substrate.input_codes, level, substrate)]
+    field: Floats = column[substrate.input_codes >> substrate.shift(level)]
     return field
 
 
-def cells_at(codes: Any, level: int, substrate: Substrate) -> Ints:
-    """The cell of this level that holds each Z-order code."""
-    cells: Ints = np.asarray(codes, np.int64) >> (CODE_BITS - level * substrate.bits)
+def bias_cells(substrate: Substrate, level: int) -> Ints:
+    """The cells of this level that the bias drives."""
+    span = substrate.k ** max(level - substrate.bias_level, 0)
+    cells: Ints = (substrate.bias_code >> substrate.shift(level)) // span * span + np.arange(span)
     return cells
 
 
@@ -117,7 +116,7 @@ def _title(role: str, count: int) -> str:
     return f"{count:,} hidden" if role == "hidden" else style.counted(count, role)
 
 
-def _neuron_notes(neurons: list[Any]) -> tuple[str, ...]:
+def _neuron_notes(neurons: list[Neuron]) -> tuple[str, ...]:
     activations = Counter(neuron.activation for neuron in neurons).most_common(3)
     biases = [neuron.bias for neuron in neurons]
     span = dict.fromkeys(style.number(bias, 2) for bias in (min(biases), max(biases)))
@@ -127,10 +126,12 @@ def _neuron_notes(neurons: list[Any]) -> tuple[str, ...]:
 def expressed(
     genes: Genes, substrate: Substrate, level: int, strongest: bool = False
 ) -> tuple[Floats, Ints]:
-    """The pooled weights that count and reach an output, and the hidden cells on their way."""
+    """The weights between the cells of a level, and the hidden cells that lead to an output.
+
+    Weights that the network ignores, or that cannot affect an output, are 0.
+    """
     inputs, outputs = _pin_cells(substrate, level)
-    span = genes.k ** max(level - substrate.bias_level, 0)
-    bias = cells_at(substrate.bias_code, level, substrate) // span * span + np.arange(span)
+    bias = bias_cells(substrate, level)
     span = genes.k ** max(level - substrate.input_level, 0)
     driven = np.union1d(inputs[:, None] // span * span + np.arange(span), bias)
     matrix = expand(genes, level, strongest=strongest)
@@ -171,4 +172,4 @@ def pooled_layers(genes: Genes, substrate: Substrate, minus: Genes | None = None
 
 def _pin_cells(substrate: Substrate, level: int) -> list[Ints]:
     pins = substrate.input_codes, substrate.output_codes
-    return [np.unique(cells_at(codes, level, substrate)) for codes in pins]
+    return [np.unique(codes >> substrate.shift(level)) for codes in pins]

@@ -11,23 +11,16 @@ from numpy.typing import ArrayLike
 
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.networks.diagram import (
-    Diagram,
-    NodeNames,
-    diagram_of,
-    fraction_of,
-    largest,
-    names_of,
-    title_of,
-)
+from neat_k2.draw.networks.diagram import Diagram, NodeNames, diagram_of, title_of
 from neat_k2.draw.networks.layer_graph import layer_graph
 from neat_k2.draw.networks.layers import layers_of
-from neat_k2.draw.networks.network_layout import shared_layout
+from neat_k2.draw.networks.network_layout import common_layout
 from neat_k2.draw.networks.sheet_graph import sheet_graph
 from neat_k2.draw.networks.sheets import sheets_of
 from neat_k2.draw.networks.tracing import trace
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.errors import DrawError
+from neat_k2.measures.direct import left_out_of
 from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.view import Neuron
 
@@ -121,7 +114,7 @@ def _rank_neurons(graph: Graph, diagram: Diagram) -> None:
                 column.node(str(key))
             for above, below in itertools.pairwise(keys):
                 column.edge(str(above), str(below), style="invis")
-    # A hidden neuron with a loose end would otherwise stand among the pins.
+    # Without these, dot would put a hidden neuron with no way in or out in a column of pins.
     pairs = [pair for pair in diagram.pairs if pair[0] != pair[1]]
     for key in diagram.hidden:
         if diagram.inputs and all(target != key for _, target in pairs):
@@ -132,7 +125,7 @@ def _rank_neurons(graph: Graph, diagram: Diagram) -> None:
 
 def _place_neurons(graph: Graph, diagram: Diagram) -> None:
     """Fix the neurons in columns: dot would give every long connection a lane, in a tall tangle."""
-    layout = shared_layout([diagram])
+    layout = common_layout([diagram])
     others = min(layout.rows, max(len(diagram.hidden), len(diagram.outputs)))
     height = max(_INPUT_ROW * len(diagram.inputs), _ROW * others, 260)
     width = max(_COLUMN * (layout.columns - 1), 0.6 * height, 380)
@@ -187,9 +180,9 @@ def _weighted_graph(
     values: Mapping[int, float] | None,
 ) -> Graph:
     graph = frame("network", shown)
-    names = names_of([*shown.inputs, *shown.outputs], whole.hidden, node_names)
+    names = whole.names(node_names)
     activations = Counter(neuron.activation for neuron in whole.neurons.values())
-    value_limit = largest((values or {}).get(key, 0.0) for key in shown.keys)
+    value_limit = style.largest((values or {}).get(key, 0.0) for key in shown.keys)
     idle = set(shown.hidden) - whole.reaching_outputs()
     for key, role in shown.roles().items():
         lines = [] if role == "input" else _traits(shown.neurons[key], len(activations) > 1)
@@ -201,17 +194,17 @@ def _weighted_graph(
         look = {"style": "filled,rounded,dashed"} if key in idle else {}
         add_neuron(graph, key, role, names[key], lines, fill, **look)
 
-    limit = largest(shown.weights)
+    limit = style.largest(shown.weights)
     low, high = shown.steps.min(initial=np.inf), shown.steps.max(initial=0.0)
     varied = high > low * 1.001
     for pair, weight, step in zip(shown.pairs, shown.weights, shown.steps, strict=True):
         figures, spread = style.number(weight, 2), f" ±{style.number(step, 2)}"
-        paleness = fraction_of(step - low, high - low) if varied else 0.0
+        paleness = style.fraction_of(step - low, high - low) if varied else 0.0
         add_connection(
             graph,
             shown,
             pair,
-            0.5 + 3.2 * fraction_of(weight, limit),
+            0.5 + 3.2 * style.fraction_of(weight, limit),
             figures + spread * bool(varied),
             color=_pale(style.sign_colour(weight), paleness),
             tooltip=style.dot_tooltip(f"{names[pair[0]]} → {names[pair[1]]}: {figures}{spread}"),
@@ -227,7 +220,7 @@ def _weighted_graph(
     notes = [_summary(whole, activations), _left_out(whole, shown)]
     if idle:
         notes.append("A dashed neuron has no path to an output.")
-    if resting := len(getattr(genome, "left_out", ())):
+    if resting := len(left_out_of(genome)):
         notes.append(f"Also left out, for closing cycles: {style.counted(resting, 'connection')}.")
     if varied:
         keys.append(

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 
 from neat_k2.draw import style
-from neat_k2.draw.networks.diagram import Diagram, fraction_of, hidden_layers
+from neat_k2.draw.networks.diagram import Diagram, hidden_layers
 from neat_k2.encoding.genes import Floats
 
 MARKERS = {"input": "s", "hidden": "o", "output": "D"}
@@ -27,7 +27,7 @@ class Layout:
     rows: int
 
 
-def shared_layout(diagrams: Sequence[Diagram]) -> Layout:
+def common_layout(diagrams: Sequence[Diagram]) -> Layout:
     """Place every neuron of these networks once, near the mean height of its neighbours."""
     inputs = sorted({key for d in diagrams for key in d.inputs}, reverse=True)
     outputs = sorted({key for d in diagrams for key in d.outputs})
@@ -68,7 +68,7 @@ def draw_connections(ax: Axes, layout: Layout, diagram: Diagram) -> LineCollecti
 
 def paint(lines: LineCollection, values: Floats, limit: float, widest: float) -> None:
     """Colour connections by sign, and widen them by strength."""
-    fractions = [fraction_of(value, limit) for value in values.tolist()]
+    fractions = [style.fraction_of(value, limit) for value in values.tolist()]
     signs = [style.sign_colour(value) if value else style.FAINT for value in values.tolist()]
     colours = zip(signs, fractions, strict=True)
     lines.set_color([(colour, 0.4 + 0.5 * part**0.5) for colour, part in colours])

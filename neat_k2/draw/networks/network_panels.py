@@ -10,12 +10,11 @@ from matplotlib.axes import Axes
 from neat_k2.draw import style
 from neat_k2.draw.figure import styled
 from neat_k2.draw.networks import network_layout
-from neat_k2.draw.networks.diagram import NodeNames, diagram_of, largest, name_of
+from neat_k2.draw.networks.diagram import NodeNames, diagram_of, name_of
 from neat_k2.draw.networks.images import checked_shape
 from neat_k2.draw.networks.panel_maps import MAX_PINS, draw_filters, draw_maps
 from neat_k2.draw.networks.sheets import sheets_of
 from neat_k2.encoding.kinds import Config, Genome
-from neat_k2.errors import DrawError
 
 CUT = 0.06  # of a network's strongest weight
 MAX_CONNECTIONS = 60
@@ -32,14 +31,10 @@ def draw_panels(
 ) -> str:
     """Draw each genome on its axes, and return a caption that says how to read them.
 
-    A neuron has the same place in every panel. A center's rare connections are weak ones, so one
-    cut by strength drops both. Networks with many pins are drawn as weight maps. `dropped`
-    counts the connections that the caller has already removed.
+    A neuron has the same place in every panel, and weak connections are left out. Networks with
+    many inputs or outputs are drawn as weight maps. `dropped` counts the connections that the
+    caller has already removed.
     """
-    if len(genomes) != len(axes):
-        raise DrawError(f"There are {len(genomes)} networks but {len(axes)} axes; pass one each.")
-    if not len(genomes):
-        return ""
     shape = checked_shape(input_shape, config)
     sheets = [sheets_of(genome, config) for genome in genomes]
     if any(each and each.maps for each in sheets):
@@ -54,8 +49,8 @@ def draw_panels(
     if sees_image or len(listed) < len(diagrams) or max(len(inputs), len(outputs)) > MAX_PINS:
         return draw_maps(genomes, config, diagrams, axes, node_names, shape) + _left_out(dropped)
 
-    layout = network_layout.shared_layout(shown)
-    limit = largest(np.concatenate([diagram.weights for diagram in shown]))
+    layout = network_layout.common_layout(shown)
+    limit = style.largest(np.concatenate([diagram.weights for diagram in shown]))
     for ax, diagram in zip(axes, shown, strict=True):
         width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi
         diameter = float(np.clip(0.6 * min(height / layout.rows, width / layout.columns), 2.5, 8))

@@ -13,10 +13,19 @@ from matplotlib.patches import Rectangle
 
 from neat_k2.draw import style
 from neat_k2.draw.networks.diagram import Diagram, NodeNames, k2_genes, names_of
-from neat_k2.draw.networks.images import as_image, colour_limit, show_signed, shrink, shrink_image
+from neat_k2.draw.networks.images import (
+    as_image,
+    as_tiles,
+    colour_limit,
+    in_grid,
+    mosaic,
+    show_mosaic,
+    show_signed,
+    shrink,
+    shrink_image,
+)
 from neat_k2.draw.networks.layers import layers_of, receptive_field
 from neat_k2.draw.networks.sheets import Sheets
-from neat_k2.draw.networks.tiles import as_tiles, in_grid, mosaic, show_mosaic
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
 

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
-from neat_k2.draw.networks.diagram import largest, title_of
+from neat_k2.draw.networks.diagram import title_of
 from neat_k2.encoding.kinds import Genome
 from neat_k2.errors import DrawError, LimitError
 
@@ -46,7 +46,9 @@ def report_card(
     own = [_figure(name, value) for name, value in scores.items()]
     fields = [np.array([_figure(name, s[name]) for s in others if name in s]) for name in scores]
     fields = [np.sort(field[np.isfinite(field)]) for field in fields]
-    sizes = [largest(np.append(field, value)) for field, value in zip(fields, own, strict=True)]
+    sizes = [
+        style.largest(np.append(field, value)) for field, value in zip(fields, own, strict=True)
+    ]
     one_scale = max(sizes) <= 20 * min(sizes)
     compared = any(map(len, fields))
 
@@ -70,15 +72,9 @@ def report_card(
     if not one_scale:
         ax.set(xticks=[0], xlabel="each test on its own scale")
     if compared:
+        label = style.counted(len(others), "peer")
         handles = [
-            Line2D(
-                [],
-                [],
-                ls="",
-                marker="|",
-                color=style.MUTED,
-                label=style.counted(len(others), "peer"),
-            ),
+            Line2D([], [], ls="", marker="|", color=style.MUTED, label=label),
             Line2D([], [], ls="", marker="o", ms=3.5, color=style.INK, label="median"),
         ]
         spacing: dict[str, Any] = {"handletextpad": 0.1, "columnspacing": 0.8, "borderpad": 0}

@@ -7,24 +7,21 @@ from numpy.typing import ArrayLike
 
 from neat_k2.draw import labels, style
 from neat_k2.draw.graph import Graph, new_graph
-from neat_k2.draw.networks.diagram import NodeNames, largest, title_of
-from neat_k2.draw.networks.images import checked_shape, colour_limit, shrink, shrink_image
-from neat_k2.draw.networks.layer_graph import value_map
-from neat_k2.draw.networks.sheets import (
-    INPUTS,
-    MAX_MAPS,
-    MAX_SOURCE_MAPS,
-    DrawnSheet,
-    Head,
-    Sheets,
-    responses,
-    sides,
+from neat_k2.draw.networks.diagram import NodeNames, title_of
+from neat_k2.draw.networks.images import (
+    as_tiles,
+    colour_limit,
+    pin_shape,
+    shrink,
+    shrink_image,
 )
-from neat_k2.draw.networks.tiles import as_tiles
+from neat_k2.draw.networks.layer_graph import value_map
+from neat_k2.draw.networks.sheets import INPUTS, DrawnSheet, Head, Sheets, responses, sides
 from neat_k2.draw.networks.tracing import checked_rows
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
 
+MAX_MAPS, MAX_SOURCE_MAPS = 16, 8  # how many filters are drawn across, and down
 _MAX_RELATIONS = 12
 _SQUARES = 3000  # in one sheet's filters, or its responses
 
@@ -37,6 +34,7 @@ def sheet_graph(
     graph.node_attr.update(shape="box", style="filled,rounded", margin="0.1,0.06")
     hidden: list[Floats | None] = [None] * len(sheets.hidden)
     pins: dict[str, Floats] = {}
+    image_shape = pin_shape(config, "input")
     if inputs is not None:
         rows = checked_rows(inputs, config, True, sheets.neurons)
         *found, outputs = (values[-1] for values in responses(sheets, config, rows))
@@ -48,12 +46,13 @@ def sheet_graph(
         notes = [sides(shape)] if shape and len(shape) > 1 else []
         if role == "output":
             notes.append(sheets.output_activation)
-        parts += [labels.text(", ".join(notes), 8, style.MUTED)] * bool(notes)
+        parts += [labels.note(", ".join(notes))] * bool(notes)
         if pins:
-            values, limit = dict(zip(keys, pins[role].tolist(), strict=True)), largest(pins[role])
-            parts += value_map(
-                role, keys, config, checked_shape(None, config), values, limit, node_names
+            values, limit = (
+                dict(zip(keys, pins[role].tolist(), strict=True)),
+                style.largest(pins[role]),
             )
+            parts += value_map(role, keys, config, image_shape, values, limit, node_names)
             parts.append(labels.centred(labels.scale_key(limit, "value")))
         graph.node(role, f"<{labels.stack(parts)}>", fillcolor=style.ROLE_FILLS[role])
 
@@ -82,7 +81,7 @@ def _name(source: int) -> str:
 
 
 def _sheet_label(sheet: DrawnSheet, response: Floats | None) -> str:
-    parts = [labels.text(sheet.title, 11, bold=True), labels.text(sheet.note, 8, style.MUTED)]
+    parts = [labels.text(sheet.title, 11, bold=True), labels.note(sheet.note)]
     grid: list[list[str]] = []
     scales: list[str] = []
     is_cut = len(sheet.codes) > MAX_MAPS
@@ -92,7 +91,7 @@ def _sheet_label(sheet: DrawnSheet, response: Floats | None) -> str:
         grid += _tiles(filters, limit, 30 if len(filters) <= 4 else 18)
         scales += labels.scale_key(limit, "filter")
     if response is not None:
-        limit = largest(response)
+        limit = style.largest(response)
         grid += _tiles(as_tiles(response[:MAX_MAPS], 1)[None], limit, 48)
         scales += [labels.cell(width=10)] * bool(scales) + labels.scale_key(limit, "response")
     if grid:
@@ -101,7 +100,7 @@ def _sheet_label(sheet: DrawnSheet, response: Floats | None) -> str:
         parts.append(labels.table(zip(*grid, strict=True) if in_rows else grid, cellpadding=2))
         parts.append(labels.centred(scales))
     if grid and is_cut:
-        parts.append(labels.text("Only the first maps are drawn.", 8, style.MUTED))
+        parts.append(labels.note("Only the first maps are drawn."))
     return labels.stack(parts)
 
 
@@ -122,26 +121,21 @@ def _heads_label(heads: list[Head]) -> str:
         if head.relation is None:
             image = shrink(head.weights.T, 16, 72)
             limit, size = colour_limit(image), int(np.clip(200 // max(image.shape), 3, 8))
+            is_whole = len(image) == head.weights.shape[1]
             parts += [
                 labels.text(style.counted(head.weights.size, "weight"), bold=True),
                 labels.heat_map(image, limit, size, int(np.clip(80 // len(image), 3, 8))),
                 labels.centred(labels.scale_key(limit, "")),
-                labels.text(
-                    "a row for each output"
-                    if len(image) == head.weights.shape[1]
-                    else "rows are outputs",
-                    8,
-                    style.MUTED,
-                ),
+                labels.note("a row for each output" if is_whole else "rows are outputs"),
             ]
     related = sorted((h for h in heads if h.relation), key=lambda h: -np.abs(h.weights).max())
     if related:
-        limit = largest(np.array([head.weights for head in related]))
+        limit = style.largest(np.array([head.weights for head in related]))
         rows = [_relation_row(head, limit) for head in related[:_MAX_RELATIONS]]
         parts.append(labels.text("Tied weights", bold=True))
         parts.append(labels.table(rows, cellspacing=2))
         if more := len(related) - len(rows):
-            parts.append(labels.text(f"and {style.counted(more, 'weaker one')}", 8, style.MUTED))
+            parts.append(labels.note(f"and {style.counted(more, 'weaker one')}"))
     return labels.stack(parts)
 
 

@@ -18,7 +18,6 @@ from neat_k2.network.probe import probe
 
 INPUTS = -1  # as the source of a sheet or of a head
 FEW_CONNECTIONS = 150  # up to here, a picture can show them one by one
-MAX_MAPS, MAX_SOURCE_MAPS = 16, 8  # how many filters are drawn across, and down
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,8 @@ class Sheets:
 
 def sheets_of(genome: Genome, config: Config) -> Sheets | None:
     """The sheets of a genome that has any, or has relations, and is too large to draw plainly."""
-    if not (
-        is_k2(genome)
-        and genome.genes.design
-        and is_k2_config(getattr(config, "genome_config", None))
-    ):
+    settings = getattr(config, "genome_config", None)  # `diagram_of` reports a wrong argument
+    if not (is_k2(genome) and genome.genes.design and is_k2_config(settings)):
         return None
     model = Model.read(genome.genes, substrate_for(genome, config))
     if model is None:
@@ -105,20 +101,14 @@ def _sheet(model: Model, path: Path, source: int, default: str) -> DrawnSheet:
     codes = model.design.places[path].codes.T.reshape(own.channels, *own.positions)
     if isinstance(part, Pool):
         block = tuple(min(part.size, side) for side in before.positions)
-        return DrawnSheet(
-            f"{style.counted(own.channels, 'pooled map')} of {sides(own.positions)}",
-            f"means of {sides(block)}",
-            source,
-            codes,
-            None,
-        )
+        title = f"{style.counted(own.channels, 'pooled map')} of {sides(own.positions)}"
+        return DrawnSheet(title, f"means of {sides(block)}", source, codes, None)
     assert isinstance(part, Maps)
     window, activation = part.window_on(before.positions), model.activations.get(path, default)
     filters = np.moveaxis(model[path].reshape(*window, before.channels, -1), (-2, -1), (0, 1))
     if math.prod(own.positions) == 1:
-        return DrawnSheet(
-            style.counted(own.channels, "hidden neuron"), activation, source, codes, filters
-        )
+        title = style.counted(own.channels, "hidden neuron")
+        return DrawnSheet(title, activation, source, codes, filters)
     title = f"{style.counted(own.channels, 'feature map')} of {sides(own.positions)}"
     note = f"filters of {sides(window)}" + f", stride {part.stride}" * (part.stride > 1)
     return DrawnSheet(title, f"{note}, {activation}", source, codes, filters)

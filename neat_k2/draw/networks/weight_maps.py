@@ -23,15 +23,17 @@ from neat_k2.draw.networks.diagram import (
 )
 from neat_k2.draw.networks.images import (
     as_image,
+    as_tiles,
     checked_shape,
     colour_limit,
+    mosaic,
     pin_shape,
+    show_mosaic,
     show_signed,
     shrink,
 )
 from neat_k2.draw.networks.layers import DrawnLayer, layers_of, receptive_field
 from neat_k2.draw.networks.sheets import INPUTS, Sheets, sheets_of
-from neat_k2.draw.networks.tiles import as_tiles, mosaic, show_mosaic
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
 
@@ -63,7 +65,8 @@ def weights(
     layers = layers_of(genome, config, diagram)
     if volatility:
         layers = replace(layers, matrix=layers.matrix * 0 if layers.steps is None else layers.steps)
-    names = {} if diagram is None else _names(diagram, node_names)
+    names = names_of(config.genome_config.output_keys, (), node_names)
+    names |= diagram.names(node_names) if diagram else {}
     targets = layers.groups[1:]
     sources = [g for g in layers.groups if g.role == "input" or layers.matrix[g.places].nnz]
     blocks = [
@@ -75,11 +78,7 @@ def weights(
     if widths == heights:
         width = min(width, 6.2)
     height = min(6.0, 1.3 + 0.9 * sum(heights))
-    fields = (
-        _fields(genome, config, diagram, shape, names, node_names)
-        if shape and not volatility
-        else {}
-    )
+    fields = _fields(genome, config, diagram, shape) if shape and not volatility else {}
     rows = math.ceil(len(fields) / 8)
     below = 1.3 * rows + 0.3 * bool(rows)
     figure = room_or_new(ax, max(width, 7.0 if fields else 4.0), height + below)
@@ -88,7 +87,7 @@ def weights(
     if fields:
         parts = figure.add_gridspec(2, height_ratios=[height, below])
         top, bottom = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
-        _draw_fields(bottom, fields, rows)
+        _draw_fields(bottom, fields, names, rows)
 
     grid = top.subplots(
         len(targets), len(sources), squeeze=False, width_ratios=widths, height_ratios=heights
@@ -119,9 +118,7 @@ def _filters(
 ) -> Figure | SubFigure:
     tiles = [as_tiles(s.filters, 2) for s in sheets.hidden if s.filters is not None]
     turned = [len(each) > each.shape[1] for each in tiles]
-    tiles = [
-        each.swapaxes(0, 1) if turn else each for each, turn in zip(tiles, turned, strict=True)
-    ]
+    tiles = [t.swapaxes(0, 1) if turn else t for t, turn in zip(tiles, turned, strict=True)]
     images = [mosaic(each) for each in tiles]
     heads = [head for head in sheets.heads if head.relation is None]
     widths = [min(5.6, 0.6 * each.shape[1]) for each in tiles]
@@ -155,10 +152,6 @@ def _filters(
     return figure
 
 
-def _names(diagram: Diagram, node_names: NodeNames) -> dict[int, str]:
-    return names_of([*diagram.inputs, *diagram.outputs], diagram.hidden, node_names)
-
-
 def _extent(group: DrawnLayer) -> float:
     return float(np.clip(len(group.places) ** 0.5 / 2, 0.5, 4))
 
@@ -176,34 +169,26 @@ def _label(axis: Any, word: str, group: DrawnLayer, names: dict[int, str], confi
 
 
 def _fields(
-    genome: Genome,
-    config: Config,
-    diagram: Diagram | None,
-    shape: tuple[int, ...],
-    names: dict[int, str],
-    node_names: NodeNames,
-) -> dict[int, tuple[str, Floats]]:
+    genome: Genome, config: Config, diagram: Diagram | None, shape: tuple[int, ...]
+) -> dict[int, Floats]:
+    """For some outputs and hidden neurons, by key, their weights from the inputs as an image."""
     count = config.genome_config.num_outputs
     keys = np.unique(np.linspace(0, count - 1, min(count, MAX_FIELDS)).round()).astype(int).tolist()
     if diagram is not None:
         seeing = np.intersect1d(diagram.hidden, diagram.targets[diagram.sources < 0])
         keys += seeing[: MAX_FIELDS - len(keys)].tolist()
-    return {
-        key: (
-            names.get(key) or name_of(key, node_names),
-            as_image(receptive_field(genome, config, diagram, key), shape),
-        )
-        for key in keys
-    }
+    return {key: as_image(receptive_field(genome, config, diagram, key), shape) for key in keys}
 
 
-def _draw_fields(figure: FigureBase, fields: dict[int, tuple[str, Floats]], rows: int) -> None:
+def _draw_fields(
+    figure: FigureBase, fields: dict[int, Floats], names: dict[int, str], rows: int
+) -> None:
     figure.suptitle("Direct weights from the input image to a neuron", x=0.01, ha="left", size=9)
     grid = figure.subplots(rows, math.ceil(len(fields) / rows), squeeze=False)
-    limit = colour_limit(np.concatenate([field.ravel() for _, field in fields.values()]))
-    for ax, (name, field) in zip(grid.flat, fields.values(), strict=False):
+    limit = colour_limit(np.concatenate(list(fields.values()), axis=None))
+    for ax, (key, field) in zip(grid.flat, fields.items(), strict=False):
         image = show_signed(ax, field, limit)
-        ax.set_title(style.plot_text(name), fontsize=8, pad=3)
+        ax.set_title(style.plot_text(names[key]), fontsize=8, pad=3)
     for ax in grid.flat[len(fields) :]:
         ax.set_axis_off()
     figure.colorbar(image, ax=grid, label="weight", extend="both", aspect=9 * rows)
