@@ -168,7 +168,7 @@ def repair_species(
     members = [each.members for each in species_set.species.values()]
     if all(members) and set().union(*members) == genomes.keys():
         return
-    # A species that was stopped in the making has no representative to compare genomes with.
+    # A new species that was interrupted has no representative yet to compare genomes with.
     founded = [each for each in species_set.species.values() if each.representative is not None]
     species_set.species = {each.key: each for each in founded[: len(genomes)]}
     species_set.speciate(config, genomes, generation)
@@ -279,6 +279,22 @@ class Checkpoint(NamedTuple):
     def is_evaluated(self) -> bool:
         """Whether it was saved after its generation's evaluation, as 2.1 does."""
         return self.best_genome is not None
+
+    def species_under(self, config: neat.Config) -> neat.DefaultSpeciesSet:
+        """The saved species set, with the class and the settings of another config."""
+        old, settings = self.species_set, config.species_set_config
+        sections = (settings, self.config.species_set_config)
+        if all(getattr(each, "target_num_species", "none") != "none" for each in sections):
+            # With a target, the file's threshold is only where 2.1 starts to adjust it.
+            settings.compatibility_threshold = sections[1].compatibility_threshold
+        if type(old) is config.species_set_type:
+            old.species_set_config = settings
+            return old
+        new = config.species_set_type(settings, old.reporters)
+        for name, value in vars(old).items():
+            if name in ("species", "genome_to_species", "indexer") or name.startswith("neat_k2_"):
+                setattr(new, name, value)
+        return new
 
     def minimises(self, fitness_criterion: str) -> bool:
         """Whether a lower fitness was better, which only 2.1 and later allow."""

@@ -1,15 +1,18 @@
-"""Compile kernels with numba, importing it only when the first one is called."""
+"""Compile kernels with numba, importing it only when the first one is called.
+
+A *kernel* is a function that numba turns into machine code, for a loop that Python is too slow for.
+"""
 
 from __future__ import annotations
 
 import ast
 import functools
+import importlib
 import sys
 import warnings
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -24,18 +27,16 @@ def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk."""
     import numba
 
-    # numba notices changes only to a kernel's own file, but the code also holds helpers and
-    # constants from other files. The cache is named after the function, so the name covers them.
+    # numba compiles again only when a kernel's own file changes, though the kernel also holds code
+    # from the files that it imports. It names the cache after the function, so a digest of all
+    # those files in that name makes it notice them too.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    options["no_cfunc_wrapper"] = True
+    options |= {"no_cfunc_wrapper": True, "error_model": "numpy"}
     try:
-        return cast(
-            Function,
-            numba.njit(cache=True, error_model="numpy", **options)(function),
-        )
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
         _warn_of_no_cache()
-        return cast(Function, numba.njit(error_model="numpy", **options)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def summing_kernel(function: Function) -> Function:
@@ -86,18 +87,14 @@ def inlined(function: Function) -> Function:
     return helper(function, forceinline=True)
 
 
-class _LazyModule:
+class lazy_module:
+    """Stands in for a module of kernels until one of them is used."""
+
     def __init__(self, name: str) -> None:
         self._name = name
 
-    @functools.cached_property
-    def _module(self) -> ModuleType:
-        import importlib
-
-        return importlib.import_module(self._name)
-
     def __getattr__(self, attribute: str) -> Any:
-        value = getattr(self._module, attribute)
+        value = getattr(importlib.import_module(self._name), attribute)
         if hasattr(value, "py_func") and value.py_func.__annotations__.get("return") != "None":
             value = _interruptible(value)
         setattr(self, attribute, value)  # later look-ups cost no more than a module's
@@ -105,7 +102,7 @@ class _LazyModule:
 
 
 def _interruptible(compiled: Callable[..., Any]) -> Callable[..., Any]:
-    """numba runs Python code to return an array, and reports a Ctrl-C there as a SystemError."""
+    """Undo numba's turning a Ctrl-C into a SystemError, as it does while returning an array."""
 
     def call(*arguments: Any) -> Any:
         try:
@@ -117,8 +114,3 @@ def _interruptible(compiled: Callable[..., Any]) -> Callable[..., Any]:
             raise (cause or error) from None
 
     return call
-
-
-def lazy_module(name: str) -> Any:
-    """Stand in for a module of kernels until one of them is used."""
-    return _LazyModule(name)

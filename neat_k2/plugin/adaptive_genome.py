@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import neat
 from neat.attributes import FloatAttribute
 from neat.config import ConfigParameter
-from neat.genes import DefaultConnectionGene, DefaultNodeGene
+from neat.genes import BaseGene, DefaultConnectionGene, DefaultNodeGene
 from neat.genome import DefaultGenomeConfig
 
 from neat_k2 import host
@@ -22,14 +22,14 @@ MAX_ADAPTATION = 10.0
 
 
 class _Adapted(FloatAttribute):  # type: ignore[misc]
-    """A weight or bias. The genome mutates these, since the rates depend on how many it has."""
+    """A weight or bias. The genome mutates it, since the rule depends on the genome's size."""
 
-    def mutate_value(self, value: float, config: Any) -> float:
+    def mutate_value(self, value: float, config: DefaultGenomeConfig) -> float:
         return value
 
 
 class _Step:
-    """The step size of an adapted attribute, which starts at that one's `*_mutate_power`."""
+    """A gene attribute for the step of a weight or bias, which starts at its `*_mutate_power`."""
 
     def __init__(self, name: str, adapted: _Adapted) -> None:
         self.name = name
@@ -38,17 +38,19 @@ class _Step:
     def get_config_params(self) -> list[ConfigParameter]:
         return []
 
-    def validate(self, config: Any) -> None:
+    def validate(self, config: DefaultGenomeConfig) -> None:
         if self.init_value(config) < 0:
             raise SettingError(self.adapted.mutate_power_name, "a step size cannot be negative.")
 
-    def init_value(self, config: Any) -> float:
+    def init_value(self, config: DefaultGenomeConfig) -> float:
         return float(getattr(config, self.adapted.mutate_power_name))
 
-    def mutate_value(self, value: float, config: Any) -> float:
+    def mutate_value(self, value: float, config: DefaultGenomeConfig) -> float:
         return value
 
-    def mutate(self, genes: Iterable[Any], config: Any, shared: float, own: float) -> None:
+    def mutate(
+        self, genes: Iterable[BaseGene], config: DefaultGenomeConfig, common: float, own: float
+    ) -> None:
         """Change each step size and then use it, so that selection judges the new one."""
         adapted, power = self.adapted, self.init_value(config)
         rate = getattr(config, adapted.mutate_rate_name)
@@ -56,7 +58,7 @@ class _Step:
         for gene in genes:
             draw = random.random()
             if draw < rate:
-                step = getattr(gene, self.name) * math.exp(random.gauss(shared, own))
+                step = getattr(gene, self.name) * math.exp(random.gauss(common, own))
                 step = min(max(step, SMALLEST_STEP * power), LARGEST_STEP * power)
                 setattr(gene, self.name, step)
                 value = random.gauss(getattr(gene, adapted.name), step)
@@ -65,6 +67,7 @@ class _Step:
                 setattr(gene, adapted.name, adapted.init_value(config))
 
     def extend(self, attributes: list[Any]) -> list[Any]:
+        """A gene's attributes, with its weight or bias adapted and this step added."""
         name = self.adapted.name
         return [*(self.adapted if each.name == name else each for each in attributes), self]
 
@@ -85,7 +88,7 @@ class AdaptiveConnectionGene(DefaultConnectionGene):  # type: ignore[misc]
     def get_config_params(cls) -> list[ConfigParameter]:
         return [*super().get_config_params(), ConfigParameter("step_adaptation", float, 1.0)]
 
-    def crossover(self, gene2: Any) -> Any:
+    def crossover(self, gene2: BaseGene) -> BaseGene:
         child = super().crossover(gene2)
         child.step = (self if child.weight == self.weight else gene2).step
         return child
@@ -97,7 +100,7 @@ class AdaptiveNodeGene(DefaultNodeGene):  # type: ignore[misc]
     _gene_attributes: ClassVar[list[Any]] = _BIAS_STEP.extend(host.gene_attributes(DefaultNodeGene))
     bias_step: float
 
-    def crossover(self, gene2: Any) -> Any:
+    def crossover(self, gene2: BaseGene) -> BaseGene:
         child = super().crossover(gene2)
         child.bias_step = (self if child.bias == self.bias else gene2).bias_step
         return child
@@ -127,7 +130,7 @@ class AdaptiveGenome(neat.DefaultGenome):  # type: ignore[misc]
     def mutate(self, config: DefaultGenomeConfig) -> None:
         super().mutate(config)
         count = len(self.connections) + len(self.nodes)
-        shared = random.gauss(0.0, config.step_adaptation / math.sqrt(2 * count))
+        common = random.gauss(0.0, config.step_adaptation / math.sqrt(2 * count))
         own = config.step_adaptation / math.sqrt(2 * math.sqrt(count))
-        _WEIGHT_STEP.mutate(self.connections.values(), config, shared, own)
-        _BIAS_STEP.mutate(self.nodes.values(), config, shared, own)
+        _WEIGHT_STEP.mutate(self.connections.values(), config, common, own)
+        _BIAS_STEP.mutate(self.nodes.values(), config, common, own)

@@ -19,7 +19,7 @@ from neat_k2.plugin.config.section import defaults_of
 from neat_k2.plugin.new_config import move_to_config
 from neat_k2.plugin.population import Population
 
-# A restore drops the reporters and the reproduction, but keeps the species set and what is on it.
+# Where the run file stood at the checkpoint. It is kept on the species set, which is restored.
 BOOKMARK_ATTRIBUTE = "neat_k2_bookmark"
 
 
@@ -34,7 +34,8 @@ def restore_checkpoint(
     Unlike neat-python's own restore, it brings back the best genome so far, a `seed` in the config
     does not restart the random numbers, and all of a new `config` takes effect. If that is for
     another kind of genome, or has more inputs or outputs, every genome is converted to one that
-    computes the same. The result is a `neat_k2.Population` if the run was one, or turns to K2 here.
+    computes the same. The result is a `neat_k2.Population` if the run was one, or if its genomes
+    become K2 genomes here.
 
     A checkpoint is a pickle, and loading one can run any code: restore only your own.
     """
@@ -77,7 +78,7 @@ def _best_so_far(saved: host.Checkpoint) -> Genome | None:
 def _add_newer_keys(config: neat.Config) -> None:
     """A later neat-python or neat-k2 reads settings that the saved config does not have."""
     tables = {role: table_of(role, getattr(config, f"{role}_type")) for role in STOCK_PARTS}
-    for role, table in (tables | {"genome": keys.GENOME_2_1}).items():
+    for role, table in (tables | {"genome": keys.DISTANCE_TERMS}).items():
         settings = getattr(config, f"{role}_config")
         for name, default in defaults_of(table).items():
             if hasattr(settings, "__dict__") and not hasattr(settings, name):

@@ -24,7 +24,8 @@ from neat_k2.network.view import Connection, NeatView, Neuron
 from neat_k2.plugin.config.k2 import K2GenomeConfig
 
 PICKLE_FORMAT = 2
-# neat.nn reads one genome at a time, and a view can be a hundred times the size of its genes.
+# A view lists every connection, and can be a hundred times the size of the genes. So only the last
+# few are kept, which is enough for neat.nn, as it reads one genome at a time.
 _view = functools.lru_cache(maxsize=4)(NeatView)
 
 
@@ -99,6 +100,7 @@ class K2Genome(K2Base):
         fitness_criterion: str = "max",
     ) -> None:
         first, second = genome1.fitness or 0.0, genome2.fitness or 0.0
+        # `second != second` holds for a NaN, which counts as the less fit.
         better = first < second if fitness_criterion == "min" else first > second
         fitter, mate = (genome1, genome2) if better or second != second else (genome2, genome1)
         variation = _settings(config).variation
@@ -193,6 +195,7 @@ class K2Genome(K2Base):
             self.genes = Genes(k, table, *rest)
 
 
+# Explain what is missing: the parts of a blank genome, and the methods of a stock one.
 for _name in ("genes", "activation", "substrate"):
     _advice = "Call genome.configure_new(config.genome_config), or use K2Genome.from_genes."
     setattr(K2Genome, _name, Lacking(f"This K2Genome has no {_name} yet. {_advice}"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+import neat
 
 from neat_k2 import host
 from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
@@ -16,9 +16,9 @@ from neat_k2.plugin.conversion import convert
 def move_to_config(
     saved: host.Checkpoint, best: Genome | None, config: Config
 ) -> tuple[host.Checkpoint, Genome | None]:
-    """The checkpoint and its best genome, fit to go on under `config`. `saved` is used up."""
+    """The checkpoint and its best genome, changed in place to suit `config`."""
     old = saved.config
-    saved = saved._replace(species_set=_species_set_for(config, saved))
+    saved = saved._replace(species_set=saved.species_under(config))
     species = list(saved.species_set.species.values())
     if host.direction(config) != host.direction(old):
         best = None
@@ -26,7 +26,7 @@ def move_to_config(
             each.fitness_history = []
         _forget_what_was_learnt(saved.species_set)
 
-    # By identity: a reporter's copy of the best genome has the key of the genome that it copies.
+    # Keys cannot tell these apart: a reporter's copy of the best genome has the original's key.
     held = [*saved.genomes.values(), *(each.representative for each in species), best]
     genomes = {id(genome): genome for genome in held if genome is not None}
     if _needs_converting(old, config):
@@ -57,7 +57,7 @@ def _needs_converting(old: Config, new: Config) -> bool:
         except GenomeError:
             return True
         return False
-    # Allowing loops from now on is the user's choice. Forbidding those that exist cannot work.
+    # A config may start to allow loops. To forbid them is an error, which `convert` explains.
     return _outline(old) != _outline(new) or after.feed_forward > before.feed_forward
 
 
@@ -74,25 +74,7 @@ def _converted(genome: Genome, old: Config, new: Config) -> Genome:
         raise GenomeError(f"Genome {genome.key}: {error}") from None
 
 
-def _species_set_for(config: Config, saved: host.Checkpoint) -> Any:
-    """The saved species under the new config. A species set holds on to its own section."""
-    old, settings = saved.species_set, config.species_set_config
-    sections = (settings, saved.config.species_set_config)
-    if all(getattr(each, "target_num_species", "none") != "none" for each in sections):
-        # With a target, the file's threshold is only where neat-python 2.1 starts to adjust it.
-        settings.compatibility_threshold = sections[1].compatibility_threshold
-    cls = vars(config)["species_set_type"]
-    if type(old) is cls:
-        old.species_set_config = settings
-        return old
-    new = cls(settings, old.reporters)
-    for name, value in vars(old).items():
-        if name in ("species", "genome_to_species", "indexer") or name.startswith("neat_k2_"):
-            setattr(new, name, value)
-    return new
-
-
-def _forget_what_was_learnt(species_set: Any) -> None:
+def _forget_what_was_learnt(species_set: neat.DefaultSpeciesSet) -> None:
     """Empty what `memory.remembered` keeps, since it describes the genomes as they were."""
     for name, value in vars(species_set).items():
         if name.startswith("neat_k2_") and isinstance(value, tuple):

@@ -106,7 +106,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
         ]
         told.update({finding.cause: now for finding in due})
         news = list(map(str, due))
-        # Looking takes a moment, so it is done only in generations 1, 2, 4, 8 and so on.
+        # The speed test takes a moment, so it is made only in generations 1, 2, 4, 8 and so on.
         if "speed" not in told and now.bit_count() == 1:
             seconds = self.history[-1].seconds or 0.0
             if hint := speed_hint(self._members, config, seconds):

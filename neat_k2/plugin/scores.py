@@ -20,7 +20,7 @@ from neat_k2.history.values import is_plain
 _collecting_in: ContextVar[int | None] = ContextVar("collecting_in", default=None)
 
 
-def score(genome: Any, /, **scores: Any) -> None:
+def score(genome: Genome, /, **scores: Any) -> None:
     """Attach named results to a genome, in `genome.scores`. They play no part in selection.
 
         neat_k2.score(genome, accuracy=0.93, steps=212)
@@ -39,7 +39,8 @@ def score(genome: Any, /, **scores: Any) -> None:
             RuntimeWarning,
             stacklevel=2,
         )
-    genome.scores = {**getattr(genome, "scores", {}), **plain}  # a copy may share the old dict
+    # A new dict, since a copy of the genome may hold the old one.
+    genome.scores = {**getattr(genome, "scores", {}), **plain}  # type: ignore[union-attr]
 
 
 @contextlib.contextmanager

@@ -15,8 +15,8 @@ from neat_k2.plugin.config.values import closest
 
 MAX_BYTES = 50_000_000
 _HEADER = re.compile(r"\[\s*(?P<header>[^\]]*?)\s*\]")
-# Web pages and word processors bring curly quotes, dashes for minus signs and invisible marks.
-# In a Windows code page they are not UTF-8, and arrive as U+DC00 plus their byte.
+# Text pasted from web pages and word processors has curly quotes, dashes for minus signs and
+# invisible marks. Saved in a Windows code page, each of them is decoded as U+DC00 plus its byte.
 _PASTED = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2013\u2212\xa0\udc91\udc92\udc93\udc94\udc96\udca0",
     "''\"\"-- ''\"\"- ",
@@ -48,10 +48,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 class ConfigFile:
-    """The sections of one config, whatever the case of their names.
-
-    `strict` is for a file that a person wrote, and not for the text that a run file keeps.
-    """
+    """The sections of one config, whatever the case of their names. `strict` is as in Section."""
 
     def __init__(self, text: str, source: str, strict: bool) -> None:
         self.source = source
@@ -75,7 +72,7 @@ class ConfigFile:
         return [name for name in self._parser.sections() if self._parser.has_option(name, key)]
 
     def refuse_misspelt_sections(self, known: Collection[str]) -> None:
-        """Other sections are the user's own, unless they are nearly one that is missing."""
+        """Unknown sections are the user's own, unless one nearly spells a missing section."""
         for name in self._names.values() if self.strict else ():
             likely = closest(name, known, 0.86) or closest(f"Default{name}", known, 1)
             if likely and likely not in self:

@@ -17,7 +17,7 @@ from neat_k2.encoding.settings import Settings, WeightSettings
 from neat_k2.encoding.variation import Variation
 from neat_k2.errors import ConfigWarning, SettingError
 from neat_k2.network.aggregations import K2Aggregations
-from neat_k2.plugin.config.keys import GENOME_2_1, K2_GENOME, K2_ONLY, LAYOUT, STOCK_GENOME
+from neat_k2.plugin.config.keys import DISTANCE_TERMS, K2_GENOME, K2_ONLY, LAYOUT, STOCK_GENOME
 from neat_k2.plugin.config.section import Section, defaults_of, refusal
 from neat_k2.plugin.config.values import as_text, optional, probability
 
@@ -43,13 +43,12 @@ class K2GenomeConfig(K2ConfigBase):
         for name, value in section.read_genome(K2_GENOME).items():
             self._store(name, value)
         try:
-            _ = self.variation
+            _ = self.variation  # which checks the keys against one another
         except SettingError as error:
             raise section.error(error.key, error.problem) from None
         if unused := self._settings_without_effect():
             section.remarks.append(f"K2 genomes ignore {'; '.join(unused)}.")
-        # Called by neat.Config. load_config does this itself, once a subclass has taken its keys.
-        if section is not params:
+        if section is not params:  # neat.Config is the caller, so load_config will not do this
             section.drop_unknown(K2_GENOME, refuse_misplaced=False)
             if section.remarks:
                 warnings.warn(section.warning, ConfigWarning, stacklevel=4)
@@ -83,7 +82,7 @@ class K2GenomeConfig(K2ConfigBase):
 
     @property
     def aggregation_function_defs(self) -> AggregationFunctionSet:
-        """`neat.nn` asks this for each neuron, which is our one chance to see what it runs."""
+        """The config's aggregations, which also notice which genome `neat.nn` is building."""
         return K2Aggregations(self)
 
     @aggregation_function_defs.setter
@@ -149,10 +148,10 @@ class K2GenomeConfig(K2ConfigBase):
     def _settings_without_effect(self) -> list[str]:
         """The stock settings that K2 lacks, where they would have changed a stock run."""
         unused = []
-        reachable = {self.aggregation_default} - {"random"}
-        if not reachable or self.aggregation_mutate_rate:
-            reachable.update(self.aggregation_options)
-        if reachable != {"sum"}:
+        possible = {self.aggregation_default} - {"random"}
+        if not possible or self.aggregation_mutate_rate:
+            possible.update(self.aggregation_options)
+        if possible != {"sum"}:
             unused.append("aggregation_* (a neuron always sums its inputs)")
         if self._varies("response"):
             unused.append("response_* (it is always 1, and the weights do its work)")
@@ -166,7 +165,7 @@ class K2GenomeConfig(K2ConfigBase):
             unused.append("enabled_* (conn_add_prob and conn_delete_prob set and clear cells)")
         return unused + [
             f"{name} (their distance has no such term)"
-            for name, key in GENOME_2_1.items()
+            for name, key in DISTANCE_TERMS.items()
             if getattr(self, name)
             not in (key.default, str(self.compatibility_disjoint_coefficient))
         ]

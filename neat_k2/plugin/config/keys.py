@@ -1,4 +1,7 @@
-"""Every config key that neat-k2 knows: how to read it, and its default."""
+"""Every config key that neat-k2 knows: how to read it, and its default.
+
+A *family* is a set of keys with one prefix, such as `weight_init_mean` and `weight_max_value`.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +24,8 @@ MAX_PINS = 1_000_000
 
 
 class Key(NamedTuple):
+    """How to read one key, and its value when the file leaves it out."""
+
     read: Reader
     default: Any = REQUIRED
 
@@ -77,8 +82,8 @@ NEAT: Table = {
     "no_fitness_termination": Key(boolean, False),
     "seed": Key(optional(whole()), None),
 }
-SPECIES: Table = {"compatibility_threshold": Key(number(0, infinite=True), 3.0)}
-SPECIES_2_1: Table = {
+SPECIES: Table = {
+    "compatibility_threshold": Key(number(0, infinite=True), 3.0),
     "target_num_species": Key(values.word_or("none", whole(1)), "none"),
     "threshold_adjust_rate": Key(number(0), 0.1),
     "threshold_min": Key(number(0), 0.1),
@@ -93,15 +98,12 @@ REPRODUCTION: Table = {
     "elitism": Key(whole(0), 0),
     "survival_threshold": Key(probability, 0.2),
     "min_species_size": Key(whole(0), 1),
-}
-REPRODUCTION_2_1: Table = {
     "fitness_sharing": Key(values.choice("normalized", "canonical"), "normalized"),
     "spawn_method": Key(values.choice("smoothed", "proportional"), "smoothed"),
     "interspecies_crossover_prob": Key(probability, 0.0),
 }
 K2_REPRODUCTION: Table = {
     **REPRODUCTION,
-    **REPRODUCTION_2_1,
     "recombination": Key(_strategy, "guided"),
     "mixing": Key(values.choice("discrete", "average"), "average"),
     "num_parents": Key(whole(1), 2),
@@ -141,13 +143,12 @@ STOCK_GENOME: Table = {
     "enabled_rate_to_true_add": Key(number(-1, 1), 0.0),
     "enabled_rate_to_false_add": Key(number(-1, 1), 0.0),
 }
-GENOME_2_1: Table = {
+# Terms of a stock genome's distance that K2's does not have.
+DISTANCE_TERMS: Table = {
     "compatibility_excess_coefficient": Key(values.word_or("auto", number(0)), "auto"),
     "compatibility_include_node_genes": Key(boolean, True),
     "compatibility_enable_penalty": Key(number(0), 1.0),
 }
-# The keys that neat-python 2.1 added. They are read on every version.
-SINCE_2_1: Table = SPECIES_2_1 | REPRODUCTION_2_1 | GENOME_2_1
 
 LAYOUT: Table = {
     "k": Key(optional(whole()), None),
@@ -158,7 +159,7 @@ LAYOUT: Table = {
     "output_locations": Key(optional(values.points), None),
     "bias_location": Key(optional(values.point), None),
 }
-# A new field of Settings becomes a key without being named here.
+# Every other field of Settings is a key that only K2 has.
 K2_ONLY: Table = LAYOUT | {
     field.name: _setting(field.name)
     for field in dataclasses.fields(Settings)
@@ -166,17 +167,17 @@ K2_ONLY: Table = LAYOUT | {
 }
 K2_GENOME: Table = {
     **STOCK_GENOME,
-    **GENOME_2_1,
+    **DISTANCE_TERMS,
     "initial_connection": Key(values.connection, "full_direct"),
     **K2_ONLY,
 }
 
-# The stock section that each key belongs in.
+# Each section's keys. The genome's section may have K2's keys under its stock name too.
 SECTIONS: dict[str, Table] = {
     "NEAT": NEAT,
     "DefaultGenome": K2_GENOME,
-    "DefaultSpeciesSet": SPECIES | SPECIES_2_1,
+    "DefaultSpeciesSet": SPECIES,
     "DefaultStagnation": STAGNATION,
-    "DefaultReproduction": REPRODUCTION | REPRODUCTION_2_1,
+    "DefaultReproduction": REPRODUCTION,
     "K2Reproduction": K2_REPRODUCTION,
 }

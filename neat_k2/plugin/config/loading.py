@@ -10,10 +10,11 @@ from typing import Any
 import neat
 from neat.config import UnknownConfigItemError
 
+from neat_k2 import host
 from neat_k2.errors import ConfigError, ConfigWarning, SettingError
 from neat_k2.plugin.config import keys
 from neat_k2.plugin.config.file import ConfigFile, read_text
-from neat_k2.plugin.config.section import Section, clean, defaults_of, texts_of
+from neat_k2.plugin.config.section import Section, defaults_of, texts_of
 from neat_k2.plugin.k2_genome import K2Genome
 from neat_k2.plugin.reproduction import K2Reproduction
 
@@ -93,7 +94,7 @@ def _build(
     tables = {role: table_of(role, classes[role]) for role in names} | {"neat": keys.NEAT}
     sections = {role: file.section(*each) for role, each in names.items()}
     sections |= {"neat": file.section("NEAT"), "genome": _genome_section(file, classes["genome"])}
-    homeless = _override(sections, tables, overrides)
+    unplaced = _override(sections, tables, overrides)
 
     # neat.Config's own constructor reads only files, and only those with every key.
     config = neat.Config.__new__(neat.Config)
@@ -102,16 +103,17 @@ def _build(
     missing = []
     for role, stock in STOCK_PARTS.items():
         section = sections[role]
-        section.fallbacks = texts_of(defaults_of(tables[role]) | homeless)
+        section.fallbacks = texts_of(defaults_of(tables[role]) | unplaced)
         setattr(config, f"{role}_config", _parse_part(classes[role], section, tables[role]))
-        homeless = {key: value for key, value in homeless.items() if key not in section.asked}
-        unset = [key for key in keys.SECTIONS[stock] if key not in {*section, *keys.SINCE_2_1}]
+        unplaced = {key: value for key, value in unplaced.items() if key not in section.asked}
+        unset = [key for key in keys.SECTIONS[stock] if key not in {*section, *host.KEYS_SINCE_2_1}]
         if unset and not any(name in file for name in names[role]):
             used = ", ".join(f"{key} = {section.fallbacks[key]}" for key in unset)
             missing.append(f"no [{stock}] section, so it uses {used}")
     if issubclass(classes["reproduction"], K2Reproduction):
-        sections["reproduction"].remark_on_changed(keys.REPRODUCTION_2_1, "by K2Reproduction")
-    for key, value in homeless.items():
+        ignored = [key for key in keys.REPRODUCTION if key in host.KEYS_SINCE_2_1]
+        sections["reproduction"].remark_on_changed(ignored, "by K2Reproduction")
+    for key, value in unplaced.items():
         sections["genome"].override(key, value)
     config.genome_config = _parse_genome(classes["genome"], sections["genome"])
 
@@ -136,19 +138,19 @@ def _section_names(cls: type) -> list[str]:
 
 
 def _genome_section(file: ConfigFile, genome: type) -> Section:
-    """The nearest section that is whole, with any nearer ones that only add keys to it."""
+    """The sections of the class and its bases together, up to the first that has num_inputs."""
     names = [*_section_names(genome), "DefaultGenome"]
-    whole = file.sections_with("num_inputs")
+    complete = file.sections_with("num_inputs")
     for count, name in enumerate(names, 1):
-        if name.lower() in map(str.lower, whole):
+        if name.lower() in map(str.lower, complete):
             return file.section(*names[:count])
     if any(name in file for name in names):
         return file.section(*names)
-    if len(whole) != 1:
+    if len(complete) != 1:
         wanted = " or ".join(f"[{name}]" for name in dict.fromkeys((names[0], "DefaultGenome")))
         raise ConfigError(f"{file.source} has no {wanted} section. Add one.")
-    section = file.section(whole[0])
-    spiking = whole[0] == "IZGenome"
+    section = file.section(complete[0])
+    spiking = complete[0] == "IZGenome"
     advice = "neat.iznn.IZGenome for spiking networks" if spiking else "... to evolve another class"
     section.remarks.append(f"is read as {names[0]}'s section. Pass genome={advice}.")
     return section
@@ -157,8 +159,8 @@ def _genome_section(file: ConfigFile, genome: type) -> Section:
 def _override(
     sections: Mapping[str, Section], tables: Mapping[str, keys.Table], overrides: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Put each keyword in its section. Return those that neither a table nor the file places."""
-    homeless = {}
+    """Put each keyword in its section. Return the rest, which may be for a user's own class."""
+    unplaced = {}
     for key, value in overrides.items():
         homes = [sections[role] for role, table in tables.items() if key in table]
         homes += [section for section in sections.values() if key in section]
@@ -168,8 +170,8 @@ def _override(
         elif homes:
             homes[0].override(key, value)
         else:
-            homeless[key] = value
-    return homeless
+            unplaced[key] = value
+    return unplaced
 
 
 def _read_neat(section: Section) -> dict[str, Any]:
@@ -182,16 +184,15 @@ def _read_neat(section: Section) -> dict[str, Any]:
 
 
 def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
-    section.update({key: clean(text) for key, text in section.items()})
-    section.update(texts_of(section.read(table)))
-    section.asked.clear()
+    section.tidy(section.read(table))
     try:
         return _parse(cls, section)
     except ConfigError as error:
         if not isinstance(error.__cause__, UnknownConfigItemError):
             section.refuse_typos({*table, *section.asked})
             raise
-    # The class has asked for all of its keys by now, unless it read a copy of the section.
+    # The class refused a key that it does not take. Those that it does take are now in `asked`,
+    # unless it read a copy of the section.
     section.drop_unknown(set(section.asked or table))
     return _parse(cls, section)
 
@@ -199,13 +200,11 @@ def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
 def _parse_genome(genome: Any, section: Section) -> Any:
     # K2GenomeConfig reads the text itself; stock classes need it tidy and complete.
     if not issubclass(genome, K2Genome):
-        table = keys.STOCK_GENOME | keys.GENOME_2_1
-        section.update({key: clean(text) for key, text in section.items()})
-        section.update(texts_of(defaults_of(table) | section.read_genome(table)))
-        section.asked.clear()
+        table = keys.STOCK_GENOME | keys.DISTANCE_TERMS
+        section.tidy(defaults_of(table) | section.read_genome(table))
     parsed = _parse(genome, section)
     known = {*keys.STOCK_GENOME, *keys.K2_ONLY, *section.asked, *getattr(parsed, "__dict__", ())}
-    # neat-python skips any key in this section, so working files have other sections' keys here.
+    # neat-python ignores unknown keys in this section, so a misplaced one is no error here.
     section.drop_unknown(known, refuse_misplaced=False)
     return parsed
 

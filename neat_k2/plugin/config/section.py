@@ -7,29 +7,30 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from neat_k2.errors import ConfigError
-from neat_k2.plugin.config.keys import FAMILIES, REQUIRED, SECTIONS, SINCE_2_1, Table
+from neat_k2.host import KEYS_SINCE_2_1
+from neat_k2.plugin.config.keys import FAMILIES, REQUIRED, SECTIONS, Table
 from neat_k2.plugin.config.values import as_text, closest
 
+# The section that each key belongs in.
 _HOMES = {key: name for name, table in reversed(SECTIONS.items()) for key in table}
 
 
 class Section(dict[str, Any]):
-    """The dict that a class's `parse_config` receives. It notes which keys the class asks for.
+    """The dict that a class's `parse_config` receives, with what is needed for good messages.
 
-    `place` says where the section is, for messages, and `places` where each key that the user
-    gave is. `get` finds `fallbacks` too, which are left out of the dict because neat-python
-    refuses keys that a class does not take. `remarks` become one warning.
+    `strict` is for a file that a person wrote, and not for the text that a run file keeps.
     """
 
     def __init__(self, place: str, texts: Mapping[str, Any], strict: bool = True) -> None:
         super().__init__(texts)
-        self.place = place
         self.strict = strict
-        self.places = dict.fromkeys(texts, place)
-        self.overridden: set[str] = set()
+        self.place = place  # the file and the section
+        self.places = dict.fromkeys(texts, place)  # the same for each key, with its line
+        self.overridden: set[str] = set()  # the keys that came as arguments of load_config
+        # Defaults that only `get` finds, since neat-python refuses keys that a class does not take.
         self.fallbacks: dict[str, str] = {}
-        self.asked: set[str] = set()
-        self.remarks: list[str] = []
+        self.asked: set[str] = set()  # the keys that the class has looked up
+        self.remarks: list[str] = []  # they become one warning
 
     def get(self, key: str, default: Any = None) -> Any:
         self.asked.add(key)
@@ -46,6 +47,11 @@ class Section(dict[str, Any]):
         self[key], self.places[key] = as_text(value), f"{self.place} argument"
         self.overridden.add(key)
 
+    def tidy(self, found: Mapping[str, Any]) -> None:
+        """Spell every value as neat-python expects, before a class's `parse_config` reads it."""
+        self.update({key: clean(text) for key, text in self.items()} | texts_of(found))
+        self.asked.clear()
+
     def read(self, table: Table, shapes_networks: bool = False) -> dict[str, Any]:
         """The values of the table's keys that this section sets.
 
@@ -54,19 +60,19 @@ class Section(dict[str, Any]):
         """
         found = {}
         for name, key in table.items():
-            if name in self:
-                text = clean(self[name])
-                try:
-                    found[name] = key.read(text)
-                except ValueError as error:
-                    found[name] = None if self.strict else _as_given(name, text, key.default)
-                    if found[name] is None:
-                        if self.strict or shapes_networks or key.default is REQUIRED:
-                            raise self.error(name, refusal(text, error)) from None
-                        found[name] = key.default
-            elif key.default is REQUIRED:
-                self.refuse_typos(table)
-                raise self.error(name, f"this key is missing. Add a line `{name} = ...`.")
+            if name not in self:
+                if key.default is REQUIRED:
+                    self.refuse_typos(table)
+                    raise self.error(name, f"this key is missing. Add a line `{name} = ...`.")
+                continue
+            text = clean(self[name])
+            try:
+                found[name] = key.read(text)
+            except ValueError as error:
+                given = None if self.strict else _as_given(name, text, key.default)
+                if given is None and (self.strict or shapes_networks or key.default is REQUIRED):
+                    raise self.error(name, refusal(text, error)) from None
+                found[name] = key.default if given is None else given
         return found
 
     def read_genome(self, table: Table) -> dict[str, Any]:
@@ -87,16 +93,17 @@ class Section(dict[str, Any]):
         return found
 
     def refuse_typos(self, known: Collection[str]) -> None:
+        """Raise ConfigError for a key that looks like a misspelling of a known one."""
         for key in sorted(self.keys() - known - _HOMES.keys()) if self.strict else ():
-            # Beside the key that it resembles, it is more likely the user's own than a slip.
+            # If the key that it resembles is there too, only a very close match is a slip.
             if closest(key, set(known) - self.places.keys(), 0.8) or closest(key, known, 0.93):
                 raise self.error(key, _unknown(key, known))
 
     def drop_unknown(self, known: Collection[str], refuse_misplaced: bool = True) -> None:
-        """Refuse the other keys that look like mistakes. The rest may be the script's own."""
+        """Refuse unknown keys that look like mistakes, and drop the rest with a remark."""
         self.refuse_typos(known)
         unknown = [key for key in self.places if key in self and key not in known]
-        too_new = [key for key in unknown if key in SINCE_2_1]
+        too_new = [key for key in unknown if key in KEYS_SINCE_2_1]
         own = [key for key in unknown if key not in too_new]
         for key in own if self.strict else ():
             if key in self.overridden or (refuse_misplaced and key in _HOMES):
@@ -110,9 +117,9 @@ class Section(dict[str, Any]):
             self.remarks.append(f"{_are_ignored(own)}: this section has no such keys.")
 
     def remark_on_changed(self, ignored: Collection[str], why: str) -> None:
-        """These keys of 2.1 have no effect, which matters only if they were changed."""
-        defaults = texts_of(defaults_of(SINCE_2_1))
-        if changed := [key for key in ignored if key in self and self[key] != defaults[key]]:
+        """Say that these keys have no effect, unless they only repeat their defaults."""
+        defaults = {key: as_text(SECTIONS[_HOMES[key]][key].default) for key in ignored}
+        if changed := [key for key, text in defaults.items() if self.get(key, text) != text]:
             self.remarks.append(f"{_are_ignored(changed)} {why}.")
 
     @property
@@ -127,6 +134,7 @@ def clean(text: object) -> str:
 
 
 def refusal(text: str, error: ValueError) -> str:
+    """A whole sentence from a reader's error."""
     if not text:
         return f"the value is empty, but it {error}."
     shown = text if len(text) <= 60 else f"{text[:57]}..."
@@ -142,7 +150,7 @@ def defaults_of(table: Table) -> dict[str, Any]:
 
 
 def _as_given(name: str, text: str, default: object) -> Any:
-    """A value outside our range that neat-python may have run with; None if it cannot have."""
+    """A value that we would refuse but neat-python accepts, or None if it refuses it too."""
     if name in ("num_inputs", "num_outputs") or isinstance(default, bool):
         return None
     if isinstance(default, tuple):

@@ -24,7 +24,7 @@ FitnessFunction = Callable[[Any, Any], float]
 
 # The global generators belong to the whole process, so its threads take turns with them.
 _GENERATORS = threading.RLock()
-# Locked for good in a local worker whose script has been killed, so no more evaluations start.
+# A local worker takes this lock for good once its script is killed, to start no more evaluations.
 MAY_START = threading.Lock()
 
 
@@ -47,7 +47,7 @@ class Finished(NamedTuple):
 
 @dataclass
 class Chunk:
-    """Some genomes to evaluate. One opaque object, which Dask does not search for futures."""
+    """Some genomes to evaluate. Dask would search a plain list of them, which is slow."""
 
     function: FitnessFunction
     config: Config
@@ -65,7 +65,7 @@ class Chunk:
                 stack.enter_context(generators_restored())
             for index, genome in enumerate(self.genomes):
                 if self.seeds is not None:
-                    # Both are Mersenne Twisters: equal seeds could give them equal streams.
+                    # Both use one algorithm, so with one seed they could give the same numbers.
                     random.seed(self.seeds[index])
                     np.random.seed(self.seeds[index] >> 32)
                 outcomes.append(self._evaluate(genome))

@@ -28,10 +28,9 @@ from neat_k2.plugin.evaluation.chunk import (
 from neat_k2.plugin.evaluation.pool import LocalPool, usable_cores
 from neat_k2.plugin.evaluation.results import Results
 
-# A Dask task costs about 10 ms, which a chunk of this length hides.
-CHUNK_SECONDS = 0.1
-FIRST_CHUNKS = 64
-RESTARTS = 2
+CHUNK_SECONDS = 0.1  # long enough to hide the 10 ms that Dask spends on each task
+FIRST_CHUNKS = 64  # in the first generation, before any evaluation has been timed
+RESTARTS = 2  # of dead workers, before looking for the genome that kills them
 # A wait is made of short ones, because Ctrl-C does not interrupt one on Windows.
 WAIT_SECONDS = 0.5
 WAITS_BETWEEN_WORKER_COUNTS = 4
@@ -161,7 +160,7 @@ class Evaluator:
             if not (chunks := self._run_on_pool(chunks, results)):
                 return
             warnings.warn("A worker process died; its work is run again.", RuntimeWarning, 3)
-        # Workers keep dying. If they can do no work at all, no genome is to blame.
+        # Workers keep dying. If they die even on an empty chunk, no genome is to blame.
         if self._run_on_pool([Chunk(self.function, chunks[0].config, [], None, {})], results):
             raise EvaluationError(
                 "The worker processes die as they start. Put the script's run under "
@@ -174,6 +173,7 @@ class Evaluator:
                 results.add(single, Finished([crash], {}))
 
     def _run_on_pool(self, chunks: list[Chunk], results: Results) -> list[Chunk]:
+        """`_run_on` our own processes, which are kept for next time only if all went well."""
         pool = self._pool or LocalPool(self._workers)
         self._pool = None
         try:

@@ -43,7 +43,7 @@ class LocalPool(ProcessPoolExecutor):
                 worker = psutil.Process(process.pid)
                 worker.suspend()  # or it would go on to the next genome, and start more programs
                 _kill_children(worker)
-        # Only now, since the pool ends all of its workers as soon as one dies.
+        # Kill the workers only now: as soon as one dies, the pool ends all the others.
         for process in processes:
             process.kill()
         self.shutdown(cancel_futures=True)
