@@ -1,8 +1,9 @@
-"""The aggregations of a K2 config, which is where `neat.nn` lets a genome and its config meet.
+"""A K2 config's aggregations, through which it sees what `neat.nn` builds.
 
 `neat.nn` reads `genome.connections` without saying which config they are for. But it then asks the
-config for each neuron's aggregation, by a name that came from the genome. That is the config's
-chance to refuse a genome of another layout, and to log the inputs of one that it listens to.
+config for each neuron's aggregation, by a name that came from the genome. Ours is a `SumName`,
+which knows its genome. So the config can refuse a genome that was laid out for other inputs, and
+can log the inputs that a genome is run on.
 """
 
 from __future__ import annotations

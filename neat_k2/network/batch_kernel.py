@@ -1,4 +1,7 @@
-"""Kernels that run a program of sums in many lanes at once, with the results of `tick`."""
+"""Kernels that run a program on many rows, or many sets of weights, side by side.
+
+Each gets one *lane* of the processor's vectors. The results are exactly those of `tick`.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
-"""The substrate's blocks of neurons, divided only as far as some genes need.
+"""Divide the substrate into blocks of neurons, only as finely as some genes need.
 
-A block is a cell of some level. It is divided into its k parts on first use, unless nothing can
-tell its neurons apart: then it is one UNIFORM neuron, or one DRIVEN by an input or the bias.
+A *block* is a cell of any level. It is divided into its k parts when it is first needed. But if
+nothing can tell its neurons apart, it stays one UNIFORM neuron, or one DRIVEN by an input or the
+bias. A *mark* is a cell that has an activation function of its own.
 """
 
 from __future__ import annotations

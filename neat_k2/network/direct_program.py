@@ -1,4 +1,4 @@
-"""Programs for direct genomes, which give neat-python's own results."""
+"""Programs for direct genomes, such as neat-python's own, with the same results as `neat.nn`."""
 
 from __future__ import annotations
 
@@ -48,6 +48,7 @@ def compile_direct(
     weights: list[float] = []
 
     def close(function: int) -> int:
+        """Make one operation of the edges that were added since the last. Returns its slot."""
         operations.extend((len(sources), function))
         return bias_slot + len(operations) // 2
 
@@ -55,7 +56,8 @@ def compile_direct(
         order = _in_order(incoming)
         results = slots
     else:
-        # As in RecurrentNetwork, a node with no incoming connection stays 0.
+        # Each node is read from a copy of its last value. As in RecurrentNetwork, one with no
+        # incoming connection stays 0.
         order = [node for node, edges in incoming.items() if edges]
         results = {}
         for node in incoming:

@@ -1,7 +1,7 @@
 """Compile flat genes: one matrix without links, with a cell for each pin and each neuron.
 
-`compile_kernel` gives the same network. Most runs need only this, which numba compiles in a tenth
-of the time.
+The kernels for nested genes give the same network. But most runs need only this one, which numba
+compiles in a tenth of the time.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from neat_k2.network.functions import IDENTITY
 from neat_k2.network.program import CONNECTED, DISCONNECTED, HAS_LINKS
 
 # For each cell: the slot that others READ, its FUNCTION, the FIRST row of its weights, and the cell
-# that it is the SAME as: k stands for all that nothing feeds.
+# that it is the SAME as. All the neurons that nothing feeds are the same as an extra cell, k.
 READ, FUNCTION, FIRST, SAME = range(4)
 NONE, NEEDED = -1, -2
 
@@ -56,6 +56,7 @@ def compile_flat(
         if side == ABOVE or cells[source, READ] >= 0:
             rows[row, 0], rows[row, 1], cells[target, FIRST] = source, cells[target, FIRST], row
 
+    # Find the neurons that the outputs need.
     outputs = len(output_codes)
     needed, count = np.empty(outputs + len(table), np.int64), outputs
     for output in range(outputs):
@@ -75,11 +76,8 @@ def compile_flat(
     copies = 0 if feed_forward else neurons
     length, edges = copies + neurons + outputs, copies + count
     operations, sources = np.empty((length, 2), np.uint32), np.empty(edges, np.uint32)
-    weights, constants, names = (
-        np.empty(edges),
-        np.empty(edges, np.uint32),
-        np.empty(length, np.int64),
-    )
+    weights, constants = np.empty(edges), np.empty(edges, np.uint32)
+    names = np.empty(length, np.int64)
     neuron = 0
     for place in range(k + 1):
         cell = place - 1 if place else k
@@ -91,11 +89,8 @@ def compile_flat(
         neuron = operation - copies
         if 0 <= neuron < neurons:
             cell = needed[neuron]
-            function, name, row = (
-                cells[cell, FUNCTION],
-                k + cell if cell < k else 1,
-                cells[cell, FIRST],
-            )
+            function, row = cells[cell, FUNCTION], cells[cell, FIRST]
+            name = k + cell if cell < k else 1
             while row != NONE:
                 source = cells[cells[rows[row, 0], SAME], READ]
                 sources[edge], weights[edge], constants[edge] = source, table[row, WEIGHT], row + 1

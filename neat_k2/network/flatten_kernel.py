@@ -42,7 +42,7 @@ def flatten(
             node_slots[node_count] = slot
             node_count += 1
 
-    # A sum that reads only one slot is that slot times a scale, however many paths lead there.
+    # Shortcut each sum that comes down to a single slot: it is that slot times a scale.
     only, scales = np.empty(len(keys), np.int64), np.empty(len(keys))
     edge = 0
     for slot in range(len(keys)):

@@ -106,6 +106,6 @@ class NetworkGroup:
 
 
 def _is_ones_and_zeros(index: Ints) -> bool:
-    """Whether this must be meant as a mask. [0, 1] and [1, 0] are fair lists of indices."""
+    """Whether this must be meant as a mask. [0, 1] and [1, 0] may well be indices."""
     values = index.ravel().tolist()
     return len(values) > len(set(values)) and set(values) <= {0, 1}

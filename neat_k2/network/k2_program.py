@@ -15,10 +15,10 @@ from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.functions import CODES, IDENTITY
 from neat_k2.network.program import CONNECTED, HAS_LINKS, Indices, Program
-from neat_k2.network.templates import RECENT, make_template
+from neat_k2.network.templates import make_template, recent_template
 
 _flat = lazy_module("neat_k2.network.flat_kernel")
-_nested = lazy_module("neat_k2.network.compile_kernel")
+_nested = lazy_module("neat_k2.network.schedule_kernel")
 _NO_MARKS = np.empty((0, 3), np.int64)
 
 
@@ -58,7 +58,8 @@ def compile_genes(
 ) -> Compiled:
     """The program that runs these genes. `code_of` numbers each activation's name.
 
-    Without `inline`, every sum stays an operation: slower to run, but with fewer distinct weights.
+    With `inline`, a sum that few others use is written out where it is used. That runs faster, but
+    multiplies reused weights out into more distinct ones.
     """
     if genes.k != substrate.k:
         raise substrate.mismatch(genes.k)
@@ -74,7 +75,7 @@ def compile_genes(
             genes.connected_on = substrate, status == CONNECTED
             return Compiled(Program(operations, sources, weights), constants, names)
     if substrate.pin_level > 1 and inline:
-        template = RECENT.get(genes, substrate, marks, default)
+        template = recent_template(genes, substrate, marks, default)
     else:
         template = make_template(genes, substrate, marks, default, inline)
     operations, sources, factors, constants, names = template
@@ -95,11 +96,11 @@ def flat_program(genes: Genes, substrate: Substrate, activation: str) -> tuple[P
 
 
 def genes_connect(genes: Genes, substrate: Substrate) -> bool:
-    """Whether the network runs and an input reaches an output; free once it is compiled."""
+    """Whether the network runs and an input reaches an output. Compiling it notes the answer."""
     if genes.connected_on[0] is not substrate:
         try:
             compile_genes(genes, substrate, "", lambda _: IDENTITY)
-        except LimitError:  # watching must not stop a run whose fitness function copes with it
+        except LimitError:  # the fitness function may cope with that, so measuring must too
             genes.connected_on = (substrate, False)
     return genes.connected_on[1]
 

@@ -62,7 +62,7 @@ class Network:
 
     @staticmethod
     def create(genome: Genome, config: Config) -> Network:
-        """Compile a genome, with the pins where this config puts them."""
+        """Compile a genome, for the inputs and outputs of this config."""
         network = compile_network(genome, config)
         network.input_log = log_of(config, genome)
         return network

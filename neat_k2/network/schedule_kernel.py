@@ -1,4 +1,4 @@
-"""Compiling K2 genes, part two: put the items of `sums_kernel` in order, as operations.
+"""Compiling nested K2 genes, part two: put the items of `sums_kernel` in order, as operations.
 
 A sum becomes an operation only if enough others reuse it. Any other is written out where it is
 used, so that a neuron of a feature map is one operation with an edge for each weight of its filter.
@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, NO_CHILD, WEIGHT, Floats, Ints
-from neat_k2.jit import helper, signed
+from neat_k2.jit import helper, kernel, signed
 from neat_k2.network import program as p
 from neat_k2.network.blocks_kernel import UNMARKED
 from neat_k2.network.functions import IDENTITY
@@ -77,7 +77,7 @@ def _plan(
     return plans, order, operations + outputs, total + outputs
 
 
-@helper
+@kernel
 def schedule(
     count: int,
     items: Ints,
@@ -91,14 +91,14 @@ def schedule(
     activation: int,
     inline: bool,
 ) -> tuple[p.Indices, p.Indices, Floats, p.Indices, Ints]:
-    """Returns the operations, then the rest of a `Template`."""
+    """Returns the arrays of a `Template`."""
     plans, order, length, total = _plan(facts, edges, count, outputs, feed_forward, inline)
     operations, names = np.empty((length, 2), np.uint32), np.empty(length, np.int64)
-    sources, genes = np.empty(total, np.uint32), np.empty(total, np.uint32)
+    sources, constants = np.empty(total, np.uint32), np.empty(total, np.uint32)
     products = np.empty(total)
-    # For each item being written out: the item, its next edge, and the gene and factor so far.
+    # For each item being written out: the item, its next edge, and the constant and factor so far.
     stack, scales = np.empty((128, 3), np.int64), np.empty(128)
-    for operation in range(length - outputs):  # the later of a neuron's two operations wins
+    for operation in range(length - outputs):  # NEXT now holds the operation that computes it
         plans[order[operation], NEXT] = operation
     out = 0
     for operation in range(length):
@@ -106,7 +106,7 @@ def schedule(
         operations[operation, p.FUNCTION], names[operation], depth = IDENTITY, 0, NONE
         if item < outputs or plans[item, NEXT] != operation:  # it copies a neuron
             neuron = edges[item, SOURCE] if item < outputs else item
-            sources[out], genes[out], products[out] = first_slot + plans[neuron, NEXT], 0, 1.0
+            sources[out], constants[out], products[out] = first_slot + plans[neuron, NEXT], 0, 1.0
             out += 1
         else:
             depth, stack[0, 0], stack[0, 1], stack[0, 2] = 0, item, facts[item - 1, END], 0
@@ -121,20 +121,38 @@ def schedule(
                 continue
             stack[depth, 1] += 1
             source, row = edges[edge, SOURCE], edges[edge, ROW]
-            gene, scale = stack[depth, 2], scales[depth]
+            constant, scale = stack[depth, 2], scales[depth]
             if row == PART_OF_MEAN:
                 scale /= k
             elif table[row, CHILD] == NO_CHILD:
-                gene = row + 1
+                constant = row + 1
             else:
                 scale *= table[row, WEIGHT]
             if source < 0 or plans[source, OPERATION] != NONE:
                 sources[out] = -1 - source if source < 0 else first_slot + plans[source, OPERATION]
-                genes[out], products[out] = gene, scale
+                constants[out], products[out] = constant, scale
                 out += 1
             elif plans[source, SIZE] > 0:
                 depth += 1
                 stack[depth, 0], stack[depth, 1] = source, facts[source - 1, END]
-                stack[depth, 2], scales[depth] = gene, scale
+                stack[depth, 2], scales[depth] = constant, scale
         operations[operation, p.END] = out
-    return operations, sources, products, genes, names
+    return operations, sources, products, constants, names
+
+
+@kernel
+def fill(
+    table: Floats,
+    sources: p.Indices,
+    factors: Floats,
+    constants: p.Indices,
+    inputs: int,
+    weights: Floats,
+) -> bool:
+    """Write a template's weights for this table, and say whether any input has one."""
+    connected = False
+    for edge in range(len(weights)):
+        row = signed(constants[edge]) - 1
+        weights[edge] = factors[edge] * table[row, WEIGHT] if row >= 0 else factors[edge]
+        connected |= (sources[edge] < inputs) & (weights[edge] != 0.0)
+    return connected

@@ -1,11 +1,13 @@
-"""Compiling K2 genes, part one: find the sums that the outputs need, without building the matrix.
+"""Compiling nested K2 genes, part one: find the sums that the outputs need.
 
-Each is an *item*, which is found once and then reused, however many others ask for it:
+The matrix of weights may be far too large to build. So this starts from the outputs, and follows
+the genes back to the inputs by the rules of `encoding/expansion.py`. Each value that it meets is an
+*item*, which is listed once however many others use it. An item is one of these:
 
 - an OUTPUT, which reads one neuron;
-- a NEURON, which stands for a whole uniform block;
-- the MEAN of a block of sources, which is what a constant weighs;
-- a node gene's term: what it gives to one target neuron when it lies over one block of sources.
+- a NEURON, which stands for all those of a block that cannot differ;
+- the MEAN of a block of sources, which is what a constant multiplies;
+- a node gene's term: what it adds to one target neuron from one block of sources.
 """
 
 from __future__ import annotations
@@ -16,19 +18,19 @@ from numpy.typing import NDArray
 from neat_k2.encoding.expansion import ABOVE, BELOW, side_of_diagonal, side_of_root
 from neat_k2.encoding.genes import CODE_BITS, ELEMENT, WEIGHT, Floats, Ints
 from neat_k2.encoding.graph_kernel import number_nodes
-from neat_k2.jit import helper, inlined, signed
+from neat_k2.jit import helper, inlined, kernel, signed
 from neat_k2.network import blocks_kernel as b
 from neat_k2.network.program import Indices
 
 # An item's kind is its node's number, or one of these.
 MEAN, NEURON, OUTPUT = -1, -2, -3
-# Two words tell items apart. KEY packs the kind, the block, and the side of the diagonal. TARGET
+# Two numbers identify an item. KEY packs its kind, its block and its side of the diagonal. TARGET
 # has the digits of the target's code that are still to be read, or for a neuron its name.
 KEY, TARGET = range(2)
 # The facts about an item: where its edges END, how many edges lead to it, and a neuron's FUNCTION.
 END, USES, FUNCTION = range(3)
 NOT_A_NEURON = -2
-# An edge's SOURCE is an item, or -1 less the slot of an input or the bias. Its weight is in a ROW
+# An edge's SOURCE is an item, or for an input or the bias -1 - slot. Its weight is in a ROW
 # of the table, or is 1 / k for a part of a mean.
 SOURCE, ROW = range(2)
 PART_OF_MEAN = -1
@@ -91,7 +93,7 @@ def _find(items: Ints, buckets: Indices, key: int, target: int, new: int) -> int
             return item
 
 
-@helper
+@kernel
 def find_sums(
     table: Floats,
     driven: Ints,
@@ -110,17 +112,13 @@ def find_sums(
     starts, cells, masks = _index_columns(table, bits)
     blocks, lists = b.start_blocks(capacity // 2 + k + 2, len(masks), len(driven), len(marks))
     items, buckets = np.empty((count + capacity, 2), np.int64), np.empty(2 * capacity, np.uint32)
-    facts, edges = (
-        np.empty((len(items), 3), np.int32),
-        np.empty((count + 4 * capacity, 2), np.int32),
-    )
+    facts = np.empty((len(items), 3), np.int32)
+    edges = np.empty((count + 4 * capacity, 2), np.int32)
     for bucket in range(len(buckets)):
         buckets[bucket] = 0
     for output in range(count):
-        items[output, KEY], items[output, TARGET] = (
-            _key(signed(OUTPUT), signed(b.ROOT), signed(ABOVE)),
-            output_codes[output],
-        )
+        items[output, KEY] = _key(signed(OUTPUT), signed(b.ROOT), signed(ABOVE))
+        items[output, TARGET] = output_codes[output]
 
     item, edge, root_side = 0, 0, _side_of_root(feed_forward)
     while item < count:
@@ -134,18 +132,15 @@ def find_sums(
         if kind >= 0:
             column = kind * k + (target >> top_digit)
             first, last = starts[column], starts[column + 1]
-        if (
-            count + last - first > len(items)
-            or edge + last - first > len(edges)
-            or lists[b.IS_FULL]
-        ):
+        is_full = count + last - first > len(items) or edge + last - first > len(edges)
+        if is_full or lists[b.IS_FULL]:
             return 0, items, facts, edges
 
         start = kind, block, target, side
         for cell in range(first, last):
             kind, block, target, side = start
             row, choices = PART_OF_MEAN, 1
-            # Go down a level at a time, while there is one way to go and it changes no weight.
+            # A chain of lone links of weight 1 needs no items, so go straight to its end.
             while choices == 1:
                 column = target >> top_digit
                 part = column if kind == OUTPUT else cell

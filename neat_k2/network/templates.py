@@ -1,8 +1,13 @@
-"""Templates: the programs of nested K2 genes, without their constants."""
+"""Templates: the programs of nested K2 genes, without their constants.
+
+Relatives mostly differ only in their constants, and a large program is slow to compile. So recent
+templates are kept, and a relative only needs its own constants filled in.
+"""
 
 from __future__ import annotations
 
 import threading
+from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -14,7 +19,8 @@ from neat_k2.network.program import Indices
 
 MAX_SUMS = 2**22
 MAX_RECENT, MAX_RECENT_BYTES = 256, 2**26
-_kernel = lazy_module("neat_k2.network.compile_kernel")
+_sums = lazy_module("neat_k2.network.sums_kernel")
+_schedule = lazy_module("neat_k2.network.schedule_kernel")
 
 
 class Template(NamedTuple):
@@ -27,62 +33,43 @@ class Template(NamedTuple):
     names: Ints  # for a neuron's operation, k**level + its cell's index; else 0
 
 
-class _RecentTemplates:
-    """Relatives mostly differ only in their constants, and a large template is slow to make."""
+RECENT = OrderedDict[Hashable, tuple[Template, int]]()  # with their bytes, in order of last use
+_RECENT_LOCK = threading.Lock()
 
-    def __init__(self) -> None:
-        self._templates: dict[Hashable, tuple[Template, int]] = {}
-        self._bytes = 0
-        self._lock = threading.Lock()
 
-    def clear(self) -> None:
-        with self._lock:
-            self._templates, self._bytes = {}, 0
-
-    def get(self, genes: Genes, substrate: Substrate, marks: Ints, activation: int) -> Template:
-        table = genes.table
-        link_weights = table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
-        key = substrate, marks.tobytes(), activation, table[:, :WEIGHT].tobytes(), link_weights
-        if (entry := self._templates.get(key)) is None:
-            template = make_template(genes, substrate, marks, activation)
-            entry = template, table.nbytes + sum(array.nbytes for array in template)
-        if entry[1] > MAX_RECENT_BYTES:
+def recent_template(genes: Genes, substrate: Substrate, marks: Ints, activation: int) -> Template:
+    """`make_template`, unless genes with the same cells and link weights were compiled lately."""
+    table = genes.table
+    link_weights = table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
+    key = substrate, marks.tobytes(), activation, table[:, :WEIGHT].tobytes(), link_weights
+    with _RECENT_LOCK:
+        if entry := RECENT.get(key):
+            RECENT.move_to_end(key)
             return entry[0]
-        with self._lock:  # the dict is in order of last use
-            if self._templates.pop(key, None) is None:
-                self._bytes += entry[1]
-            while self._templates and (
-                self._bytes > MAX_RECENT_BYTES or len(self._templates) >= MAX_RECENT
-            ):
-                self._bytes -= self._templates.pop(next(iter(self._templates)))[1]
-            self._templates[key] = entry
-        return entry[0]
-
-
-RECENT = _RecentTemplates()
+    template = make_template(genes, substrate, marks, activation)
+    with _RECENT_LOCK:
+        RECENT[key] = template, table.nbytes + sum(array.nbytes for array in template)
+        while len(RECENT) > MAX_RECENT or sum(n for _, n in RECENT.values()) > MAX_RECENT_BYTES:
+            RECENT.popitem(last=False)
+    return template
 
 
 def make_template(
     genes: Genes, substrate: Substrate, marks: Ints, activation: int, inline: bool = True
 ) -> Template:
     """`marks` has a row (code, level, function) for each cell with an activation of its own."""
+    table, bits, feed_forward = genes.table, substrate.bits, substrate.feed_forward
     pins = substrate.num_inputs + substrate.num_outputs
-    guess = len(genes.table) + 4 * substrate.pin_level * pins + substrate.k
+    # The kernel works in arrays of a fixed size. Guess that, and try again if it was too small.
+    guess = len(table) + 4 * substrate.pin_level * pins + substrate.k
     capacity = min(1 << guess.bit_length(), MAX_SUMS // 4)
     while True:
-        arrays = _kernel.make_template(
-            genes.table,
-            substrate.driven,
-            marks,
-            substrate.output_codes,
-            substrate.bits,
-            substrate.feed_forward,
-            activation,
-            inline,
-            capacity,
+        count, *sums = _sums.find_sums(
+            table, substrate.driven, marks, substrate.output_codes, bits, feed_forward, capacity
         )
-        if len(arrays[0]):
-            return Template(*arrays)
+        if count:
+            layout = substrate.k, len(substrate.driven), substrate.num_outputs, feed_forward
+            return Template(*_schedule.schedule(count, *sums, table, *layout, activation, inline))
         if capacity == MAX_SUMS:
             raise LimitError(
                 f"This genome's network needs over {MAX_SUMS:,} distinct neurons and sums, which "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -10,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
-from neat_k2.encoding.kinds import Config, Genome, GenomeConfig, is_k2
+from neat_k2.encoding.kinds import Config, Genome, GenomeConfig, K2Base, is_k2
+from neat_k2.encoding.layout import Substrate
 from neat_k2.network.k2_program import substrate_for, substrate_of
-from neat_k2.network.network import compile_network
+from neat_k2.network.network import Network, compile_network
 from neat_k2.network.view import NeatView, Neuron, flatten
 
 
@@ -91,6 +93,17 @@ def wiring(genome: Genome, config: Config) -> NetworkWiring:
     pins = list(settings.input_keys), list(settings.output_keys)
     graph = nodes, sources, targets, weights, steps
     return NetworkWiring(pins[0], pins[1], *graph, settings.feed_forward, genome, settings)
+
+
+def with_outputs_at(genome: K2Base, config: Config, codes: Ints) -> Network:
+    """The genome's network, with the neurons at these Z-order codes as its outputs."""
+    substrate = object.__new__(Substrate)  # copy.copy would give the one that `lay_out` caches
+    vars(substrate).update(vars(substrate_for(genome, config)))
+    substrate.output_codes, substrate.num_outputs = codes, len(codes)
+    moved, settings = K2Base(), copy.copy(config.genome_config)
+    vars(moved).update(vars(genome), substrate=substrate)
+    vars(settings).update(substrate=substrate, output_keys=list(range(len(codes))))
+    return compile_network(moved, SimpleNamespace(genome_config=settings))
 
 
 def steps_as_weights(genes: Genes) -> Genes:

@@ -29,7 +29,7 @@ class _Adapted(FloatAttribute):  # type: ignore[misc]
 
 
 class _Step:
-    """A gene attribute for the step of a weight or bias, which starts at its `*_mutate_power`."""
+    """The attribute for a weight's or bias's step, which starts at its `*_mutate_power`."""
 
     def __init__(self, name: str, adapted: _Adapted) -> None:
         self.name = name

@@ -14,7 +14,7 @@ from neat_k2.encoding.design.sheets import grids, sheet_at
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config, Genome, K2Base, is_k2, is_k2_config
 from neat_k2.network.k2_program import substrate_for, substrate_of
-from neat_k2.network.probe import probe
+from neat_k2.network.wiring import with_outputs_at
 
 INPUTS = -1  # as the source of a sheet or of a head
 FEW_CONNECTIONS = 150  # up to here, a picture can show them one by one
@@ -86,7 +86,8 @@ def responses(sheets: Sheets, config: Config, rows: Floats) -> list[Floats]:
     """Each sheet's values by row, map and position, and last the outputs by row."""
     codes = [sheet.codes for sheet in sheets.hidden]
     codes.append(substrate_of(config).output_codes)
-    values = probe(sheets.genome, config, np.concatenate(codes, axis=None)).activate_batch(rows)
+    network = with_outputs_at(sheets.genome, config, np.concatenate(codes, axis=None))
+    values = network.activate_batch(rows)
     parts = np.split(values, np.cumsum([each.size for each in codes])[:-1], axis=1)
     return [part.reshape(-1, *each.shape) for part, each in zip(parts, codes, strict=True)]
 
