@@ -10,9 +10,9 @@ import neat_k2
 from benchmarks.contestants import CONTESTANTS
 from benchmarks.shared_nodes import first_build
 from benchmarks.timing import Line, duration, fastest, race, repeated, speed_up
-from neat_k2.encoding.design import Model, feature_maps
+from neat_k2.encoding.design import Model
 from neat_k2.encoding.design.design import OUTPUT_BIAS, design_of
-from neat_k2.encoding.design.parts import Dense, Maps
+from neat_k2.encoding.design.parts import Bias, Dense, Maps
 
 OUTPUTS, ROWS = 10, 256
 TARGET = 0.5  # at most twice numpy's time
@@ -36,15 +36,20 @@ def _line(shape: tuple[int, ...], layers: tuple[Maps, ...], rounds: int) -> Line
     substrate, head = config.genome_config.substrate, (*layers, Dense())
     design = design_of(substrate, (head,))
     weights = random.normal(0, 0.2, design.size)
-    genome = neat_k2.K2Genome.assemble(1, Model(design, weights, {}).genes(0.1), "relu", substrate)
+    model = Model(design, weights, {})
+    genome = neat_k2.K2Genome.assemble(1, model.genes(0.1), "relu", substrate)
     images = random.random((ROWS, *shape))
-    maps, last = feature_maps(genome.genes, substrate), weights[design.slices[head]]
+    maps = [
+        (model[path].T.reshape(part.channels, part.window, part.window, -1), part.stride, path)
+        for path, part in zip(design.maps, layers, strict=True)
+    ]
+    last = model[head]
 
     def in_numpy(convolve: Callable[..., Any]) -> Any:
         values = images
-        for layer in maps:
-            values = convolve(values, layer.filters, layer.stride)
-            values += layer.biases
+        for filters, stride, path in maps:
+            values = convolve(values, filters, stride)
+            values += model[(*path, Bias())]
             np.maximum(values, 0, out=values)
         return values.reshape(ROWS, -1) @ last.reshape(-1, OUTPUTS)
 

@@ -1,10 +1,15 @@
-"""The genes of a K2 Graph, held as one sparse table."""
+"""The genes of a K2 Graph, held as one sparse table.
+
+A *node gene* is a k×k matrix. Each *cell* of it is empty, or holds a *constant*, or a *link* to
+another node gene, its child. A cell's *element* is its number, row × k + column.
+"""
 
 from __future__ import annotations
 
 import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -17,10 +22,10 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Activations = tuple[tuple[int, int, str], ...]
 
-CODE_BITS = 60  # the digits of a place on the substrate, in bits
+CODE_BITS = 60  # the length of the number that names a place on the substrate
 
 # The table's columns. WEIGHT is a link's weight, or else the cell's constant; STEP is its mutation
-# step size; DORMANT is the constant that lies under a link.
+# step size; DORMANT is the constant that a linked cell had, which has no effect.
 NODE, ELEMENT, CHILD, WEIGHT, STEP, DORMANT = range(6)
 COLUMNS = 6
 NO_CHILD = -1
@@ -40,6 +45,7 @@ class LinkGene(NamedTuple):
     step: float
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Genes:
     """Node and link genes: a table row for each cell that is in use. The others are 0.
 
@@ -50,27 +56,19 @@ class Genes:
     `(level, cell, name)`. Level 1 has the root's k cells, level 2 has k * k, and so on. A neuron
     uses the name of the smallest listed cell that holds it, or else the genome's `activation`.
 
-    `design` is a note by which mutation knows what the table stands for. It changes no output.
+    `design` tells mutation which feature maps and the like the table spells. It changes no output.
     """
 
-    __slots__ = ("activations", "connected_on", "design", "k", "root", "table")
+    k: int
+    table: Floats
+    root: int = FIRST_ROOT
+    activations: Activations = ()
+    design: str = ""
+    # The last substrate that these genes ran on, and whether an input reached an output there.
+    connected_on: tuple[object, bool] = field(default=(None, False), init=False)
 
-    def __init__(
-        self,
-        k: int,
-        table: Floats,
-        root: int = FIRST_ROOT,
-        activations: Activations = (),
-        design: str = "",
-    ) -> None:
-        self.k = k
-        self.table = table
-        table.setflags(write=False)
-        self.root = root
-        self.activations = activations
-        self.design = design
-        # The last substrate that these genes ran on, and whether an input reached an output there.
-        self.connected_on: tuple[object, bool] = (None, False)
+    def __post_init__(self) -> None:
+        self.table.setflags(write=False)
 
     def __reduce__(self) -> tuple[type[Genes], tuple[object, ...]]:
         return Genes, (self.k, self.table, self.root, self.activations, self.design)
@@ -168,18 +166,19 @@ class Genes:
     def matrices(self) -> dict[int, Floats]:
         """Each node's k×k constants, dormant ones included."""
         linked = self.table[:, CHILD] != NO_CHILD
-        return self._spread(np.where(linked, self.table[:, DORMANT], self.table[:, WEIGHT]))
-
-    def steps(self) -> dict[int, Floats]:
-        """Each node's k×k mutation step sizes; 0 where a cell is empty."""
-        return self._spread(self.table[:, STEP])
+        constants = np.where(linked, self.table[:, DORMANT], self.table[:, WEIGHT])
+        ids = self.node_ids
+        cells = np.zeros((len(ids), self.k**2))
+        nodes = np.searchsorted(ids, self.table[:, NODE])
+        np.add.at(cells, (nodes, self.table[:, ELEMENT].astype(int)), constants)
+        return dict(zip(ids, cells.reshape(-1, self.k, self.k), strict=True))
 
     def links(self) -> list[LinkGene]:
         """The link genes, by parent and element."""
         links = []
         for row in self.table[self.table[:, CHILD] != NO_CHILD].tolist():
             parent, element, child = int(row[NODE]), int(row[ELEMENT]), int(row[CHILD])
-            # The same link has the same number in every genome and run, with no counter to save.
+            # Cantor's pairing function gives a link the same number in every genome and run.
             cell = parent * self.k**2 + element
             innovation = (cell + child) * (cell + child + 1) // 2 + child
             links.append(LinkGene(parent, child, element, row[WEIGHT], innovation, row[STEP]))
@@ -205,13 +204,6 @@ class Genes:
     def depth(self) -> int:
         """The number of nodes on the longest path from the root."""
         return self.heights()[self.root]
-
-    def _spread(self, values: Floats) -> dict[int, Floats]:
-        ids = self.node_ids
-        cells = np.zeros((len(ids), self.k**2))
-        nodes = np.searchsorted(ids, self.table[:, NODE])
-        np.add.at(cells, (nodes, self.table[:, ELEMENT].astype(int)), values)
-        return dict(zip(ids, cells.reshape(-1, self.k, self.k), strict=True))
 
 
 def _node_id(name: object) -> int:

@@ -7,7 +7,10 @@ import numpy as np
 from neat_k2.encoding.genes import CHILD, ELEMENT, NODE, Floats, Ints
 from neat_k2.jit import helper
 
-LEVEL, SOURCE, TARGET, SHARERS = range(4)  # the columns of a survey
+# The columns of a table of *places*, which has a row for each row of the genes: the LEVEL of its
+# cell, or 0 if the root cannot reach it; its SOURCE and TARGET cells of the substrate, on one
+# longest path from the root; and for a link to a node that has rows, how many links lead there.
+LEVEL, SOURCE, TARGET, CHILD_USES = range(4)
 
 
 @helper
@@ -60,10 +63,8 @@ def number_nodes(table: Floats, count: int) -> tuple[int, Ints, Ints]:
 
 
 @helper
-def survey(table: Floats, count: int, bits: int) -> Ints:
-    """For each row: the level of its cell (0 if the root cannot reach it), its source and target
-    blocks on one longest path from the root, and how many links share its child (0 for a constant
-    or an empty child)."""
+def locate_rows(table: Floats, count: int, bits: int) -> Ints:
+    """The places of the table's first `count` rows."""
     nodes, owners, children = number_nodes(table, count)
     places = np.zeros((nodes + 1, 4), np.int64)
     places[0, LEVEL] = 1
@@ -72,19 +73,20 @@ def survey(table: Floats, count: int, bits: int) -> Ints:
     while changed:
         changed = False
         for node in range(nodes + 1):
-            places[node, SHARERS] = 0
+            places[node, CHILD_USES] = 0
         for row in range(count):
             node, child, element = owners[row], children[row], int(table[row, ELEMENT])
             level = rows[row, LEVEL] = places[node, LEVEL]
             rows[row, SOURCE] = places[node, SOURCE] << bits | element >> bits
             rows[row, TARGET] = places[node, TARGET] << bits | element & (1 << bits) - 1
             if child >= 0 and level > 0:
-                places[child, SHARERS] += 1
+                places[child, CHILD_USES] += 1
                 if places[child, LEVEL] <= level:
                     places[child, LEVEL] = level + 1
                     places[child, SOURCE] = rows[row, SOURCE]
                     places[child, TARGET] = rows[row, TARGET]
                     changed = changed or child < node
     for row in range(count):
-        rows[row, SHARERS] = places[children[row], SHARERS] if 0 <= children[row] < nodes else 0
+        child = children[row]
+        rows[row, CHILD_USES] = places[child, CHILD_USES] if 0 <= child < nodes else 0
     return rows

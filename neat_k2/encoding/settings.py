@@ -1,4 +1,4 @@
-"""The settings that found and vary K2 genes."""
+"""The config's settings for making the first K2 genes, and for mutating them."""
 
 from __future__ import annotations
 

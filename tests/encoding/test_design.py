@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from neat_k2 import K2Genome, Network
-from neat_k2.encoding.design import Model, feature_maps
+from neat_k2.encoding.design import Model
 from neat_k2.encoding.design.parts import Bias, Dense, Loop, Maps, Pool, Relation
 from neat_k2.encoding.design.sample import Sample
 from neat_k2.encoding.genes import WEIGHT, Genes
@@ -85,8 +85,6 @@ def test_stacked_maps_are_convolutions_with_pooling(k, channels_first):
     if k == 4:
         net = neat.nn.FeedForwardNetwork.create(genome, config)
         np.testing.assert_allclose(net.activate(row[0].tolist()), wanted[0], atol=1e-9)
-    shapes = [maps.filters.shape for maps in feature_maps(genome.genes, genome.substrate)]
-    assert shapes == [(5, 3, 3, 3), (6, 3, 3, 5)]
 
 
 @pytest.mark.parametrize(

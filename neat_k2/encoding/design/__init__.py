@@ -1,8 +1,10 @@
-"""Designs: K2 genes seen as feature maps, pooling and relations between positions.
+"""Designs: the genes of a genome with many inputs, described as layers.
 
-A design only says how to read a gene table. The genes are ordinary ones, and run without it.
+A *sheet* is a layer of hidden neurons on a grid: feature maps, or pooling. A *head* is one way from
+the inputs, through any sheets, to the outputs. A *design* is a list of heads, from which a whole
+gene table follows. Those genes are ordinary ones, and run without their design.
 """
 
-from neat_k2.encoding.design.model import FeatureMaps, Model, feature_maps
+from neat_k2.encoding.design.model import Model
 
-__all__ = ["FeatureMaps", "Model", "feature_maps"]
+__all__ = ["Model"]

@@ -13,19 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neat_k2.encoding.design.folding import PATH_BITS, Connections, Folded, fold, spread
-from neat_k2.encoding.design.parts import (
-    OUTSIDE,
-    PARTS,
-    Bias,
-    Dense,
-    Loop,
-    Maps,
-    Path,
-    Pool,
-)
+from neat_k2.encoding.design.parts import OUTSIDE, PARTS, Bias, Dense, Loop, Maps, Path, Pool
 from neat_k2.encoding.design.sheets import grids, reads_at, sheet_at
 from neat_k2.encoding.genes import CODE_BITS, Floats, Genes, Ints
-from neat_k2.encoding.layout import Substrate, region_level, zorder
+from neat_k2.encoding.layout import Substrate, zorder
+from neat_k2.encoding.layout.defaults import region_level
 
 MAX_SHEETS = 16
 HIDDEN_REGION = 2
@@ -37,7 +29,7 @@ class Place(NamedTuple):
 
     codes: Ints
     level: int  # at which they differ
-    read_level: int  # that of their deepest weight in; only there is a neuron's sum complete
+    read_level: int  # at which others must read them: that of their deepest incoming weight
 
 
 class Design:
@@ -101,7 +93,7 @@ class Design:
         return top + levels, HIDDEN_REGION << levels * bits | self.sheets.index(path)
 
     def fits(self, max_depth: int | None) -> bool:
-        """Whether a table no deeper than this can hold the design, with each weight readable."""
+        """Whether a table no deeper than this can hold the design, with a row for each weight."""
         depth = min(max_depth or PATH_BITS, PATH_BITS // (2 * self.substrate.bits))
         if len(self.sheets) > MAX_SHEETS or self.depth > depth:
             return False
@@ -109,10 +101,7 @@ class Design:
 
     @functools.cached_property
     def depth(self) -> int:
-        levels = [self.substrate.pin_level]
-        for path in self.sheets:
-            levels.append(self._levels(path)[-1])
-        return max(levels)
+        return max([self.substrate.pin_level, *(self._levels(path)[-1] for path in self.sheets)])
 
     @functools.cached_property
     def places(self) -> dict[Path, Place]:
@@ -143,7 +132,7 @@ class Design:
 
     @functools.cached_property
     def folded(self) -> Folded:
-        """The table. Weights past `size` are pooling's, which are fixed."""
+        """The gene table. Pooling's fixed weights are numbered from `size` on."""
         names = [
             zlib.crc32(repr(path).encode()) << 30 | np.arange(math.prod(shape))
             for path, shape in self.shapes.items()
@@ -173,6 +162,7 @@ class Design:
         return np.unique(np.concatenate([np.empty(0, np.int64), *sizes]))
 
     def _wire(self) -> Iterator[Connections]:
+        """Every connection of the network, a block of weights at a time."""
         substrate, places, pins = self.substrate, self.places, grids(self.substrate)[1].pins
         deepest = max([substrate.pin_level] + [places[head[:-1]].read_level for head in self.heads])
         related = Place(substrate.output_codes[pins], substrate.output_level, deepest)
@@ -196,7 +186,7 @@ class Design:
             depth, sources, targets = join(places[path[:-1]], target)
             target_level = depth
             if path in self.heads and (substrate.output_shape or path[:-1] in related_sources):
-                # All of an output's cell is fed, since a finer layout has several outputs there.
+                # Feed the output's whole cell, where a larger image would put several outputs.
                 below = 2 * (depth - target.level) * substrate.bits
                 targets, target_level = targets >> below << below, target.level
             reads = reads_at(substrate, path)

@@ -1,8 +1,9 @@
 """Fold a list of connections into the smallest gene table that expands to them.
 
-A connection is a path of cells from the root: one digit of its source and one of its target a
-level. Equal subtrees become one node, from the leaves up, as when a trie is minimised. A shift, a
-reflection or a filter then takes a few nodes a level, at any size.
+A connection is a *path* of cells down from the root: at each level, one digit of its source's code
+picks the row, and one of its target's the column. All the paths together make a tree. From the
+leaves up, equal subtrees become one node, as when a trie is minimised. A shift, a reflection or a
+filter then needs only a few nodes at each level, however large the image is.
 """
 
 from __future__ import annotations
@@ -89,6 +90,7 @@ def spread(codes: Ints, depth: int, bits: int) -> Ints:
 
 
 def _ids(hashes: Hashes, level: int) -> Ints:
+    """Distinct ids from sorted hashes, so that equal nodes have equal ids in every genome."""
     if level == 1:
         return np.array([FIRST_ROOT])
     count = np.arange(len(hashes))

@@ -1,21 +1,19 @@
-"""A design with its weights: another view of one genome's genes."""
+"""A model: a design together with its weights. It is another view of one genome's genes."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
-from typing import NamedTuple, cast
 
 import numpy as np
 
 from neat_k2.encoding.design.design import OUTPUT_BIAS, Design, design_of, parse_heads
-from neat_k2.encoding.design.parts import Bias, Maps, Path, Pool
-from neat_k2.encoding.design.sheets import grids, sheet_at
-from neat_k2.encoding.genes import STEP, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.design.parts import Bias, Path, Pool
+from neat_k2.encoding.design.sheets import grids
+from neat_k2.encoding.genes import STEP, WEIGHT, Floats, Genes
 from neat_k2.encoding.layout import Substrate
 from neat_k2.encoding.settings import Settings
 
-# A design from a file is not unfolded if it claims more connections than a network may have.
+# A design from a file is ignored if it claims more connections than this, which would fill memory.
 MAX_CONNECTIONS = 2**24
 
 
@@ -33,19 +31,12 @@ class Model:
 
     @classmethod
     def read(cls, genes: Genes, substrate: Substrate) -> Model | None:
-        """The model of these genes, or None unless their design gives their very cells here."""
+        """The model of these genes, or None if their design does not give exactly their cells."""
         try:
             design = design_of(substrate, parse_heads(genes.design))
             if design.connections + design.size > MAX_CONNECTIONS or not design.fits(None):
                 return None
-        except (
-            ValueError,
-            TypeError,
-            LookupError,
-            ArithmeticError,
-            AttributeError,
-            RecursionError,
-        ):
+        except Exception:  # the text came from a file, which may hold anything
             return None
         if not np.array_equal(design.folded.table[:, :WEIGHT], genes.table[:, :WEIGHT]):
             return None
@@ -77,7 +68,7 @@ class Model:
         return model
 
     def within(self, settings: Settings, parent: Model | None = None) -> Model:
-        """With weights that the config allows. Biases that may not move are `parent`'s."""
+        """Clip the weights to the config's range. If biases may not mutate, take `parent`'s."""
         weight, bias, is_bias = settings.weight, settings.bias, self.design.is_bias
         weights = np.clip(self.weights, weight.min_value, weight.max_value)
         source = parent if parent and not bias.mutate_rate * bias.mutate_power else self
@@ -108,30 +99,3 @@ class Model:
             bias += shifts
         else:
             bias[grids(self.design.substrate)[1].pins] += shifts
-
-
-class FeatureMaps(NamedTuple):
-    """One sheet of hidden feature maps."""
-
-    filters: Floats  # by channel, each axis of the window, and source channel
-    biases: Floats
-    stride: int
-    activation: str | None  # None for the genome's own
-    codes: Ints  # each neuron's Z-order code, by each axis of its position, and channel
-    level: int  # at which the neurons lie
-
-
-def feature_maps(genes: Genes, substrate: Substrate) -> list[FeatureMaps]:
-    """The genes' sheets of feature maps, each after those that it reads."""
-    if (model := Model.read(genes, substrate)) is None:
-        return []
-    found = []
-    for path in model.design.maps:
-        part, place = cast(Maps, path[-1]), model.design.places[path]
-        source, sheet = sheet_at(substrate, path[:-1]), sheet_at(substrate, path)
-        if math.prod(sheet.positions) > 1:
-            filters = model[path].T.reshape(-1, *part.window_on(source.positions), source.channels)
-            biases, codes = model[(*path, Bias())][0], place.codes.reshape(*sheet.positions, -1)
-            name = model.activations.get(path)
-            found.append(FeatureMaps(filters, biases, part.stride, name, codes, place.read_level))
-    return found

@@ -56,11 +56,10 @@ class Sample:
         """
         reads = reads_at(model.design.substrate, path)
         cases = len(reads) * len(self._rows)
-        chosen = (
-            np.arange(cases)
-            if cases <= most
-            else np.random.default_rng(seed).integers(cases, size=most)
-        )
+        if cases <= most:
+            chosen = np.arange(cases)
+        else:
+            chosen = np.random.default_rng(seed).integers(cases, size=most)
         places, rows = np.divmod(chosen, len(self._rows))
         values = self.values(model, path[:-1])[reads[places], rows[:, None] - lag]
         return np.asarray(values.reshape(len(rows), -1), float)

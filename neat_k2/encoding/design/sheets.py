@@ -10,7 +10,8 @@ import numpy as np
 
 from neat_k2.encoding.design.parts import Dense, Maps, Part, Path, Relation, Shape
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.layout import Substrate, spatial_axes
+from neat_k2.encoding.layout import Substrate
+from neat_k2.encoding.layout.defaults import spatial_axes
 
 
 class Grid(NamedTuple):

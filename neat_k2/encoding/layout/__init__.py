@@ -5,19 +5,11 @@ from __future__ import annotations
 import copyreg
 from typing import Any
 
-from neat_k2.encoding.layout.defaults import lay_out, region_level, spatial_axes
+from neat_k2.encoding.layout.defaults import lay_out
 from neat_k2.encoding.layout.substrate import Shape, Substrate
 from neat_k2.encoding.layout.transfer import check_transfer
 
-__all__ = [
-    "Shape",
-    "Substrate",
-    "check_transfer",
-    "from_recipe",
-    "lay_out",
-    "region_level",
-    "spatial_axes",
-]
+__all__ = ["Shape", "Substrate", "check_transfer", "from_recipe", "lay_out"]
 
 
 def from_recipe(recipe: dict[str, Any]) -> Substrate:

@@ -1,6 +1,6 @@
 """Default layouts: where the pins go when the config does not say.
 
-Stored genomes mean what they do only on their layout, so these rules are part of the format.
+Files store genes but not the pins' places, so a change here would alter every stored network.
 """
 
 from __future__ import annotations
@@ -91,7 +91,7 @@ def spatial_axes(shape: Shape, dimensions: int) -> list[int]:
 
 
 def region_level(bits: int) -> int:
-    """The first level with four cells: for inputs, the bias, hidden neurons and outputs."""
+    """The first level with four cells: a *region* each for inputs, bias, hidden and outputs."""
     return math.ceil(2 / bits)
 
 

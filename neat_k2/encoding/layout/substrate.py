@@ -1,11 +1,13 @@
-"""The substrate: the cube that the neurons fill, and where the pins sit in it.
+"""The substrate: the cube that the neurons fill, and where the *pins* sit in it.
 
-Level 1 cuts the cube into k cells, and each further level cuts every cell into k more. A point's
-*code* lists the cell that it takes at each level, as the digits of one whole number.
+The pins are the inputs, the outputs and the bias. Level 1 cuts the cube into k cells, and each
+further level cuts every cell into k more. A point's *code* lists the cell that it lies in at each
+level, as the digits of one whole number.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,34 +21,27 @@ Shape = tuple[int, ...] | None  # None for flat values
 MAX_LISTED_NEURONS = 2**24
 
 
+@dataclass(eq=False, repr=False)
 class Substrate:
-    """Pins at fixed locations, and the levels at which the neurons tell them apart."""
+    """Pins at fixed locations. A pin's level is the first at which it has a cell to itself."""
 
-    def __init__(
-        self,
-        k: int,
-        input_locations: Floats,
-        bias_location: Floats,
-        output_locations: Floats,
-        feed_forward: bool,
-        input_shape: Shape,
-        output_shape: Shape,
-        recipe: dict[str, Any],
-    ) -> None:
-        self.k = k
-        self.bits = k.bit_length() - 1
+    k: int
+    input_locations: Floats
+    bias_location: Floats
+    output_locations: Floats
+    feed_forward: bool
+    input_shape: Shape
+    output_shape: Shape
+    recipe: dict[str, Any]  # the arguments of `lay_out` that made it
+
+    def __post_init__(self) -> None:
+        self.bits = self.k.bit_length() - 1  # in one digit of a code
         self.deepest_level = CODE_BITS // self.bits
-        self.feed_forward = feed_forward
-        self.input_shape = input_shape
-        self.output_shape = output_shape
-        self.input_locations = input_locations
-        self.bias_location = bias_location
-        self.output_locations = output_locations
-        self.num_inputs, self.dimensions = input_locations.shape
-        self.num_outputs = len(output_locations)
-        self.recipe = recipe  # the arguments of `lay_out` that made it
+        self.num_inputs, self.dimensions = self.input_locations.shape
+        self.num_outputs = len(self.output_locations)
 
-        codes = zorder.encode(np.vstack([input_locations, bias_location, output_locations]))
+        points = np.vstack([self.input_locations, self.bias_location, self.output_locations])
+        codes = zorder.encode(points)
         levels = self._levels_alone(codes)
         bias = self.num_inputs
         self.input_codes: Ints = codes[:bias]
@@ -57,7 +52,8 @@ class Substrate:
         self.output_level = int(levels[bias + 1 :].max())
         self.pin_level = int(levels.max())
 
-        # A row (code, level, index) for each input and then the bias, sorted by code.
+        # Inputs and the bias *drive* their cells: every neuron there holds their value. This has a
+        # row (code, level, index) for each of them, sorted by code.
         order = np.argsort(codes[: bias + 1])
         driven_levels = np.where(order == bias, self.bias_level, self.input_level)
         self.driven: Ints = np.column_stack([codes[order], driven_levels, order]).astype(np.int64)

@@ -17,8 +17,8 @@ _LAYOUT_KEYS = ("num_inputs", "num_outputs", "input_shape", "output_shape", "dim
 def check_transfer(own: Substrate, other: Substrate) -> None:
     """Raise GenomeError if genes from `own` would compute something unrelated on `other`.
 
-    Genes address cells, not pins. So more or finer pins in the same places are fine, and so are
-    places that the user chose, but a default layout that shuffles the pins is a mistake.
+    Genes refer to cells of the substrate, not to inputs and outputs. So more or finer pins in the
+    same places are fine, and so are places that the user chose. Any other move is a mistake.
     """
     check_feed_forward(own.feed_forward, other.feed_forward)
     if own.k == other.k and _keeps_places(own, other):

@@ -1,4 +1,4 @@
-"""Founding, mutation, crossover and distance, for one config."""
+"""Make the first genes of a run, mutate them, cross them and measure their distance."""
 
 from __future__ import annotations
 
@@ -46,8 +46,7 @@ class Variation:
         self.substrate = substrate
         self.tuning = tuning = tuning or Tuning()
         self._sites = Sites(substrate, settings.num_hidden, settings.max_depth)
-        # Room for each neuron to divide into about sixteen.
-        room = max(1, 4 // substrate.bits)
+        room = max(1, tuning.growth_bits // substrate.bits)
         default = min(self._sites.read_level + room, substrate.deepest_level)
         self.max_depth = settings.max_depth or default
         self._blend = float(tuning.mate_share), float(tuning.mate_share_spread), tuning.few_weights
@@ -65,7 +64,7 @@ class Variation:
         kind = generator.choice(len(founders), p=chances) if len(founders) > 1 else 0
         genes: Genes = founders[kind].found(generator)
         if settings.activation_default.lower() in ("none", "random") and not genes.design:
-            # Free sites get one too, for the neurons that will be added there.
+            # Sites with no neuron get a function too, for a neuron that is added there later.
             sites = np.arange(self.substrate.num_inputs + 1, len(self._sites.table))
             sites = sites[: self.tuning.most_drawn_activations]
             return activations.redraw(
@@ -81,9 +80,9 @@ class Variation:
             step = float(genes.table[0, STEP])
             return mutate_model(model, step, self.settings, self.tuning, _generator(rng))
         table = self._mutator.mutate(genes, rng.getrandbits(63))
-        return self.mutate_activations(Genes(genes.k, table, genes.root, genes.activations), rng)
+        return self._mutate_activations(Genes(genes.k, table, genes.root, genes.activations), rng)
 
-    def mutate_activations(self, genes: Genes, rng: RandomBits) -> Genes:
+    def _mutate_activations(self, genes: Genes, rng: RandomBits) -> Genes:
         """The genes, with each neuron's function drawn anew by `activation_mutate_rate`."""
         rate, options = self.settings.activation_mutate_rate, self.settings.activation_options
         if not rate or (len(options) == 1 and options[0] == self.settings.activation_default):
@@ -104,10 +103,8 @@ class Variation:
     def distance(self, first: Genes, second: Genes, activations_differ: bool = False) -> float:
         """The speciation distance, scaled for the usual threshold of 3."""
         disjoint, weight, size, few = self._terms
-        if (
-            first.design and second.design
-        ):  # their sizes follow from the layout, more than the design
-            size = 0.0
+        if first.design and second.design:
+            size = 0.0  # their sizes depend more on the layout than on the design
         distance: float = _pairing.distance(first.table, second.table, disjoint, weight, size, few)
         differing = 1.0 if activations_differ else activations.difference(first, second)
         return distance + differing * weight / self.tuning.weight_term
@@ -138,8 +135,8 @@ def _generator(rng: RandomBits) -> np.random.Generator:
 def _distance_terms(settings: Settings, tuning: Tuning) -> tuple[float, float, float, int]:
     """The config's coefficients, scaled down to keep unrelated genomes of one size together.
 
-    With many weights all such genomes are equally far apart, so past the threshold each would be a
-    species of its own. Their sizes part them into a few.
+    With many weights, all unrelated genomes are about equally far apart. If that distance were over
+    the threshold, each would be a species of its own. So only their sizes divide them into species.
     """
     disjoint = settings.compatibility_disjoint_coefficient
     weight = settings.compatibility_weight_coefficient * tuning.weight_term

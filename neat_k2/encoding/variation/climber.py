@@ -1,8 +1,8 @@
-"""An evolution strategy for designed genomes, which evolves their weights and their design.
+"""An evolution strategy for genomes with a design, which evolves their weights and the design.
 
-Each generation is one *center* and its children. Most children come in mirrored pairs, center ±
-step × direction, and the center moves toward the better child of each pair. A few are *trials* of
-a change to the design.
+Each generation is one network, the *center*, and its children. Most children come in mirrored
+pairs, center ± step × direction (Brockhoff and others, 2010), and the center moves toward the
+better child of each pair. A few children are *trials* of a change to the design.
 """
 
 from __future__ import annotations
@@ -28,14 +28,14 @@ OUTER = (DENSE, RELATIONS)  # the groups that feed the outputs
 
 @dataclass
 class Pace:
-    """What has been learnt of one group of weights."""
+    """The step of one group of weights, and where that group has been heading."""
 
     step: float
-    trail: Floats | None = None  # a fading sum of its moves
+    trail: Floats | None = None  # the sum of its moves, in which older ones fade
 
 
 class Pairs(NamedTuple):
-    """A group's children: plus and minus each direction in turn, from the place `first`."""
+    """A group's children: plus and minus each direction in turn, from child number `first`."""
 
     name: Name
     first: int
@@ -58,32 +58,32 @@ class Climber:
     @property
     def step(self) -> float:
         """The step of the weights to the outputs."""
-        return self._leading().step
+        steps = [self._paces[name].step for name in OUTER if name in self._paces]
+        return max(steps, default=self._first_step)
 
     def ask(self, count: int, whitener: Whitener, rng: np.random.Generator) -> list[Model]:
         """So many children, the center first."""
         center, settings, tuning = self.center, whitener.settings, whitener.tuning
-        # Strong components are searched first, and weaker ones as the evidence grows.
+        # Search the inputs' strongest patterns first, and weaker ones as the evidence grows.
         whitener = whitener._replace(
             breadth=tuning.first_breadth + self._asked / 2 / tuning.pairs_a_weight
         )
         self._asked += count
         groups = groups_of(center, whitener)
         self._paces = {
-            name: self._paces.get(name) or self._new_pace(name, tuning) for name in groups
+            name: self._paces.get(name) or Pace(self.step if name in OUTER else tuning.inner_step)
+            for name in groups
         }
-        context = Context(whitener.settings, tuning, whitener, rng, self.step)
+        context = Context(settings, tuning, whitener, rng, self.step)
         children = [center, *self._trials.ask(center, groups, count, context, first=1)]
 
         sizes = self._allot((count - len(children)) // 2, groups, tuning, rng)
         self._pairs = []
         for group, size in zip(groups.values(), sizes, strict=True):
             if size:
-                self._pairs.append(pairs := self._draw(group, size, len(children), rng))
-                for direction in pairs.directions:
-                    children += [
-                        center.with_weights(center.weights + s * direction) for s in (1, -1)
-                    ]
+                self._pairs.append(pairs := self._draw(group, size, len(children), context))
+                moves = [sign * direction for direction in pairs.directions for sign in (1, -1)]
+                children += [center.with_weights(center.weights + move) for move in moves]
         self._greatest_step = self._step_limit(whitener)
         children += [center] * (count - len(children))
         return [
@@ -104,7 +104,7 @@ class Climber:
             gains = (merits[plus] - merits[plus + 1]) / 2
             growth = 1.0
             if follows_trail:
-                # Two-point adaptation (Hansen): steps grow while going on beats going back.
+                # Two-point adaptation (Hansen, 2008): grow while going on beats going back.
                 growth = tuning.step_growth if gains[0] >= 0 else tuning.step_decay
                 plus, gains, directions = plus[1:], gains[1:], directions[1:]
             if name in OUTER:
@@ -112,7 +112,8 @@ class Climber:
                 if gain >= usual.gain:
                     usual = Usual(gain, float(np.mean(merits[plus] + merits[plus + 1])) / 2)
             if gains.any():
-                # Pairs count by the rank of their difference, so that no outlier decides.
+                # Each of n pairs pulls by its signed rank r, so that no outlier decides. Ours:
+                # move = move_size × Σ r × direction / √(Σ r² × (1 + n / dimensions))
                 ranks = np.sign(gains) * (1 + np.abs(gains).argsort().argsort())
                 length = np.sqrt((ranks**2).sum() * (1 + len(gains) / dimensions))
                 pulls = tuning.move_size * ranks / length
@@ -124,10 +125,8 @@ class Climber:
             else:
                 growth = tuning.step_growth  # nothing changed, so look further
             greatest = self._greatest_step if name in OUTER else tuning.greatest_inner_step
-            pace.step = min(
-                max(pace.step * growth**settings.step_adaptation, tuning.least_center_step),
-                greatest,
-            )
+            grown = pace.step * growth**settings.step_adaptation
+            pace.step = min(max(grown, tuning.least_center_step), greatest)
         self.center = center.with_weights(weights).within(settings, center)
         shares[CENTER] = max(0.0, 1 - shares.sum())
 
@@ -143,26 +142,16 @@ class Climber:
             if change.grown and name in OUTER:  # there is something new to learn
                 pace.step = max(pace.step, math.sqrt(pace.step * self._first_step))
 
-    def _leading(self) -> Pace:
-        paces = [self._paces[name] for name in OUTER if name in self._paces]
-        return max(paces, key=lambda pace: pace.step, default=Pace(self._first_step))
-
-    def _new_pace(self, name: Name, tuning: Tuning) -> Pace:
-        return Pace(self.step if name in OUTER else tuning.inner_step)
-
     def _allot(
         self, pairs: int, groups: dict[Name, Group], tuning: Tuning, rng: np.random.Generator
     ) -> list[int]:
-        """Each group's number of pairs. Filters take turns, so that one gets enough to adapt."""
-        claims: dict[Name, float] = {
-            name: groups[name].dimensions for name in OUTER if name in groups
-        }
+        """Each group's number of pairs. Inner groups take turns, so that one gets enough."""
+        claims: dict[Name, float] = {n: groups[n].dimensions for n in OUTER if n in groups}
         if inner := [name for name in groups if name not in OUTER]:
             name = inner[int(rng.integers(len(inner)))]
             # A step that has collapsed shows that moving these weights does not pay.
-            if rng.random() < max(
-                4 * self._paces[name].step / tuning.inner_step, tuning.least_claim
-            ):
+            chance = self._paces[name].step / tuning.inner_step / tuning.collapsed_step
+            if rng.random() < max(chance, tuning.least_claim):
                 wanted = tuning.inner_claim * sum(groups[each].dimensions for each in inner)
                 most = tuning.greatest_inner_claim * sum(claims.values()) + tuning.few_weights
                 claims[name] = min(wanted, most)
@@ -172,19 +161,18 @@ class Climber:
         sizes: list[int] = np.diff(ends, prepend=0).tolist()
         return sizes
 
-    def _draw(self, group: Group, size: int, first: int, rng: np.random.Generator) -> Pairs:
-        pace = self._paces[group.name]
-        trail = [pace.trail / 2] if pace.trail is not None and size > 1 else []
+    def _draw(self, group: Group, size: int, first: int, context: Context) -> Pairs:
+        pace, rng, reach = self._paces[group.name], context.rng, context.tuning.trail_reach
+        trail = [reach * pace.trail] if pace.trail is not None and size > 1 else []
         drawn = [pace.step * group.draw(self.center, rng) for _ in range(size - len(trail))]
         return Pairs(group.name, first, np.array(trail + drawn), group.dimensions, bool(trail))
 
     def _step_limit(self, whitener: Whitener) -> float:
-        """Where luck hides every gain, steps would grow until all outputs saturate."""
-        limit = whitener.tuning.greatest_center_step * whitener.settings.weight.mutate_power
+        """The greatest step. Where luck hides every gain, it would grow until outputs saturate."""
+        center, tuning = self.center, whitener.tuning
+        limit = tuning.greatest_center_step * whitener.settings.weight.mutate_power
         if whitener.sample:
-            for head in self.center.design.heads:
-                sums = whitener.sample.features(self.center, head, 256) @ self.center[head]
-                limit = max(
-                    limit, whitener.tuning.greatest_relative_step * float(sums.std(axis=0).mean())
-                )
+            for head in center.design.heads:
+                sums = whitener.sample.features(center, head, tuning.spread_cases) @ center[head]
+                limit = max(limit, tuning.greatest_relative_step * float(sums.std(axis=0).mean()))
         return limit

@@ -1,4 +1,4 @@
-"""Variation of one designed genome, for reproductions that breed by crossover and mutation."""
+"""Vary one genome that has a design, for breeding by crossover and mutation."""
 
 from __future__ import annotations
 
@@ -19,19 +19,18 @@ from neat_k2.encoding.variation.tuning import Tuning
 def mutate_model(
     model: Model, step: float, settings: Settings, tuning: Tuning, rng: np.random.Generator
 ) -> Genes:
-    """Perhaps change the design, and move the weights by a step that first changes log-normally."""
+    """Perhaps change the design. Then move the weights, with Schwefel's self-adaptive step."""
     whitener = Whitener(None, settings, tuning)
     chances = np.array([kind.chance(model, settings, tuning) for kind in CHANGES])
-    # No trial vouches for these changes, so they are rarer the larger the design.
+    # Nothing tests these changes before they are made, so a larger design gets fewer.
     if rng.random() * len(model.design.shapes) < min(1.0, chances.sum()) * tuning.blind_change_rate:
         kind = CHANGES[rng.choice(len(CHANGES), p=chances / chances.sum())]
         change = kind.draw(model, Context(settings, tuning, whitener, rng, step))
         if change and is_affordable(changed := change.apply(model), settings, tuning):
             model = changed
     step *= math.exp(settings.step_adaptation * tuning.genome_drift * rng.normal())
-    step = min(
-        max(step, tuning.least_center_step), tuning.greatest_step * settings.weight.mutate_power
-    )
+    greatest = tuning.greatest_step * settings.weight.mutate_power
+    step = min(max(step, tuning.least_center_step), greatest)
     weights = model.weights.copy()
     for group in groups_of(model, whitener).values():
         weights += step * group.draw(model, rng)
@@ -48,8 +47,7 @@ def fit_to_inputs(model: Model, whitener: Whitener, step: float) -> Model:
         weights /= emphasis.units[:, None]
         spread = float((features @ weights).std(axis=0).mean())
         if spread > 0:
-            weights *= (
-                step if path in model.design.heads else whitener.tuning.hidden_spread
-            ) / spread
+            wanted = step if path in model.design.heads else whitener.tuning.hidden_spread
+            weights *= wanted / spread
         model.add_to_bias(path, -features.mean(axis=0) @ weights)
     return model

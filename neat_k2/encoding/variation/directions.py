@@ -1,8 +1,8 @@
 """Random changes to a model's weights that move its outputs by a known amount.
 
-Weights that read correlated or badly scaled values are hard to evolve one by one. So changes are
-drawn along the principal components of what the weights read, each divided by its spread, and the
-biases cancel the change in the mean. To an evolution strategy, raw inputs then look whitened.
+Weights are hard to evolve one by one if the values that they read are correlated or badly scaled.
+So changes are drawn along the principal *components* of those values, each divided by its spread,
+and the biases cancel the change in the mean. That has the effect of *whitening* the inputs.
 """
 
 from __future__ import annotations
@@ -33,13 +33,13 @@ class Basis(NamedTuple):
 
 
 class Whitener(NamedTuple):
-    """Finds bases, from one generation's sample of the inputs or else by a guess."""
+    """Finds a `Basis` from a sample of the inputs, or guesses one if there is no sample."""
 
     sample: Sample | None
     settings: Settings
     tuning: Tuning
     seed: int = 0
-    breadth: float = 0.0  # how many components, times targets, count in full
+    breadth: float = 0.0  # how many components, times targets, are searched at full size
 
     def basis(self, model: Model, paths: list[Path]) -> Basis:
         if self.sample is None or not paths:
@@ -69,9 +69,10 @@ class Whitener(NamedTuple):
         blocks = [
             self.sample.features(model, path, tuning.whitening_cases, self.seed) for path in paths
         ]
-        least_unit = 4 / (weight.max_value - weight.min_value)  # weights cannot make up for less
+        # Even the largest weights could not make up for a smaller unit than this.
+        least_unit = tuning.weight_range_in_units / (weight.max_value - weight.min_value)
         return np.hstack(blocks), [
-            emphasis_for(model, path, block, least_unit, tuning.smoothness)
+            emphasis_for(model, path, block, least_unit, tuning)
             for path, block in zip(paths, blocks, strict=True)
         ]
 
@@ -85,18 +86,19 @@ class Whitener(NamedTuple):
     ) -> Basis:
         """Component i, of variance λ[i], is divided by √(λ[i] + λ[rank]).
 
-        So about `rank` of them count in full, and the weaker ones fade.
+        So about `rank` of them get a variance near 1, and the weaker ones fade out.
         """
-        means, bias = features.mean(axis=0), self.settings.bias
+        means, bias, tuning = features.mean(axis=0), self.settings.bias, self.tuning
         centred = features - means
         # Where a bias has too little room to cancel a mean, the mean counts as spread.
-        room = (bias.max_value - bias.min_value) / 8 if bias.mutate_rate * bias.mutate_power else 0
+        span = bias.max_value - bias.min_value if bias.mutate_rate * bias.mutate_power else 0
+        room = span / tuning.range_in_units
         cases = _emphasise(
             emphases, np.vstack([centred / math.sqrt(len(features)), means / max(room, 1)])
         )
-        rank = max(self.tuning.least_rank, int(self.breadth / targets))
-        spectrum, vectors = _components(cases, 3 * rank, self.seed)
-        least = self.tuning.least_variance / cases.shape[1]
+        rank = max(tuning.least_rank, int(self.breadth / targets))
+        spectrum, vectors = _components(cases, tuning.faded_components * rank, self.seed)
+        least = tuning.least_variance / cases.shape[1]
         floor = max(floor, spectrum[rank] if rank < len(spectrum) else 0.0, least)
         weights = _emphasise(emphases, (vectors / np.sqrt(spectrum + floor)).T)
         variances = spectrum / (spectrum + floor)
@@ -109,7 +111,10 @@ def _emphasise(emphases: list[Emphasis], rows: Floats) -> Floats:
 
 
 def _components(cases: Floats, count: int, seed: int) -> tuple[Floats, Floats]:
-    """The largest variances and their directions, by randomised subspace iteration."""
+    """The largest variances and their directions, by randomised subspace iteration.
+
+    See Halko, Martinsson and Tropp (2011), "Finding structure with randomness".
+    """
     width = cases.shape[1]
     if width <= 2 * count:
         span = np.eye(width)
@@ -133,7 +138,7 @@ def shift(model: Model, basis: Basis, amounts: Floats) -> None:
         return
     if basis.weights.shape[1]:
         change = basis.weights.T @ amounts
-    else:  # a guess: a change of all weights together is damped, as it multiplies the mean
+    else:  # a guessed basis: damp the change common to all weights, as it multiplies their mean
         change = amounts - (1 - 1 / math.sqrt(len(amounts))) * amounts.mean(axis=0)
     start = 0
     for path in basis.paths:

@@ -1,7 +1,7 @@
-"""Which patterns in the values that weights read are likeliest to matter.
+"""Rescale the values that weights read, so that the patterns likeliest to matter stand out.
 
-No value matters more for having a larger unit, and no block of weights for being larger. On an
-image, a smooth pattern is likelier to matter than a fine one, so the search goes coarse to fine.
+Each value is divided by its *unit*, its usual size, so that none matters more just for being large.
+Images are also blurred, since a smooth pattern is likelier to matter than a fine one.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Dense, Maps, Path, Shape
 from neat_k2.encoding.design.sheets import sheet_at
 from neat_k2.encoding.genes import Floats
+from neat_k2.encoding.variation.tuning import Tuning
 
 
 class Emphasis(NamedTuple):
@@ -33,23 +34,22 @@ class Emphasis(NamedTuple):
 
 
 def emphasis_for(
-    model: Model, path: Path, features: Floats, least_unit: float, smoothness: float
+    model: Model, path: Path, features: Floats, least_unit: float, tuning: Tuning
 ) -> Emphasis:
     """For the weights at `path`, which read `features`. It gives a total variance of 1."""
     substrate = model.design.substrate
     source = sheet_at(substrate, path[:-1])
     # The range keeps a value that is rarely set from seeming to have a tiny unit.
-    units = np.maximum(features.std(axis=0), np.ptp(features, axis=0) / 8)
+    units = np.maximum(features.std(axis=0), np.ptp(features, axis=0) / tuning.range_in_units)
     # Flat inputs may be unrelated columns, each in a unit of its own.
     is_grid = bool(substrate.input_shape) or any(isinstance(part, Maps) for part in path[:-1])
     if is_grid:
         by_channel = units.reshape(-1, source.channels)
         by_channel[:] = np.sqrt(np.mean(by_channel**2, axis=0))
-    blurs = is_grid and path[-1] == Dense() and smoothness > 0
+    blurs = is_grid and path[-1] == Dense() and tuning.smoothness > 0
     units = np.maximum(units, least_unit)
-    plain = Emphasis(units, source.positions if blurs else (), smoothness)
-    # Values that hardly vary, even in the least unit, are not scaled up further.
-    variance = max(float(plain(features).var(axis=0).sum()), 0.1)
+    plain = Emphasis(units, source.positions if blurs else (), tuning.smoothness)
+    variance = max(float(plain(features).var(axis=0).sum()), tuning.least_block_variance)
     return plain._replace(units=units * variance**0.5)
 
 

@@ -27,7 +27,7 @@ class Group(NamedTuple):
 
     @property
     def dimensions(self) -> float:
-        """How many weights it has in effect."""
+        """How many weights it has in effect: targets × (Σλ)² / Σλ², the participation ratio."""
         variances = np.append(self.basis.variances, 1.0)
         return float(self.targets * variances.sum() ** 2 / (variances**2).sum())
 
@@ -57,7 +57,7 @@ def name_of(head: Path) -> str:
 
 
 def groups_of(model: Model, whitener: Whitener) -> dict[Name, Group]:
-    """Every weight of the model lies in one of these, and the outputs' biases in one or two."""
+    """Divide the weights into groups. Only the outputs' biases can be in two of them."""
     design = model.design
     members: dict[Name, list[Path]] = {} if design.heads else {RELATIONS: []}
     for head in design.heads:

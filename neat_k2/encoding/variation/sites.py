@@ -18,7 +18,7 @@ class Sites:
     def __init__(self, substrate: Substrate, num_hidden: int, max_depth: int | None) -> None:
         cells, level = _hidden_cells(substrate, num_hidden, max_depth or substrate.deepest_level)
         self.substrate, self.hidden_level = substrate, level
-        # A neuron's value is complete only below the deepest weight that feeds it.
+        # A neuron must be read at the level of the deepest weight that feeds it, or deeper.
         self.read_level = max(substrate.pin_level, level)
         centres = zorder.centres(cells, level * substrate.bits, substrate.dimensions)
         groups = [
@@ -61,7 +61,7 @@ def _hidden_cells(substrate: Substrate, num_hidden: int, max_depth: int) -> tupl
             free = free[free < substrate.output_codes.max()]
         driven = substrate.driven[substrate.driven[:, 1] == level, 0]
         cells = np.setdiff1d(cells[taken], driven >> shift << shift)
-    # Where every pin has a root cell, one plain matrix is worth having fewer spare neurons.
+    # A flat layout makes do with the root's free cells, so that its genes stay one matrix.
     wanted = max(num_hidden, 1) if substrate.pin_level == 1 else num_hidden + SPARE_CELLS
     while 0 < len(free) < wanted and level < max_depth:
         level += 1

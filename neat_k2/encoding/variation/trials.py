@@ -22,7 +22,7 @@ from neat_k2.encoding.variation.tuning import Tuning
 
 
 class Usual(NamedTuple):
-    """An ordinary pair: half the difference between its two merits, and their mean."""
+    """An ordinary pair: its *gain*, half the difference of its two merits, and their mean."""
 
     gain: float
     merit: float
@@ -36,7 +36,7 @@ class Trial(NamedTuple):
 
 
 class Trials:
-    """Draws each generation's trials, and judges them. The best of one is repeated in the next."""
+    """Draws and judges each generation's trials. A promising one is repeated in the next."""
 
     def __init__(self) -> None:
         self._running: list[Trial] = []
@@ -64,16 +64,16 @@ class Trials:
             change = self._promising if is_repeat else kind.draw(center, context)
             if change is None or change in [trial.change for trial in self._running]:
                 continue
-            if (change.simplifies and self._idle < tuning.settling) or not is_affordable(
-                changed := change.apply(center), settings, tuning
-            ):
+            if change.simplifies and self._idle < tuning.settling:
+                continue
+            if not is_affordable(changed := change.apply(center), settings, tuning):
                 continue
             pairs = min(tuning.trial_pairs * (1 + is_repeat), most - (len(children) + 1) // 2)
             if pairs < 1:
                 break
             new, bar = [changed], change.bar(tuning)
             if change.grown:
-                new, novelty = _probe(center, changed, change, groups, pairs, context)
+                new, novelty = _trial_pairs(center, changed, change, groups, pairs, context)
                 bar *= max(1.0, tuning.fair_novelty / max(novelty, 1e-9)) ** 0.5
             if new:
                 start = first + len(children)
@@ -99,11 +99,8 @@ class Trials:
             elif margins.max() > usual.gain:
                 self._promising = trials[margins.argmax()].change
         for trial, gain in zip(trials, gains, strict=True):
-            if (
-                not (adopted or self._promising)
-                and trial.change.simplifies
-                and gain >= -usual.gain / 4
-            ):
+            is_harmless = trial.change.simplifies and gain >= -usual.gain * tuning.removal_loss
+            if is_harmless and not (adopted or self._promising):
                 adopted = trial.change
         self._idle = 0 if adopted else self._idle + 1
         return adopted
@@ -113,12 +110,12 @@ def _gain(trial: Trial, merits: Floats, usual: Usual) -> float:
     own = merits[trial.children]
     if not trial.change.grown:
         return float(own[0] - merits[0])
-    # A pair also differs if one child is ruined and the other no better, but then its mean falls.
+    # A pair also differs if one child is ruined. Its mean then falls, so subtract that fall.
     harm = max(0.0, usual.merit - own.mean())
     return float(np.sqrt(np.mean((own[::2] - own[1::2]) ** 2)) / 2 - harm)
 
 
-def _probe(
+def _trial_pairs(
     center: Model,
     changed: Model,
     change: Change,
@@ -126,12 +123,12 @@ def _probe(
     pairs: int,
     context: Context,
 ) -> tuple[list[Model], float]:
-    """Mirrored pairs along what only the grown head can give, and its amount beside the known."""
+    """Mirrored pairs that vary only what the new head adds, and how much it adds."""
     assert change.grown is not None
     group = groups.get(name_of(change.grown))
     known = group.basis if group else context.whitener.basis(center, [])
     basis, cancelling = context.whitener.novel_basis(changed, change.grown, known)
-    if basis.variances.sum() < 0.5:  # nothing new
+    if basis.variances.sum() < context.tuning.least_novelty:
         return [], 0.0
     targets, children = changed[change.grown].shape[1], []
     for _ in range(min(pairs, 2 * len(basis.variances) * targets - 1)):

@@ -42,7 +42,7 @@ class Change(ABC):
 
     @property
     def grown(self) -> Path | None:
-        """The head that it adds or refines, if no output changes until that head evolves."""
+        """The head that it adds or refines, if it changes no output until that head evolves."""
         return None
 
     def bar(self, tuning: Tuning) -> float:
@@ -78,10 +78,11 @@ class Growth(Change):
 def is_affordable(model: Model, settings: Settings, tuning: Tuning) -> bool:
     """Whether the design keeps within the limits on weights, running time and depth."""
     design = model.design
-    within = design.size <= tuning.most_weights and design.connections <= most_connections(
-        model, tuning
+    return (
+        design.size <= tuning.most_weights
+        and design.connections <= most_connections(model, tuning)
+        and design.fits(settings.max_depth)
     )
-    return within and design.fits(settings.max_depth)
 
 
 def most_connections(model: Model, tuning: Tuning) -> int:
@@ -92,7 +93,7 @@ def most_connections(model: Model, tuning: Tuning) -> int:
 
 
 def kinship(substrate: Substrate) -> float:
-    """How likely positions of the outputs are to stand for positions of the inputs, from 0 to 1."""
+    """How alike the inputs and outputs are in shape: from 0, to 1 for two images of one size."""
     inputs, outputs = (grid.positions for grid in grids(substrate))
     if len(inputs) != len(outputs):
         return 0.0

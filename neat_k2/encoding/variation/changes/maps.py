@@ -82,16 +82,14 @@ def _pooled(model: Model, context: Context) -> tuple[Path, Path]:
     source: Path = ()
     if model.design.maps and rng.random() < tuning.stack_chance:
         source = context.pick(model.design.maps)
-    sheet, window, stride = (
-        sheet_at(substrate, source),
-        context.pick(tuning.windows),
-        context.pick([1, 2]),
-    )
+    sheet = sheet_at(substrate, source)
+    window, stride = context.pick(tuning.windows), context.pick(tuning.strides)
     # Mostly with little pooling, and never so much that the window has no room to move.
     sizes = [size for size in pool_sizes(sheet) if 2 * window * size <= max(sheet.positions)]
-    plain_chance = tuning.plain_chance if substrate.input_shape is None else tuning.plain_chance**3
+    plain_chance = tuning.plain_image_chance if substrate.input_shape else tuning.plain_chance
     is_plain = not sizes or rng.random() < plain_chance
-    source = pooled(source, sizes[min(rng.geometric(0.85), len(sizes)) - 1] if sizes else 1)
+    if sizes:
+        source = pooled(source, sizes[min(rng.geometric(tuning.unpooled_chance), len(sizes)) - 1])
     if is_plain:
         window, stride = max(sheet_at(substrate, source).positions), 1
     maps = (*source, Maps(window, stride, context.pick(tuning.channels), name=_name(context)))
@@ -107,10 +105,10 @@ def _name(context: Context) -> int:
 
 
 def _draw_filters(model: Model, maps: Path, context: Context) -> None:
-    """Make each filter answer to one window of the sample, and hardly to a typical one.
+    """Make each filter respond to one window of the sample, and hardly to a typical one.
 
     Whitened patches make good filters (Coates and Ng). A window is drawn more often the more
-    unusual it is, and the more it differs from the same place in another row, as scenery does not.
+    unusual it is, and the more it changes between rows of the sample, which skips fixed scenery.
     """
     rng, tuning = context.rng, context.tuning
     basis = context.whitener._replace(breadth=0).basis(model, [maps])

@@ -1,4 +1,4 @@
-"""`conn_add_prob`: coarse to fine. A weight on a pooled block is split among the block's parts."""
+"""`conn_add_prob`: split each weight on a pooled block into a weight for each of its parts."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from neat_k2.encoding.variation.tuning import Tuning
 
 @dataclass(frozen=True)
 class AddRelation(Growth):
-    """A fresh relation, or one beside a relation that the model has, the stronger the likelier."""
+    """A random relation, or one beside a relation that the model has, most often a strong one."""
 
     @classmethod
     def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
@@ -29,9 +29,8 @@ class AddRelation(Growth):
         known = _relations(model)
         if known and context.rng.random() < context.tuning.beside_chance:
             strengths = np.array([(model[head] ** 2).sum() for head in known]) + 1e-12
-            head = _beside(
-                known[context.rng.choice(len(known), p=strengths / strengths.sum())], context
-            )
+            chosen = context.rng.choice(len(known), p=strengths / strengths.sum())
+            head = _beside(known[chosen], context)
         else:
             head = (random_relation(model, (), context),)
         return None if head in known else cls(head)
@@ -68,7 +67,7 @@ class MoveRelation(Change):
 
 
 def random_relation(model: Model, source: Path, context: Context) -> Relation:
-    """The simpler a relation, the likelier: each departure from "the same place" has its chance."""
+    """Start from "the same position", and perhaps exchange axes, reflect, shift and stretch."""
     substrate, rng, tuning = model.design.substrate, context.rng, context.tuning
     lengths, outputs = sheet_at(substrate, source).positions, grids(substrate)[1].positions
     axes = list(range(len(outputs)))
@@ -76,9 +75,10 @@ def random_relation(model: Model, source: Path, context: Context) -> Relation:
         rng.shuffle(axes)
     turned, shifted = rng.random() < tuning.reflect_chance, rng.random() < tuning.shift_chance
     reflected = rng.integers(1, 2 ** len(axes)) if turned else 0
-    # On each side a shift is geometric, with fewer far ones where there are more axes to cover.
+    # Short shifts are likelier than long ones, the more so when there are more axes to search.
     reach = 1 + tuning.mean_shift / len(axes) ** 2
-    stretch = int(rng.integers(2, 4)) if rng.random() < tuning.stretch_chance else 1
+    most = tuning.greatest_stretch
+    stretch = int(rng.integers(2, most + 1)) if rng.random() < tuning.stretch_chance else 1
     strides, offsets = [], []
     for axis, length in enumerate(lengths):
         ratio = length / outputs[axes[axis]]
@@ -86,7 +86,7 @@ def random_relation(model: Model, source: Path, context: Context) -> Relation:
         strides.append(float(-stride if reflected >> axis & 1 else stride))
         distance = shifted * int(rng.geometric(1 / reach) - (len(axes) > 1))
         offsets.append(context.pick([-1, 1]) * (distance % length))
-    wraps = (any(offsets) or stretch > 1) and rng.random() < 0.5
+    wraps = (any(offsets) or stretch > 1) and rng.random() < tuning.wrap_chance
     return Relation(tuple(axes), tuple(strides), tuple(offsets), wraps)
 
 

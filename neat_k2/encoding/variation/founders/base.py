@@ -37,16 +37,15 @@ class DesignedFounder(Founder):
     def allows_designs(self) -> bool:
         """Designs need the default nested layout, and weights that may be tied and may move."""
         settings, weight = self.settings, self.settings.weight
-        stays_partial = (
-            settings.initial_connection.startswith("partial") and not settings.conn_add_prob
-        )
+        scheme = settings.initial_connection
+        stays_partial = scheme.startswith("partial") and not settings.conn_add_prob
         return (
             self.tuning.designs
             and self.substrate.pin_level > 1
             and not self.substrate.has_explicit_locations
             and settings.link_sharing
             and weight.mutate_rate * weight.mutate_power * (weight.max_value - weight.min_value) > 0
-            and not (stays_partial or settings.initial_connection.startswith("fs_neat"))
+            and not (stays_partial or scheme.startswith("fs_neat"))
         )
 
     def fill(self, heads: tuple[Path, ...], rng: np.random.Generator) -> Genes:

@@ -1,4 +1,8 @@
-"""Blueprints: the fixed structure of a kind of founder, from which each draws its own weights."""
+"""Blueprints: the cells that many founders have in common, before each draws its own weights.
+
+With many pins, one weight covers a *patch* of neighbouring ones. It is then a link to a *chain* of
+nodes, which tells the patch's pins apart and which all the patches reuse.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +51,7 @@ class Draft(Tree):
     def join(
         self, sources: Ints, targets: Ints, level: int, role: Role, scale: float, name: int = 0
     ) -> None:
-        """Give each pair of cells at `level` a weight; one reused chain tells sites apart below.
+        """Give a weight to each pair of cells of `level` that hold these sources and targets.
 
         Chains of different `name` get different ids, so that crossover does not mix them.
         """

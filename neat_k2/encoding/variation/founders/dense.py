@@ -33,19 +33,15 @@ class DenseFounder(DesignedFounder):
             heads: tuple[Path, ...] = ((*source, Dense()),)
             if settings.num_hidden:
                 hidden = (*source, Maps(max(sheet.positions), 1, settings.num_hidden), Dense())
-                heads = (
-                    (*heads, hidden)
-                    if settings.initial_connection.endswith("_direct")
-                    else (hidden,)
-                )
+                is_direct = settings.initial_connection.endswith("_direct")
+                heads = (*heads, hidden) if is_direct else (hidden,)
             model = Model.empty(substrate).with_heads(heads)
             # Neighbouring pixels are alike, but neighbouring flat inputs may be unrelated.
             few = model.design.size <= tuning.first_flat_weights
             if substrate.input_shape:
                 few = sheet.size // sheet.channels <= tuning.first_patches
             can_refine = settings.conn_add_prob and not settings.num_hidden
-            if (few or not can_refine or size == sizes[-1]) and is_affordable(
-                model, settings, tuning
-            ):
+            is_coarse_enough = few or not can_refine or size == sizes[-1]
+            if is_coarse_enough and is_affordable(model, settings, tuning):
                 return heads
         return ()

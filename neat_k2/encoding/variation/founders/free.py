@@ -1,4 +1,4 @@
-"""A weight for each pair of pins, or of patches when there are too many. It suits any config."""
+"""A weight for each pair of pins, or for each patch if there are many. It suits any config."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class FreeFounder(Founder):
     def _count_hidden(self, rng: np.random.Generator) -> int:
         affordable = self.tuning.spare_weights // (self.fan_in + self.substrate.num_outputs)
         spare = min(self.settings.spare_hidden, affordable)
-        # A config that never adds a node has chosen its size.
+        # A config that never adds a node wants exactly num_hidden.
         if spare and self.settings.node_add_prob and rng.random() >= self.tuning.bare_chance:
             return self.settings.num_hidden + int(rng.integers(1, spare + 1))
         return self.settings.num_hidden
@@ -92,7 +92,7 @@ class FreeFounder(Founder):
         steps[chosen] = bias.mutate_power * scales[chosen]
         chosen = roles == Role.TAIL
         noise = rng.normal(size=len(cells))
-        if self.substrate.input_shape or rng.random() < 0.5:  # about the mean of each patch
+        if self.substrate.input_shape or rng.random() < self.tuning.patch_mean_chance:
             noise = (1 + self.tuning.patch_noise * noise) * scales
         values[chosen] = (noise * scales)[chosen]
         steps[chosen] *= self.tuning.tied_step

@@ -20,12 +20,11 @@ class RelatedFounder(DesignedFounder):
         if not Model.empty(substrate).design.fits(settings.max_depth):
             return 0.0
         likely = kinship(substrate) ** 2
-        return self.tuning.related_founders * likely * (likely > 0.01)
+        return self.tuning.related_founders * likely * (likely > self.tuning.least_related)
 
     def found(self, rng: np.random.Generator) -> Genes:
         settings, tuning, empty = self.settings, self.tuning, Model.empty(self.substrate)
         context = Context(settings, tuning, Whitener(None, settings, tuning), rng, 0.0)
         heads = ((random_relation(empty, (), context),),)
-        return self.fill(
-            heads if is_affordable(empty.with_heads(heads), settings, tuning) else (), rng
-        )
+        affordable = is_affordable(empty.with_heads(heads), settings, tuning)
+        return self.fill(heads if affordable else (), rng)

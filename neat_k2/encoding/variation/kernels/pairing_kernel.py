@@ -42,7 +42,7 @@ def _align(first: Floats, second: Floats) -> tuple[Ints, int, float]:
 def distance(
     first: Floats, second: Floats, per_disjoint: float, per_weight: float, per_size: float, few: int
 ) -> float:
-    """Weigh the fraction of unmatched genes, how far matched genes differ, and the ratio of sizes.
+    """Add up three terms: unmatched genes, differences in matched weights, and in size.
 
     Genomes with under `few` genes count as if both had more that are alike. Otherwise two genomes
     with one gene each would be as far apart as any can be.

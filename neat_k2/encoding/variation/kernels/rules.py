@@ -43,7 +43,7 @@ class Rules(Tuning):
     weight_scale: float  # on a new weight, so that a neuron's sum stays in its working range
 
 
-# An array of one record, which numba takes ten times sooner than the record itself.
+# An array of one record. Passing that to a kernel is ten times as quick as passing the record.
 PackedRules = Sequence[Rules]
 
 
@@ -54,7 +54,7 @@ def pack_rules(
     substrate, biases = sites.substrate, dataclasses.asdict(settings.bias)
     numbers = [item for item in Tuning._field_defaults.items() if not isinstance(item[1], tuple)]
     fields = {
-        # With the default's type, so that a tuning of 0 for 0.0 compiles nothing again.
+        # Each takes its default's type, or a 0 in place of 0.0 would compile the kernels again.
         **{name: type(d)(getattr(tuning, name)) for name, d in numbers},
         **{
             name: np.array([getattr(settings.weight, name), biases[name]], float) for name in biases
@@ -76,5 +76,5 @@ def pack_rules(
 
 @functools.cache
 def _record_type(types: tuple[Any, ...]) -> np.dtype[np.void]:
-    # At every call, numba compares a record type that is not the very same object field by field.
+    # Always the same object, or numba would compare the types field by field at every call.
     return np.dtype(list(types), align=True)

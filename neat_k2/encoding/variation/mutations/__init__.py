@@ -45,7 +45,7 @@ class Mutator:
         self._only_one = settings.single_structural_mutation
         self._chances = np.array([getattr(settings, each.chance) for each in MUTATIONS], float)
         self._adds = np.array([each.adds for each in MUTATIONS])
-        # Deletions come first, since they move no row and so leave the child's survey true.
+        # Deletions come first, since they only mark rows. Additions move rows away from `places`.
         numbered = list(enumerate(MUTATIONS))
         self._order = [(1 << bit, each.apply) for bit, each in numbered[::-1] if not each.adds]
         self._order += [(1 << bit, each.apply) for bit, each in numbered if each.adds]

@@ -27,17 +27,9 @@ def add_connection(child: Child) -> None:
 
 
 def join(child: Child, free: Ints) -> None:
-    """Add one connection; or, given `free` sites, a neuron with one out, a bias and a few in."""
-    child.count = _join(
-        child.table,
-        child.count,
-        child.root,
-        child.sites,
-        child.live,
-        free,
-        child.rules,
-        child.state,
-    )
+    """Add one connection. Given `free` sites, add a neuron: an output, a bias and a few inputs."""
+    table, count, root, sites = child.table, child.count, child.root, child.sites
+    child.count = _join(table, count, root, sites, child.live, free, child.rules, child.state)
 
 
 @helper

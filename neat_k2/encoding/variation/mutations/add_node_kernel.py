@@ -19,7 +19,7 @@ from neat_k2.encoding.genes import (
     Floats,
     Ints,
 )
-from neat_k2.encoding.graph_kernel import LEVEL, SHARERS, SOURCE, TARGET, first_row
+from neat_k2.encoding.graph_kernel import CHILD_USES, LEVEL, SOURCE, TARGET, first_row
 from neat_k2.encoding.variation.kernels.random_kernel import below, uniform
 from neat_k2.encoding.variation.kernels.rules import PackedRules, Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED, insert_rows, new_id
@@ -32,15 +32,8 @@ NEURON_INSTEAD = -1
 
 
 def add_node(child: Child) -> None:
-    count = _refine(
-        child.table,
-        child.root,
-        child.places,
-        child.sites,
-        len(child.free),
-        child.rules,
-        child.state,
-    )
+    table, places, sites, free = child.table, child.places, child.sites, len(child.free)
+    count = _refine(table, child.root, places, sites, free, child.rules, child.state)
     if count == NEURON_INSTEAD:
         join(child, child.free)
     else:
@@ -51,8 +44,8 @@ def add_node(child: Child) -> None:
 def _split(table: Floats, root: int, row: int, places: Ints, sites: Ints, rules: Rules) -> int:
     """Link a constant's cell to a new child that gives every neuron the same sum.
 
-    In the root, the child leaves out what cannot matter: all rows but one under a driven cell, and
-    the columns that no output reads. A large split that would double the genes is not made.
+    A child of the root leaves out what cannot matter: all rows but one where a single input fills
+    the source cell, and the columns that no output reads. A split that is too large is not made.
     """
     bits, driven = rules.bits, rules.bias_site + 1
     first_output = rules.first_output_site
@@ -87,7 +80,7 @@ def _split(table: Floats, root: int, row: int, places: Ints, sites: Ints, rules:
 
 
 @helper
-def _unshare(table: Floats, count: int, root: int, row: int, bits: int) -> int:
+def _copy_child(table: Floats, count: int, root: int, row: int, bits: int) -> int:
     """Give a link its own copy of its child."""
     reused, child = table[row, CHILD], new_id(table, count, root, row, bits)
     table[row, CHILD] = child
@@ -110,7 +103,7 @@ def _refine(
     nested = rules.pin_level > 1
     if free and uniform(state) >= (rules.refine_chance if nested else rules.flat_refine_chance):
         return NEURON_INSTEAD
-    # Unless the substrate is to grow, only constants that stand for several pins are split.
+    # Mostly split only constants that cover several pins. Other splits add hidden neurons.
     grow = uniform(state) < rules.growth_chance or (free > 0 and not nested)
     count = len(places)
     pooling = max(sites[0, SOURCE_LEVEL], sites[len(sites) - 1, TARGET_LEVEL])
@@ -122,6 +115,6 @@ def _refine(
         if table[row, CHILD] == NO_CHILD:
             if grow or level < pooling:
                 return _split(table, root, row, places, sites, rules)
-        elif places[row, SHARERS] > 1:
-            return _unshare(table, count, root, row, rules.bits)
+        elif places[row, CHILD_USES] > 1:
+            return _copy_child(table, count, root, row, rules.bits)
     return count

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neat_k2.encoding.genes import CODE_BITS, COLUMNS, Floats, Genes, Ints
-from neat_k2.encoding.graph_kernel import LEVEL, SOURCE, survey
+from neat_k2.encoding.graph_kernel import LEVEL, SOURCE, locate_rows
 from neat_k2.encoding.variation.kernels.random_kernel import uniform
 from neat_k2.encoding.variation.kernels.rules import PackedRules
 from neat_k2.encoding.variation.sites import CODE
@@ -14,10 +14,10 @@ from neat_k2.jit import kernel
 
 
 class Child:
-    """A copy of a parent's table, whose first `count` rows are in use, and a survey of the parent.
+    """A copy of a parent's table with room to grow. Its first `count` rows are in use.
 
-    `places` says where each row's cell lies. `live` lists the sites of hidden neurons that feed
-    something, and `free` the others. `state` is the random generator's.
+    `places` says where each of the parent's rows lies. `live` lists the sites of hidden neurons
+    that feed something, and `free` the others. `state` is the random generator's.
     """
 
     def __init__(self, genes: Genes, sites: Ints, rules: PackedRules, state: Ints) -> None:
@@ -35,7 +35,7 @@ def _prepare(parent: Floats, sites: Ints, packed: PackedRules) -> tuple[Floats, 
     for row in range(len(parent)):
         for column in range(COLUMNS):
             table[row, column] = parent[row, column]
-    places = survey(table, len(parent), rules.bits)
+    places = locate_rows(table, len(parent), rules.bits)
 
     shift = CODE_BITS - rules.hidden_level * rules.bits
     hidden = np.empty(rules.first_output_site - rules.bias_site - 1, np.int64)

@@ -1,4 +1,4 @@
-"""`conn_delete_prob`: clear the weakest of three cells, if it is weak."""
+"""`conn_delete_prob`: clear the weakest of a few random cells, if it is weak."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def delete_connection(child: Child) -> None:
 def _delete(table: Floats, count: int, packed: PackedRules, state: Ints) -> None:
     rules = packed[0]
     weakest = below(state, count)
-    for _ in range(2):
+    for _ in range(rules.deletion_candidates - 1):
         row = below(state, count)
         if abs(table[row, WEIGHT]) < abs(table[weakest, WEIGHT]):
             weakest = row

@@ -17,7 +17,7 @@ from neat_k2.encoding.genes import (
     Floats,
     Ints,
 )
-from neat_k2.encoding.graph_kernel import LEVEL, SHARERS, SOURCE, survey
+from neat_k2.encoding.graph_kernel import CHILD_USES, LEVEL, SOURCE, locate_rows
 from neat_k2.encoding.variation.kernels.random_kernel import draws, initial_weight
 from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS, PackedRules, Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED
@@ -27,15 +27,15 @@ from neat_k2.jit import helper, kernel
 
 @helper
 def _survivors(table: Floats, count: int, bits: int) -> tuple[Floats, Ints]:
-    """The rows that stay, and their survey: not removed, reachable, and not links to nothing."""
+    """Drop the removed rows, what only they led to, and links to nothing. Also returns places."""
     for row in range(count):
         if table[row, STEP] == REMOVED:
             table[row, CHILD] = NO_CHILD
-    places = survey(table, count, bits)
+    places = locate_rows(table, count, bits)
     kept = 0
     for row in range(count):
         if table[row, STEP] == REMOVED or (
-            table[row, CHILD] != NO_CHILD and not places[row, SHARERS]
+            table[row, CHILD] != NO_CHILD and not places[row, CHILD_USES]
         ):
             places[row, LEVEL] = 0
         kept += places[row, LEVEL] > 0
@@ -63,7 +63,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Rules, state: Ints
     count = max(len(table), 1)
     fewness = min(1.0, rules.few_weights / count)
     pace = math.sqrt(math.sqrt(fewness))
-    counter = state[0] + 2**32  # clear of the numbers that `state` gives
+    counter = state[0] + 2**32  # far from the counters that the other mutations used
     _, drift, noise = draws(counter)
     genome_drift = pace * (rules.step_adaptation * rules.genome_drift) * drift
     column_drift = pace * (rules.step_adaptation * rules.column_drift)
@@ -87,7 +87,7 @@ def _perturb(table: Floats, places: Ints, sites: Ints, rules: Rules, state: Ints
             step = min(step, power * rules.greatest_step)
             weight += step * noise
         elif draw < rate + rules.replace_rate[family] / count:
-            # The rate is for each child: replacing a tenth of a thousand would leave nothing.
+            # The rate is per child, as replacing a tenth of a thousand weights would ruin it.
             weight = initial_weight(rules, family, counter + 2**30 + offset)
         if level == 1 and rate * power > 0.0:
             weight *= gain
