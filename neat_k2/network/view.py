@@ -87,17 +87,23 @@ class NeatView:
         flat = flatten(genes, substrate, activation)
         keys, biases = flat.keys.tolist(), flat.biases.tolist()
         sources, targets, weights = (array.tolist() for array in flat[3:])
-        if not substrate.feed_forward:
-            # RecurrentNetwork never updates a node with no incoming connection; K2 does.
-            idle = sorted(set(keys).difference(targets))
-            sources, targets, weights = sources + idle, targets + idle, weights + [0.0] * len(idle)
+        activations = flat.activations
+        if not substrate.feed_forward and (unfed := sorted(set(keys).difference(targets))):
+            # RecurrentNetwork never updates a node with no incoming connection, but K2 does. So
+            # such nodes get a weight of 0 from an extra one. A connection to themselves would do
+            # too, but FeedForwardNetwork skips every node on a loop.
+            extra = max(keys) + 1
+            keys, biases, activations = [*keys, extra], [*biases, 0.0], [*activations, activation]
+            sources += [extra] * len(unfed)
+            targets += unfed
+            weights += [0.0] * len(unfed)
         # tuple.__new__ through map builds named tuples without running any Python code.
         make = tuple.__new__
         listing = Listing(owner, substrate, sources, targets, weights)
         sums = list(map(SumName, repeat("sum", len(keys))))
         for name, key in zip(sums, keys, strict=True):
             name.listing, name.neuron = listing, key
-        neurons = zip(keys, biases, repeat(1.0), flat.activations, sums)
+        neurons = zip(keys, biases, repeat(1.0), activations, sums)
         pairs = list(zip(sources, targets, strict=True))
         edges = map(make, repeat(Connection), zip(pairs, weights, repeat(True)))
         self.nodes: Mapping[int, Neuron] = ReadOnlyDict(

@@ -46,7 +46,19 @@ def test_every_way_to_run_a_genome_matches_the_dense_reference(seed):
         np.testing.assert_allclose(outputs, expected, atol=1e-9)
     assert genes_connect(genome.genes, genome.substrate) == (graph.sources < 0).any()
     keys = compile_genome(genome, config)[1]
-    assert set(genome.nodes) == set(keys[keys >= 0].tolist()) | set(graph.output_keys)
+    neurons = set(keys[keys >= 0].tolist()) | set(graph.output_keys)
+    if not feed_forward and neurons.difference(graph.targets.tolist()):
+        neurons.add(max(neurons) + 1)  # the node that feeds those which nothing else does
+    assert set(genome.nodes) == neurons
+
+
+def test_a_recurrent_genome_without_loops_runs_in_a_feed_forward_network_as_a_stock_one_does():
+    config, root = make_config(feed_forward=False, k=16), np.zeros((16, 16))
+    root[0, 15], root[2, 5], root[5, 15] = 0.3, 0.2, -0.4  # only the bias feeds the hidden cell 5
+    genome = K2Genome.from_genes({1: root}, [], config)
+    settled = Network.create(genome, config).activate_batch([[1.0, 0.0]] * 2)[-1]
+    outputs = neat.nn.FeedForwardNetwork.create(genome, config).activate([1.0, 0.0])
+    assert outputs == pytest.approx(settled.tolist())
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -9,7 +9,9 @@ from neat_k2 import host
 from neat_k2.encoding.kinds import Config, Genome, GenomeConfig, is_k2
 from neat_k2.errors import GenomeError
 from neat_k2.network.compiling import program_of
-from neat_k2.network.wiring import wiring
+from neat_k2.network.k2_program import substrate_for
+from neat_k2.network.view import NeatView, flatten
+from neat_k2.network.wiring import steps_as_weights
 
 Gene = dict[str, Any]  # by the names of neat-python's attributes, such as "bias"
 
@@ -31,19 +33,13 @@ def graph_of(genome: Genome, config: Config) -> PlainGenes:
                 f"Only genomes that neat.nn runs can be converted: {error}."
             ) from None
         return PlainGenes(_attributes(genome.nodes), _attributes(genome.connections))
-    wired = wiring(genome, config)
-    nodes = {key: neuron._asdict() for key, neuron in wired.nodes.items()}
-    pairs = zip(wired.sources.tolist(), wired.targets.tolist(), strict=True)
-    connections = {
-        pair: {"weight": weight, "enabled": True, "step": step}
-        for pair, weight, step in zip(
-            pairs, wired.weights.tolist(), wired.steps.tolist(), strict=True
-        )
-    }
-    if not wired.feed_forward:
-        # neat-python never updates a recurrent node with no incoming connection; K2 does.
-        for key in sorted(nodes.keys() - set(wired.targets.tolist())):
-            connections[key, key] = {"weight": 0.0, "enabled": True}
+    substrate = substrate_for(genome, config)
+    view = NeatView(genome.genes, substrate, genome.activation)
+    nodes = {key: node._asdict() | {"aggregation": "sum"} for key, node in view.nodes.items()}
+    connections = {key: connection._asdict() for key, connection in view.connections.items()}
+    steps = flatten(steps_as_weights(genome.genes), substrate).weights.tolist()
+    for gene, step in zip(connections.values(), steps, strict=False):  # the view may add some
+        gene["step"] = step
     return PlainGenes(nodes, connections)
 
 
