@@ -9,7 +9,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats
 from neat_k2.jit import helper, inlined, kernel, signed
-from neat_k2.network import functions as f
+from neat_k2.network.functions import Function
 from neat_k2.network.functions_kernel import activate, clamped, relu, sigmoid, tanh
 from neat_k2.network.lanes import store
 from neat_k2.network.program import END, FUNCTION, LANES, Indices
@@ -33,19 +33,19 @@ def _tick(operations: Indices, sources: Indices, weights: Floats, values: Floats
 @inlined
 def _activate_lanes(function: int, sums: Floats) -> None:
     # A loop of its own lets the compiler use vector instructions for each common function.
-    if function == f.SIGMOID:
+    if function == Function.SIGMOID:
         for lane in range(LANES):
             sums[lane] = sigmoid(sums[lane])
-    elif function == f.TANH:
+    elif function == Function.TANH:
         for lane in range(LANES):
             sums[lane] = tanh(sums[lane])
-    elif function == f.RELU:
+    elif function == Function.RELU:
         for lane in range(LANES):
             sums[lane] = relu(sums[lane])
-    elif function == f.CLAMPED:
+    elif function == Function.CLAMPED:
         for lane in range(LANES):
             sums[lane] = clamped(sums[lane])
-    elif function != f.IDENTITY:
+    elif function != Function.IDENTITY:
         for lane in range(len(sums)):
             sums[lane] = activate(function, sums[lane])
 
@@ -53,7 +53,7 @@ def _activate_lanes(function: int, sums: Floats) -> None:
 @helper
 def _suits_lanes(operations: Indices, vectors: int) -> bool:
     for operation in range(len(operations)):
-        if operations[operation, FUNCTION] >= f.PRODUCT:
+        if operations[operation, FUNCTION] >= Function.PRODUCT:
             return False
     return vectors <= MAX_VECTORS
 

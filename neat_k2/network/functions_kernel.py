@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats
 from neat_k2.jit import helper, inlined
-from neat_k2.network import functions as f
+from neat_k2.network.functions import Function
 from neat_k2.network.lanes import double_from_exponent
 from neat_k2.network.program import Indices
 
@@ -73,38 +73,38 @@ def clamped(z: float) -> float:
 
 @helper
 def activate(function: int, z: float) -> float:
-    if function == f.SIGMOID:
+    if function == Function.SIGMOID:
         return sigmoid(z)
-    if function == f.TANH:
+    if function == Function.TANH:
         return tanh(z)
-    if function == f.RELU:
+    if function == Function.RELU:
         return relu(z)
-    if function == f.SIN:
+    if function == Function.SIN:
         return math.sin(_clamp(5.0 * z, 60.0))
-    if function == f.GAUSS:
+    if function == Function.GAUSS:
         z = _clamp(z, 3.4)
         return math.exp(-5.0 * (z * z))
-    if function == f.ELU:
+    if function == Function.ELU:
         return z if z > 0.0 else math.exp(z) - 1.0
-    if function == f.LELU:
+    if function == Function.LELU:
         return z if z > 0.0 else 0.005 * z
-    if function == f.SELU:
+    if function == Function.SELU:
         return SELU_SCALE * z if z > 0.0 else SELU_SCALE * SELU_ALPHA * (math.exp(z) - 1.0)
-    if function == f.SOFTPLUS:
+    if function == Function.SOFTPLUS:
         return 0.2 * math.log(1.0 + math.exp(_clamp(5.0 * z, 60.0)))
-    if function == f.CLAMPED:
+    if function == Function.CLAMPED:
         return clamped(z)
-    if function == f.INV:
+    if function == Function.INV:
         return 0.0 if z == 0.0 else 1.0 / z
-    if function == f.LOG:
+    if function == Function.LOG:
         return math.log(z if z > 1e-7 else 1e-7)
-    if function == f.EXP:
+    if function == Function.EXP:
         return math.exp(_clamp(z, 60.0))
-    if function == f.ABS:
+    if function == Function.ABS:
         return abs(z)
-    if function == f.HAT:
+    if function == Function.HAT:
         return 1.0 - abs(z) if abs(z) < 1.0 else 0.0
-    return z * z if function == f.SQUARE else z * z * z
+    return z * z if function == Function.SQUARE else z * z * z
 
 
 @helper
@@ -134,7 +134,7 @@ def aggregate(
     function: int, first: int, end: int, sources: Indices, weights: Floats, values: Floats
 ) -> float:
     count = end - first
-    if function == f.MEDIAN:
+    if function == Function.MEDIAN:
         terms = np.empty(count)
         for edge in range(first, end):
             terms[edge - first] = weights[edge] * values[sources[edge]]
@@ -142,14 +142,14 @@ def aggregate(
     result: float = weights[first] * values[sources[first]]
     for edge in range(first + 1, end):
         term = weights[edge] * values[sources[edge]]
-        if function == f.PRODUCT:
+        if function == Function.PRODUCT:
             result *= term
-        elif function == f.MEAN:
+        elif function == Function.MEAN:
             result += term
-        elif function == f.MAX:
+        elif function == Function.MAX:
             result = term if term > result else result
-        elif function == f.MIN:
+        elif function == Function.MIN:
             result = term if term < result else result
         elif abs(term) > abs(result):
             result = term
-    return result / count if function == f.MEAN else result
+    return result / count if function == Function.MEAN else result

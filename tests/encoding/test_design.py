@@ -158,9 +158,10 @@ def test_growth_changes_no_output_and_every_change_can_be_read_back(inputs, outp
     model, grown = Model.read(variation.found(random.Random(0)), variation.substrate), 0
     for kind in itertools.islice(itertools.cycle(CHANGES), 30):
         whitener = Whitener(Sample(rows, tanh), settings, tuning)
-        if not kind.chance(model, settings, tuning):
+        context = Context(settings, tuning, whitener, rng, 1.0)
+        if not kind.chance(model, context):
             continue
-        change = kind.draw(model, Context(settings, tuning, whitener, rng, 1.0))
+        change = kind.draw(model, context)
         if change and is_affordable(changed := change.apply(model), settings, tuning):
             if change.grown:
                 before, after = (outputs_of(each, config, rows) for each in (model, changed))

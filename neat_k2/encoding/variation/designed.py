@@ -21,11 +21,12 @@ def mutate_model(
 ) -> Genes:
     """Perhaps change the design. Then move the weights, with Schwefel's self-adaptive step."""
     whitener = Whitener(None, settings, tuning)
-    chances = np.array([kind.chance(model, settings, tuning) for kind in CHANGES])
+    context = Context(settings, tuning, whitener, rng, step)
+    chances = np.array([kind.chance(model, context) for kind in CHANGES])
     # Nothing tests these changes before they are made, so a larger design gets fewer.
     if rng.random() * len(model.design.shapes) < min(1.0, chances.sum()) * tuning.blind_change_rate:
         kind = CHANGES[rng.choice(len(CHANGES), p=chances / chances.sum())]
-        change = kind.draw(model, Context(settings, tuning, whitener, rng, step))
+        change = kind.draw(model, context)
         if change and is_affordable(changed := change.apply(model), settings, tuning):
             model = changed
     step *= math.exp(settings.step_adaptation * tuning.genome_drift * rng.normal())

@@ -48,7 +48,7 @@ class Trials:
     ) -> list[Model]:
         """The trials' children, for a generation of `count`. They take the places from `first`."""
         settings, tuning, rng = context.settings, context.tuning, context.rng
-        chances = np.array([kind.chance(center, settings, tuning) for kind in CHANGES])
+        chances = np.array([kind.chance(center, context) for kind in CHANGES])
         fraction = max(
             tuning.trial_fraction * tuning.trial_fading**self._idle, tuning.least_trial_fraction
         )

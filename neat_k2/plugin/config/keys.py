@@ -63,7 +63,7 @@ def _setting(name: str) -> Key:
     hint = typing.get_type_hints(Settings)[name]
     kind, *others = typing.get_args(hint) or [hint]
     readers: dict[type, Reader] = {bool: boolean, int: whole(0), float: number(0), str: str.lower}
-    read = probability if name.endswith(("_prob", "_rate", "_share")) else readers[kind]
+    read = probability if name.endswith(("_prob", "_rate")) else readers[kind]
     return Key(optional(read) if others else read, getattr(_DEFAULTS, name))
 
 

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Path
-from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes.base import Change, Context
-from neat_k2.encoding.variation.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -17,8 +15,8 @@ class ChangeActivation(Change):
     name: str
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        sheets = 1 + len(model.design.maps)
+    def chance(cls, model: Model, context: Context) -> float:
+        settings, sheets = context.settings, 1 + len(model.design.maps)
         return settings.activation_mutate_rate * sheets * (len(settings.activation_options) > 1)
 
     @classmethod

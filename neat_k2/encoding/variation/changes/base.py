@@ -51,7 +51,7 @@ class Change(ABC):
 
     @classmethod
     @abstractmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
+    def chance(cls, model: Model, context: Context) -> float:
         """How likely a child of this model is to get one."""
 
     @classmethod

@@ -11,7 +11,6 @@ from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Bias, Dense, Maps, Path, Relation
 from neat_k2.encoding.design.sheets import sheet_at
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes.base import (
     Change,
     Context,
@@ -23,7 +22,6 @@ from neat_k2.encoding.variation.changes.base import (
 from neat_k2.encoding.variation.changes.refine import pool_sizes, pooled
 from neat_k2.encoding.variation.changes.relations import random_relation
 from neat_k2.encoding.variation.directions import shift
-from neat_k2.encoding.variation.tuning import Tuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,8 @@ class AddMaps(Growth):
     activation: str | None
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        return settings.node_add_prob * tuning.maps_rate
+    def chance(cls, model: Model, context: Context) -> float:
+        return context.settings.node_add_prob * context.tuning.maps_rate
 
     @classmethod
     def draw(cls, model: Model, context: Context) -> Change | None:

@@ -11,7 +11,6 @@ from neat_k2.encoding.design.parts import OUTSIDE, Dense, Path, Pool
 from neat_k2.encoding.design.sheets import Sheet, reads_at, sheet_at
 from neat_k2.encoding.genes import Ints
 from neat_k2.encoding.layout import Substrate
-from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes.base import Change, Context, Growth
 from neat_k2.encoding.variation.tuning import Tuning
 
@@ -29,8 +28,8 @@ class Refine(Growth):
         return tuning.refining_gain if self.coarse else tuning.repeated_gain
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        return settings.conn_add_prob * tuning.refine_rate
+    def chance(cls, model: Model, context: Context) -> float:
+        return context.settings.conn_add_prob * context.tuning.refine_rate
 
     @classmethod
     def draw(cls, model: Model, context: Context) -> Change | None:

@@ -11,9 +11,7 @@ import numpy as np
 from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Path, Relation
 from neat_k2.encoding.design.sheets import grids, sheet_at
-from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes.base import Change, Context, Growth, kinship
-from neat_k2.encoding.variation.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,9 @@ class AddRelation(Growth):
     """A random relation, or one beside a relation that the model has, most often a strong one."""
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        return settings.conn_add_prob * tuning.relation_rate * kinship(model.design.substrate)
+    def chance(cls, model: Model, context: Context) -> float:
+        rate = context.settings.conn_add_prob * context.tuning.relation_rate
+        return rate * kinship(model.design.substrate)
 
     @classmethod
     def draw(cls, model: Model, context: Context) -> Change | None:
@@ -47,8 +46,8 @@ class MoveRelation(Change):
     new: Path
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        return settings.conn_add_prob * tuning.move_rate * bool(_relations(model))
+    def chance(cls, model: Model, context: Context) -> float:
+        return context.settings.conn_add_prob * context.tuning.move_rate * bool(_relations(model))
 
     @classmethod
     def draw(cls, model: Model, context: Context) -> Change | None:

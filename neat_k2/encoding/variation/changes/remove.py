@@ -9,9 +9,7 @@ import numpy as np
 from neat_k2.encoding.design.model import Model
 from neat_k2.encoding.design.parts import Maps, Path
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.changes.base import Change, Context
-from neat_k2.encoding.variation.tuning import Tuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +21,9 @@ class Remove(Change):
     mean: Floats
 
     @classmethod
-    def chance(cls, model: Model, settings: Settings, tuning: Tuning) -> float:
-        either = max(settings.conn_delete_prob, settings.node_delete_prob)
-        return either * tuning.remove_rate * (len(model.design.heads) > 1)
+    def chance(cls, model: Model, context: Context) -> float:
+        either = max(context.settings.conn_delete_prob, context.settings.node_delete_prob)
+        return either * context.tuning.remove_rate * (len(model.design.heads) > 1)
 
     @classmethod
     def draw(cls, model: Model, context: Context) -> Change | None:
