@@ -5,9 +5,14 @@ import shutil
 import sys
 from types import ModuleType
 
+import neat
 import pytest
 
-from tests.support import ROOT, XOR_CONFIG, eval_xor
+from neat_k2 import deploy, export_network
+from neat_k2.encoding import variation
+from neat_k2.encoding.variation import mutations
+from neat_k2.plugin.breeding import STRATEGIES
+from tests.support import ROOT, XOR_CONFIG, eval_xor, make_config
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
@@ -30,6 +35,30 @@ def test_the_code_runs(page, tmp_path, monkeypatch):
     for block in BLOCK.finditer(PAGES[page]):
         lines_above = "\n" * PAGES[page].count("\n", 0, block.start(1))
         exec(compile(lines_above + block[1], str(ROOT / page), "exec"), vars(script))
+
+
+def test_the_extensions_on_the_architecture_page_work_once_registered(tmp_path, monkeypatch):
+    page = ModuleType("page")
+    exec("\n".join(BLOCK.findall(PAGES["docs/architecture.md"])), vars(page))
+    flip = mutations.Mutation("conn_add_prob", page.flip_sign, adds=False)
+    monkeypatch.setattr(variation, "FOUNDERS", (page.PooledFounder,))
+    monkeypatch.setattr(mutations, "MUTATIONS", (flip,))
+    monkeypatch.setitem(STRATEGIES, "hill", (page.HillClimbing,))
+    monkeypatch.setitem(deploy._EXPORTERS, ".txt", "summary")
+    monkeypatch.setitem(sys.modules, "neat_k2.deploy.summary", page)
+
+    image = make_config(num_inputs=64, input_shape=(8, 8), pop_size=2)
+    assert '["Pool",4]' in neat.Population(image).population[1].genes.design
+
+    fixed = {f"{f}_{rate}_rate": 0 for f in ("weight", "bias") for rate in ("mutate", "replace")}
+    config = make_config(recombination="hill", pop_size=10, conn_add_prob=1, **fixed)
+    winner = neat.Population(config).run(eval_xor, 2)
+    before = winner.node_genes[1]
+    winner.mutate(config.genome_config)
+    assert (winner.node_genes[1] * before < 0).sum() == 1
+
+    exported = export_network(winner, config, tmp_path / "xor.txt")
+    assert exported.read_text() == "xor: 2 inputs, 1 outputs\n"
 
 
 @pytest.mark.parametrize("page", PAGES)
