@@ -363,6 +363,12 @@ def test_the_users_own_classes_get_their_own_keys(load, saved):
         load(text.replace("discount", "#"), GainGenome)
 
 
+def test_a_stock_section_may_stay_beside_that_of_a_class_with_other_keys(load):
+    with pytest.warns(ConfigWarning, match="max_stagnation, species_elitism are ignored by Pat"):
+        config = load(XOR + "[Patient]\npatience = 4\n", stagnation=Patient)
+    assert config.stagnation_config.patience == 4
+
+
 def test_keywords_replace_keys_in_any_section():
     config = make_config(
         reproduction=K2Reproduction,

@@ -193,7 +193,12 @@ def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
             raise
     # The class refused a key that it does not take. Those that it does take are now in `asked`,
     # unless it read a copy of the section.
-    section.drop_unknown(set(section.asked or table))
+    taken = set(section.asked or table)
+    untaken = [key for key in table if key not in {*taken, *host.KEYS_SINCE_2_1}]
+    section.remark_on_changed(untaken, f"by {cls.__name__}")
+    for key in untaken:
+        section.pop(key, None)
+    section.drop_unknown(taken)
     return _parse(cls, section)
 
 
