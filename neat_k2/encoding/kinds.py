@@ -61,6 +61,8 @@ class GenomeConfig(Protocol):
 class K2ConfigBase:
     """What every layer may know of a K2 genome's section of a config."""
 
+    aggregation_defs: Any
+
     @property
     def substrate(self) -> Substrate:
         """Where the inputs and outputs lie."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from neat.aggregations import AggregationFunctionSet
 
+from neat_k2.encoding.kinds import K2ConfigBase
 from neat_k2.encoding.layout.transfer import check_transfer, same_pins
 from neat_k2.errors import GenomeError
 from neat_k2.network.input_log import logs_on
@@ -21,7 +22,7 @@ from neat_k2.network.taps import SumName
 class K2Aggregations(AggregationFunctionSet):  # type: ignore[misc]
     """`aggregation_function_defs`: the functions of a genome config's `aggregation_defs`."""
 
-    def __init__(self, genome_config: Any) -> None:
+    def __init__(self, genome_config: K2ConfigBase) -> None:
         self.functions, self._config = genome_config.aggregation_defs.functions, genome_config
 
     def get(self, name: str) -> Any:

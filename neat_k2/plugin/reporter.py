@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import neat
 from neat.reporting import BaseReporter
 from numpy.typing import ArrayLike
 
@@ -75,7 +76,11 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
         self.tracker.post_retest(retests, champion)
 
     def post_evaluate(
-        self, config: Config, population: Mapping[int, Genome], species: Any, best_genome: Genome
+        self,
+        config: Config,
+        population: Mapping[int, Genome],
+        species: neat.DefaultSpeciesSet,
+        best_genome: Genome,
     ) -> None:
         host.repair_species(config, population, species, self._generation)
         keep_best(species, config, population.values())
@@ -89,7 +94,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
             print(_line(record, self.verdict), *self._news(config), sep="\n", flush=True)
 
     def end_generation(
-        self, config: Config, population: Mapping[int, Genome], species_set: Any
+        self, config: Config, population: Mapping[int, Genome], species_set: neat.DefaultSpeciesSet
     ) -> None:
         self.tracker.end_generation(config, population)
 

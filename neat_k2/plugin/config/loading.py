@@ -28,11 +28,11 @@ STOCK_PARTS = {
 
 def load_config(
     path: str | os.PathLike[str],
-    genome: Any = K2Genome,
+    genome: type[Any] = K2Genome,
     *,
-    reproduction: Any = None,
-    species_set: Any = neat.DefaultSpeciesSet,
-    stagnation: Any = neat.DefaultStagnation,
+    reproduction: type[Any] | None = None,
+    species_set: type[Any] = neat.DefaultSpeciesSet,
+    stagnation: type[Any] = neat.DefaultStagnation,
     **overrides: Any,
 ) -> neat.Config:
     """Read a config file and return a `neat.Config` that evolves genomes of the class `genome`.
@@ -68,7 +68,9 @@ def load_config(
     return config
 
 
-def config_from_text(text: str, genome: Any = K2Genome, source: str = "config") -> neat.Config:
+def config_from_text(
+    text: str, genome: type[Any] = K2Genome, source: str = "config"
+) -> neat.Config:
     """Rebuild a config from what `config.save` wrote.
 
     It has run before, so nothing is warned of, and the keys of the user's own classes are skipped.
@@ -202,7 +204,7 @@ def _parse_part(cls: Any, section: Section, table: keys.Table) -> Any:
     return _parse(cls, section)
 
 
-def _parse_genome(genome: Any, section: Section) -> Any:
+def _parse_genome(genome: type[Any], section: Section) -> Any:
     # K2GenomeConfig reads the text itself; stock classes need it tidy and complete.
     if not issubclass(genome, K2Genome):
         table = keys.STOCK_GENOME | keys.DISTANCE_TERMS
