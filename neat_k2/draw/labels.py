@@ -57,10 +57,10 @@ def heat_map(values: Floats, limit: float, width: int, height: int) -> str:
     return table(rows, border=1, color=style.FAINT, fixedsize="true", **size)
 
 
-def line_key(colour: str, meaning: str, thickness: int = 3) -> list[str]:
+def line_key(colour: str, meaning: str) -> list[str]:
     """A legend entry: a stroke of colour and what it means."""
     return [
-        cell(table([[patch(colour, 16, thickness)]])),
+        cell(table([[patch(colour, 16, 3)]])),
         cell(text(meaning), align="left"),
         cell(width=5),
     ]

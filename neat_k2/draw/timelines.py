@@ -1,4 +1,4 @@
-"""What the charts over generations share."""
+"""What the charts over generations have in common."""
 
 from __future__ import annotations
 
@@ -73,6 +73,6 @@ def fitness_timeline(ax: Axes, records: Sequence[GenerationRecord], spread: bool
     mean, stdev = series(records, "mean_fitness"), series(records, "stdev_fitness")
     plot_line(ax, x, mean, color=style.NEGATIVE, lw=1, label="mean ± deviation")
     ax.fill_between(x, mean - stdev, mean + stdev, color=style.NEGATIVE, alpha=0.12, lw=0)
-    # A few dreadful genomes must not flatten the lines that matter.
+    # A few very bad genomes drag the mean far down. Let it leave the chart, not flatten the rest.
     reach = (_OUTLYING - 1) / 2 * (high - low)
     ax.set_ylim(max(ax.get_ylim()[0], low - reach), min(ax.get_ylim()[1], high + reach))

@@ -65,7 +65,7 @@ def pack_blocks(genomes: Sequence[Genome]) -> Iterator[tuple[bytearray, Sizes]]:
             first, genes = last, 0
 
 
-def _pack_block(genomes: Sequence[Any]) -> tuple[bytearray, Sizes]:
+def _pack_block(genomes: Sequence[Genome]) -> tuple[bytearray, Sizes]:
     attributes = [vars(genome) for genome in genomes]
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)

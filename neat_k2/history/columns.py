@@ -19,20 +19,20 @@ from numpy.typing import NDArray
 from neat_k2.history.values import from_json, numeric_type, to_json
 
 
-class Repeats(NamedTuple):
-    """A column in which each of `values` is repeated. It is read back as one array."""
+class RunLengths(NamedTuple):
+    """A column that has each of `values` so many times in a row. It is read back as one array."""
 
     values: NDArray[Any]
     lengths: NDArray[Any]
 
 
-Column = NDArray[Any] | Repeats | list[Any]
+Column = NDArray[Any] | RunLengths | list[Any]
 
 _PREFIX = struct.Struct("<QQ")  # the checksum, and the header's length
 _WORD = 8
 _INTEGER_TYPES = [(np.dtype(f"<i{size}"), 2 ** (8 * size - 1)) for size in (1, 2, 4, 8)]
 _STRUCT_CODES: dict[type | None, str] = {float: "d", int: "q", bool: "?"}
-_SHORTEST_FOR_REPEATS = 64
+_FEWEST_FOR_RUN_LENGTHS = 64
 
 
 def pack(columns: Mapping[str, Column]) -> bytearray:
@@ -66,7 +66,7 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     """Describe a column for the header, and add its numbers to `arrays`."""
     if isinstance(column, np.ndarray):
         return _store(column, arrays)
-    if isinstance(column, Repeats):
+    if isinstance(column, RunLengths):
         return ["runs", _store(column.values, arrays), _store(column.lengths, arrays)]
     kind = type(column[0]) if column else None
     if countOf(map(type, column), kind) < len(column):
@@ -82,20 +82,20 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
             return ["pairs", _lay_out(firsts, arrays), _lay_out(seconds, arrays)]
     if code := _STRUCT_CODES.get(kind):
         with suppress(struct.error):  # whole numbers past 64 bits, which JSON holds
-            packed = struct.Struct(f"{len(column)}{code}").pack(*column)  # twice numpy's speed
+            packed = struct.Struct(f"{len(column)}{code}").pack(*column)  # quicker than numpy
             return ["list", _lay_out(shortest(np.frombuffer(packed, code)), arrays)]
     return ["json", to_json(column)]
 
 
 def shortest(values: NDArray[Any]) -> Column:
-    """The same values as repeats, or else in single precision, where either saves room."""
-    if len(values) >= _SHORTEST_FOR_REPEATS:
+    """The same values as run lengths, or else in single precision, where either saves room."""
+    if len(values) >= _FEWEST_FOR_RUN_LENGTHS:
         bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
         starts = np.ones(len(bits) + 1, bool)
         np.not_equal(bits[1:], bits[:-1], out=starts[1:-1])
         if np.count_nonzero(starts) * 3 < len(values):
             edges = starts.nonzero()[0]
-            return Repeats(values[edges[:-1]], edges[1:] - edges[:-1])
+            return RunLengths(values[edges[:-1]], edges[1:] - edges[:-1])
     if values.dtype == float:
         with np.errstate(all="ignore"):
             if ((single := values.astype(np.float32)) == values).all():

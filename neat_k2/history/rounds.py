@@ -121,7 +121,7 @@ def _member_rows(
         weights += sizes.weights
         blocks += [block] * len(sizes.nodes)
         slots += range(len(sizes.nodes))
-    # sqlite3 binds a bytearray directly, but searches for an adapter for bytes.
+    # sqlite3 stores a bytearray more quickly than bytes.
     parents = map(bytearray, map(schema.pack_shares, shares))
     births = zip(*lives(born), main_parents, parents, nodes, weights, blocks, slots, strict=False)
     broods: defaultdict[int, list[int]] = defaultdict(list)

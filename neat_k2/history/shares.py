@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from neat_k2.encoding.kinds import Genome, is_k2
+from neat_k2.encoding.kinds import DirectGenome, Genome, is_k2
 
 
 def crossover_shares(
@@ -27,8 +26,8 @@ def crossover_shares(
         else:
             shares[child] = {key: keys.count(key) / len(keys) for key in keys}
     k2 = is_k2(next(iter(genomes.values()), None))
-    mates = set() if k2 else {key for couple in couples.values() for key in couple}
-    genes = {key: _gene_names(genomes[key]) for key in mates}
+    mates = {key: genomes[key] for couple in couples.values() for key in couple}
+    genes = {key: _gene_names(mate) for key, mate in mates.items() if not is_k2(mate)}
     for child, (a, b) in couples.items():
         # As in each kind's crossover, a tie goes to the second, and only K2's looks out for NaN.
         first_leads = merits[a] > merits[b] or (k2 and merits[b] != merits[b])
@@ -40,6 +39,6 @@ def crossover_shares(
     return shares
 
 
-def _gene_names(genome: Any) -> set[int]:
+def _gene_names(genome: DirectGenome) -> set[int]:
     """What NEAT's crossover lines a direct genome's genes up by. Nodes get negative numbers."""
     return {~key for key in genome.nodes} | {c.innovation for c in genome.connections.values()}

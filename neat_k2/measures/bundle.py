@@ -154,7 +154,7 @@ def _count_lanes(names: Ints, masks: Ints) -> int:
 
 @functools.lru_cache(maxsize=16)
 def _driven_states(substrate: Substrate) -> Ints:
-    """For each state, those of its k parts. Cells that are driven alike share a state."""
+    """For each state, those of its k parts. Cells that are driven alike have the same state."""
     codes, levels = substrate.driven[:, 0], substrate.driven[:, 1]
     k = substrate.k
     tables = [np.repeat([[FREE], [DRIVEN], [FREE]], k, axis=1)]

@@ -27,11 +27,12 @@ from neat_k2.measures.bundle import (
     UNIFORM_GENE,
 )
 
-# What makes a block: its gene, which of its rows count, which of its columns are driven, whether
-# it lies on the diagonal, and its level. EARLIER is the last block made from the same gene.
-# LANES are those that reach it.
+# One node gene can give several blocks, since different weights count in different places. A block
+# is set by its gene, the states of its source ROWS and target COLUMNS, whether it lies on the
+# DIAGONAL, and its LEVEL. EARLIER is the block last made from the same gene, and LANES use it.
 GENE, ROWS, COLUMNS, DIAGONAL, LEVEL, EARLIER, LANES = range(7)
-# A slot: node · 2¹⁶ + element, the child, the lanes that have it, and the slot that last came next.
+# A slot describes a row of weights: its cell as node · 2¹⁶ + element, the child that it links to,
+# the lanes that have it, and the slot that came after it in the last genome.
 CELL, TARGET, HOLDERS, NEXT = range(4)
 _side = inlined(side_of_diagonal)
 
@@ -158,17 +159,3 @@ def summarise(starts: Ints, cells: Ints, weights: Floats, facts: Floats, k: int)
             for lane in range(width):
                 held = weights[slot, lane] != 0
                 facts[EXPANDED, block, lane] += held * (1.0 + facts[EXPANDED, child, lane])
-
-
-@kernel
-def add_means(
-    cells: Ints, weights: Floats, facts: Floats, owners: Ints, axes: Ints, coordinates: Floats
-) -> None:
-    """Add the mean of each cell to its element's axis, in the row of each lane's owner."""
-    column = 0
-    for cell in range(len(cells)):
-        while axes[column] != cells[cell, PLACE]:
-            column += 1
-        child, slot = cells[cell, CHILD_BLOCK], cells[cell, SLOT]
-        for lane in range(len(owners)):
-            coordinates[owners[lane], column] += weights[slot, lane] * facts[MEAN, child, lane]

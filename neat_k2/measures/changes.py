@@ -87,7 +87,7 @@ class Changes:
         for state in ("enabled", "disabled"):
             if count := counts.pop(state, 0):
                 phrases.append(f"{count} {state}")
-        # Step sizes move along with the weights, so they are news only when nothing else is.
+        # Step sizes move along with the weights, so they are named only if nothing else changed.
         steps = counts.pop("step", 0) + counts.pop("bias_step", 0)
         phrases += [_counted(count, name.replace("_", " ")) for name, count in counts.most_common()]
         if steps and not phrases:

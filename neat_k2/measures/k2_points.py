@@ -17,12 +17,12 @@ import numpy as np
 
 from neat_k2.encoding.genes import CHILD, ELEMENT, NO_CHILD, STEP, WEIGHT, Floats, Genes, Ints
 from neat_k2.encoding.layout import Substrate
-from neat_k2.jit import lazy_module
 from neat_k2.measures import near_clones
 from neat_k2.measures.bundle import (
     CHILD_BLOCK,
     EXPANDED,
     MAX_LANES,
+    MEAN,
     NORM,
     PLACE,
     ROOT,
@@ -34,13 +34,11 @@ from neat_k2.measures.bundle import (
 from neat_k2.measures.points import DensePoints, Survey, Vector, without_noise
 from neat_k2.measures.products import Lanes, Multiplier, merged
 
-_kernel = lazy_module("neat_k2.measures.bundle_kernel")
-
 # Merging costs about this much for each cell of the merged tree, where keeping a genome apart costs
 # 1 for each cell of a bundle.
 MERGING_COST = 0.8
 MAX_MERGED_CELLS = 2**22  # which keeps the tree within a few hundred MB
-NEAR_CLONES = 1e-6
+NEAR_CLONES = 1e-6  # a squared distance below this fraction of the norm is worked out with care
 
 
 class MeanPoint(NamedTuple):
@@ -53,7 +51,7 @@ class MeanPoint(NamedTuple):
     norm: float
     scale: float
     only: Genes | None
-    """The one plain genome that it is the center of."""
+    """If it is the center of one genome alone, that genome's genes."""
 
 
 class _Group(NamedTuple):
@@ -67,7 +65,7 @@ class K2Points:
     """Squared distances in the means and in the details add up, since the two are orthogonal."""
 
     def __init__(self, terms: Sequence[Genes], points: Sequence[int], substrate: Substrate) -> None:
-        """Each point is the sum of one or more terms; `points` has each term's, counting from 0."""
+        """Each point is the sum of some `terms`. `points` says whose each term is, from 0."""
         self._substrate, self._k, self._count = substrate, substrate.k, max(points) + 1
         self._is_sum = np.bincount(points) > 1
         self._nested: list[_Group] = []
@@ -109,7 +107,7 @@ class K2Points:
             self.volatility += found.volatility
             if found.repeats:
                 self._is_sum[owners[lanes]] = True
-        self._means = _root_means(groups, self._count, self._k)
+        self._means = _root_means(groups, self._count)
         self._nested = [group for group in groups if len(group.bundle.starts) > ROOT + 2]
 
     def survey(self, earlier: Sequence[MeanPoint] = ()) -> Survey:
@@ -210,13 +208,13 @@ class K2Points:
         return lengths**2
 
 
-def _root_means(groups: Sequence[_Group], count: int, k: int) -> DensePoints:
+def _root_means(groups: Sequence[_Group], count: int) -> DensePoints:
+    """Each point's coordinates: the mean of each of its root's blocks."""
     roots = [group.bundle.cells_of(ROOT) for group in groups]
-    held = np.zeros(k * k, bool)
-    for cells in roots:
-        held[cells[:, PLACE]] = True
-    (axes,) = held.nonzero()
-    coordinates = np.zeros((count, len(axes)))
+    axes = np.unique(np.concatenate(roots)[:, PLACE])
+    sums = np.zeros(count * len(axes))
     for (bundle, owners), cells in zip(groups, roots, strict=True):
-        _kernel.add_means(cells, bundle.weights, bundle.facts, owners, axes, coordinates)
-    return DensePoints(axes, coordinates)
+        means = bundle.weights[cells[:, SLOT]] * bundle.facts[MEAN, cells[:, CHILD_BLOCK]]
+        places = owners * len(axes) + np.searchsorted(axes, cells[:, PLACE, None])
+        sums += np.bincount(places.ravel(), means[:, : len(owners)].ravel(), len(sums))
+    return DensePoints(axes, sums.reshape(count, len(axes)))

@@ -1,4 +1,4 @@
-"""Sums and inner products of *details*: expressed matrices less the mean of each root cell."""
+"""Sums and inner products of the *details* of K2 matrices, which k2_points.py explains."""
 
 from __future__ import annotations
 

@@ -103,8 +103,8 @@ def as_they_were(
 def rows(run: Run, keys: Iterable[int]) -> list[list[Any]]:
     """Genomes as pedigree.js reads them.
 
-    A whole generation may have the same many parents, so a genome names an earlier row in place of
-    its parents and shares if that has the same.
+    Many genomes may have the same long list of parents and shares. To save room, only the first
+    lists them, and the others give that genome's key instead.
     """
     infos = run.infos(keys)
     estimates = run.estimates(infos)

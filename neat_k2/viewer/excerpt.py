@@ -21,8 +21,8 @@ from neat_k2.viewer.values import Answer, to_json
 MAX_GENERATIONS = 2000
 MAX_GENOMES = 50_000
 MAX_DETAILED = 1000
-# These bound the time: the connections listed in all, where a gene counts as 50, the stories, and
-# the connections of a champion that is simplified.
+# These limit the time that a report takes: the connections of all its networks (with 50 more for
+# each gene), the number of stories, and the connections of a champion that is to be simplified.
 _MAX_CONNECTIONS = 3_000_000
 _MAX_STORIES = 200
 _MAX_SIMPLIFIED = 2000
@@ -110,7 +110,7 @@ class Excerpt:
             return {f"{question}/{'' if key is None else key}": {"error": str(error)}}
 
     def _take(self, found: dict[str, Answer], reserve: int = 0) -> bool:
-        """Hold these answers if there is room. Packed with the rest, they only get smaller."""
+        """Keep these answers if there is room. Compressed with the rest, they will take less."""
         size = _size(found)
         if size > self._room - reserve:
             return False

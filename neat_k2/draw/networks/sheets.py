@@ -1,4 +1,7 @@
-"""A K2 network with feature maps or relations, as the few sheets of neurons that it is made of."""
+"""A large K2 network as the few parts that it is made of, which docs/images.md describes.
+
+A *sheet* is a grid of hidden neurons, and a *head* is a set of weights that leads to the outputs.
+"""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ import neat
 
 
 class Bookmarker:
-    """Turns into a plain bookmark when pickled, so a checkpoint holds one for that very moment."""
+    """Pickles as a bookmark: a dict that tells how far the run file had got at that moment."""
 
     def __init__(self, bookmark: Callable[[], dict[str, Any]]) -> None:
         self._bookmark = bookmark
