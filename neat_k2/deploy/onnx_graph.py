@@ -47,7 +47,7 @@ class _Graph:
         if key not in self._constant_names:
             self._constant_names[key] = name = f"c{len(self.constants)}"
             if array.dtype.kind == "i" and array.size > _FEW:
-                # Indices must have 64 bits, but need not be stored so.
+                # ONNX needs 64-bit indices, but the file can hold narrow ones and cast them.
                 array = array.astype(np.int16 if abs(array).max() < 2**15 else np.int32)
                 self._constant_names[key] = self("Cast", name, to=onnx.TensorProto.INT64)
             self.constants.append(onnx.numpy_helper.from_array(array, name))

@@ -91,7 +91,7 @@ def plan_of(program: Program, num_inputs: int, num_outputs: int, feed_forward: b
 
     # An operation that only copies a value is left out, and its readers read the original.
     is_copy = (functions == IDENTITY) & (sizes == 1) & (weights[starts] == 1.0) & is_needed
-    is_copy[-1] &= not is_copy[is_needed].all()  # no language likes an empty table
+    is_copy[-1] &= not is_copy[is_needed].all()  # keep one, as C has no empty arrays
     original = np.arange(first + count + len(kept))
     original[first : first + count][is_copy] = sources[starts[is_copy]]
     while (original != original[original]).any():
@@ -107,7 +107,7 @@ def plan_of(program: Program, num_inputs: int, num_outputs: int, feed_forward: b
     borders = np.flatnonzero(np.diff(kinds[computed], axis=0).any(axis=1)) + 1
     layers, free = [], first + len(kept)
     for members in np.split(computed, borders):
-        # In the order of what they read, an image's neurons fall into rows, which pack well.
+        # Sorted by their first source, an image's neurons repeat row by row, which packs well.
         members = members[np.argsort(slots[sources[starts[members]]], kind="stable")]
         depth, function, size = kinds[members[0]].tolist()
         terms = starts[members] + np.arange(size)[:, None]

@@ -14,7 +14,7 @@ from neat_k2.deploy.model import Exported
 from neat_k2.deploy.packing import pack
 from neat_k2.network.functions import AGGREGATIONS
 
-MOST_TERMS_IN_FORMULAS = 500  # nobody reads more, and tables are a third of the size
+MOST_TERMS_IN_FORMULAS = 500  # past this, formulas are unreadable and tables are far smaller
 _WIDTH = 100
 
 # neat-python's activations, in the arithmetic common to the three languages. Three parts are a

@@ -59,7 +59,7 @@ def _patches(shape: tuple[int, ...], most: int) -> list[Ints]:
         return [math.ceil(size / side) for size, side in zip(shape, sides, strict=True)]
 
     while math.prod(counts()) > max(most, 1):
-        # A short axis, such as colour, is given up first.
+        # Patches grow first along a short axis, such as colour.
         axis = min((a for a, n in enumerate(counts()) if n > 1), key=lambda a: sides[a] * shape[a])
         sides[axis] += math.ceil(sides[axis] / 8)
     places = np.indices(shape).reshape(len(shape), -1) // np.array(sides)[:, None]

@@ -20,7 +20,7 @@ class Likeness:
         ranges = np.ptp(outputs, axis=0)
         self._bounded = bool(np.abs(outputs).max() <= 1)
         self._middle = 0.5 if self._bounded and outputs.min() >= 0 else 0.0
-        if self._bounded:  # then all outputs are in one unit, and one that hardly moves is idle
+        if self._bounded:  # all are on one scale, so ignore changes in one that hardly moves
             ranges = np.maximum(ranges, ranges.max() / 10)
         self._ranges = np.maximum(ranges, 1e-9 * np.abs(outputs).max() + 1e-300)
         self._decisions = self.decisions(outputs)

@@ -141,7 +141,7 @@ def _columns(
 
 
 def _all_plain(name: str, values: list[Any]) -> bool:
-    # Keys are numbers or pairs of them, and too many to look into.
+    # Genes' keys are always numbers or pairs of them, and checking each would be slow.
     return name == "key" or set(map(type, values)) <= {float, int, bool, str} or is_plain(values)
 
 

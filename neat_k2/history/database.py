@@ -33,7 +33,7 @@ def connect(path: Path, options: str, timeout: float = BUSY_SECONDS) -> sqlite3.
         raise RunFileError(f"{path} is a folder. Name a run file, such as {path / 'xor.k2run'}.")
     if path.exists() and 0 < path.stat().st_size < _SMALLEST_DATABASE:
         raise foreign(path)
-    # An empty authority keeps a Windows network path, //server/share, in the URI's path.
+    # SQLite refuses a URI that names a host, so a Windows network path must go in the URI's path.
     location = path.resolve().as_uri().removeprefix("file:").removeprefix("///")
     uri = f"file:///{location.replace('//', '/', 1)}?{options}"
     if not abilities(path).locks:

@@ -69,7 +69,7 @@ def write_newick(file: TextIO, generations: Iterable[list[GenomeInfo]]) -> None:
         births.setdefault(None, info.birth - 1)
         births[info.key] = info.birth
         children[info.main_parent].append(info.key)
-    # A stack of text and of genomes yet to be spelt out, since a line may be too long to recurse.
+    # What is left to write: text, or a genome's key. Recursion would overflow on a long run.
     waiting: list[str | int | None] = [";\n", None]
     while waiting:
         item = waiting.pop()

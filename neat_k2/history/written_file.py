@@ -56,7 +56,7 @@ class WrittenFile:
             )
         with self._connecting("mode=rwc") as database:
             if not version_of(database, self.path):
-                # Each commit rewrites a page of every table, but large pages take bulk faster.
+                # Small pages make each commit cheaper, and large ones store many genes faster.
                 database.execute(f"PRAGMA page_size = {1 << min(max(genes.bit_length(), 13), 16)}")
             elif database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise damaged(self.path, "it fails SQLite's check")
@@ -106,7 +106,7 @@ class WrittenFile:
                 self._sole_claim = liveness.claim_alone(self.path)
                 undo.callback(self._let_go)
             database = undo.enter_context(closing(connect(self.path, options)))
-            if not all(can):  # only so can SQLite read a log that came from another file system
+            if not all(can):  # without this, SQLite could not read a log that was copied here
                 database.execute("PRAGMA locking_mode = EXCLUSIVE")
             yield database
             _upgrade(database, self.path)

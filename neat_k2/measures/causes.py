@@ -166,7 +166,7 @@ def flat_fitness(story: Story) -> Finding | None:
     then, now = story.at_first("tied_share"), story.lately("tied_share")
     if not (story.stalled and then >= NEARLY_ALL and now >= MOST):
         return None
-    # Inputs in the hundreds also make every network do, and so score, the same.
+    # Inputs in the hundreds can cause this too, by making every network act the same.
     unseen = "" if story.lately("input_size") > 0 else "Check that the inputs lie near -1 to 1. "
     return Finding(
         "flat fitness",
@@ -214,7 +214,7 @@ def threshold_out_of_reach(story: Story) -> Finding | None:
         return None
     threshold, gained = config.fitness_threshold, abs(best - story.start)
     left = story.sign * (threshold - best)
-    # A gap of middling size may as well be a local optimum, unless most networks are at the top.
+    # A moderate gap may only be a local optimum, unless half the networks have the best fitness.
     at_top = any(each.median_fitness == best for each in story.recent)
     if not (gained > 0 and 0 < left < math.inf and (at_top or not 0.01 < left / gained < 3)):
         return None

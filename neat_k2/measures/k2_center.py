@@ -117,7 +117,7 @@ def _summed(rows: Floats, k: int) -> tuple[Floats, Ints]:
 
 def _as_tree(table: Floats, k: int, feed_forward: bool) -> Floats | None:
     """The same matrix with no cell repeated, or None if that is large or would not be exact."""
-    # To add a constant to a link, treat it as a link too: to one last node, an evenly split 1.
+    # To be added to a link, a constant becomes a link to an extra node that expands as a 1 does.
     uniform_id = table[:, (NODE, CHILD)].max() + 1
     one = np.array([uniform_id, 0, NO_CHILD, 1.0, table[:, STEP].mean(), 0.0])
     genes = np.concatenate((table, split_constant(one, k)))

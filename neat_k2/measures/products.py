@@ -38,7 +38,7 @@ class Multiplier:
 
     def of_sums(self, first: Lanes, second: Lanes) -> float:
         """The product of the sum of some lanes with the sum of others."""
-        # Each lane of the probe costs a walk, and the bundle's come along at little cost.
+        # Each lane of the probe needs its own walk over the genes, so it is the smaller side.
         probe, walked = sorted((first, second), key=lambda lanes: len(lanes.numbers))
         return float(self.multiply(walked.bundle, probe)[:, walked.numbers].sum())
 

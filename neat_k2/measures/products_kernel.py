@@ -105,7 +105,8 @@ def multiply(
                         break
                     child, slot = cells[cell, CHILD_BLOCK], uint64(cells[cell, SLOT])
                     lanes, linked = mask & cells[cell, MASK], child != 0 and below != 0
-                    # A constant meets only the other's mean. In the root, means are taken away.
+                    # Below the root, a constant times a block is the constant times its mean.
+                    # In the root, the product of two links' means is subtracted instead.
                     if lanes and linked == (pair == 0):
                         for lane in range(width):
                             ours = weights[slot, lane] * facts[MEAN, uint64(child), lane]

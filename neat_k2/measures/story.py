@@ -14,7 +14,7 @@ from neat_k2.measures.record import GenerationRecord
 
 WINDOW = 10  # the latest generations, which stand for "now"
 PATIENCE = 15  # generations with no progress that make a stall
-# Self-adaptive weights gain a last decimal place for ever. A gain is progress only if it is over
+# Tiny mutations can go on adding tiny gains for ever. So a gain is progress only if it is over
 # this fraction of the fitness, or of all the gain so far.
 CREEP = 1e-3
 RISE = 0.1  # progress is substantial once it adds up to this fraction of all the gain so far

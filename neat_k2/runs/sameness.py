@@ -19,7 +19,7 @@ Imprint = Mapping[str, Any]
 def imprint(genome: Genome) -> Imprint:
     """A record of a genome's genes as they are now, which stays so if the genome is changed."""
     if is_k2(genome):
-        genes = genome.genes  # whose table never changes
+        genes = genome.genes  # their table is read-only, so it needs no copy
         functions = genome.activation, genes.activations
         return {"kind": "k2", "root": genes.root, "table": genes.table, "functions": functions}
     columns: dict[str, Any] = {"kind": "direct"}

@@ -40,7 +40,7 @@ def check_functions(genome: Genome, setup: Setup, config: Config) -> None:
 def check_fits(genome: Genome, config: Config) -> None:
     """Raise GenomeError if a genome that came with no config of its own cannot be this one's."""
     if is_k2(genome):
-        return  # which knows its own inputs and outputs
+        return  # a K2 genome carries its own layout, which was checked when it was read
     settings, problem = config.genome_config, ""
     sources = defaultdict(list)
     for (source, target), connection in genome.connections.items():

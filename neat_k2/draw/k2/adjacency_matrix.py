@@ -53,7 +53,7 @@ def adjacency(
     sizes = np.abs(matrix[np.isfinite(matrix) & (matrix != 0)])
     typical = np.quantile(sizes, 0.4) if len(sizes) > 200 else np.inf
     ticks = None
-    if style.largest(sizes) > 40 * typical:  # a block's weights shrink with its size, so scales mix
+    if style.largest(sizes) > 40 * typical:  # sizes differ widely, so use a logarithmic scale
         top = style.largest(sizes)
         image.set_norm(AsinhNorm(max(typical, top * 1e-6), -top, top))
         decades = 10.0 ** np.arange(np.floor(np.log10(top)), np.log10(max(typical, top * 1e-6)), -1)

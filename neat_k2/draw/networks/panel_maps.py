@@ -50,7 +50,7 @@ def draw_maps(
     whole: list[Any]
     if len(targets) > MAX_PINS:
         shape, names, subject = None, [], "the inputs (columns) to the outputs (rows)"
-        # One way for all, or the maps would not be on one scale.
+        # If one network must be drawn from its genes, all are, to keep them on one scale.
         pooled = any(diagram is None for diagram in diagrams)
         layers = [layers_of(g, config, None if pooled else diagram) for g, diagram in pairs]
         whole = [each.between(each.groups[0], each.groups[-1]).T for each in layers]

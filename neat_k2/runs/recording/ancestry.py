@@ -34,7 +34,7 @@ class Ancestry:
         self._open_run = open_run
         # The last generation, by the script's keys.
         self._genomes: Mapping[int, Genome] = {}
-        self._objects: Mapping[int, Genome] = {}  # the same, unless those came from the file
+        self._objects: Mapping[int, Genome] = {}  # the script's own objects, even after a restore
         self._imprints: Mapping[int, Imprint] = {}
         self._merit: Mapping[int, float] = {}
         # The same, by recorded keys.
@@ -137,7 +137,7 @@ class Ancestry:
             {name: info.species for name, info in infos.items() if info.species is not None},
         )
         self._objects = {key: members[key] for key in names if key in members}
-        if converted:  # by the restore; an elite computes what it did, and is the same genome
+        if converted:  # an elite then has new genes, but still counts as the same genome
             self._imprints = {key: imprint(genome) for key, genome in self._objects.items()}
 
     def _identify(
@@ -175,7 +175,7 @@ class Ancestry:
             if self._objects.get(key) is members[key]:
                 given[key] = {key: 1.0}  # an elite that the script changed
             elif self._displaces(key) or not self._genomes.keys() >= set(parents[key]):
-                given[key] = {}  # a migrant: what the reproduction knows is of another genome
+                given[key] = {}  # a migrant; the parents listed under its key are another genome's
         crossed = {key: each for key, each in parents.items() if key not in given}
         found = crossover_shares(crossed, members, self._genomes, self._merit) | given
         return [found[key] for key in born]

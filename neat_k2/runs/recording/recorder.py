@@ -206,7 +206,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
                 winner = self._unwatched_run(*arguments, **keywords)
         except BaseException as error:
             self._outcome = _outcome_of(error)
-            # Stopped after breeding, neat-python would give the offspring their parents' number.
+            # If it stopped just after breeding, the generation's number has yet to be raised.
             if self._recorded_generation == population.generation and self._ancestry.has_bred():
                 population.generation += 1
             with suppress(RunFileError):  # the first error is the one to see
