@@ -112,7 +112,8 @@ def test_a_single_species_gets_a_thin_band():
 
 
 def test_the_verdict_comes_first(tmp_path):
-    figure = draw.overview(record_run(tmp_path / "run.k2run", 17, fitness=all_zero, num_inputs=6))
+    keys = {"fitness": all_zero, "num_inputs": 6, "compatibility_threshold": 99}  # one species
+    figure = draw.overview(record_run(tmp_path / "run.k2run", 17, **keys))
     headline, finding = figure.subfigs[0].texts
     assert headline.get_text().startswith("Stalled for 16 generations")
     assert finding.get_text().startswith("Flat fitness: 100%")
