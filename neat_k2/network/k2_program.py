@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.genes import NODE, Activations, Genes, Ints
+from neat_k2.encoding.genes import Activations, Genes, Ints
 from neat_k2.encoding.kinds import K2Base, is_k2_config
 from neat_k2.encoding.layout import Substrate, check_transfer
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.jit import lazy_module
 from neat_k2.network.functions import CODES, IDENTITY
-from neat_k2.network.program import CONNECTED, HAS_LINKS, Indices, Program
-from neat_k2.network.templates import make_template, recent_template
+from neat_k2.network.program import Indices, Program
+from neat_k2.network.templates import template_of
 
-_flat = lazy_module("neat_k2.network.flat_kernel")
-_nested = lazy_module("neat_k2.network.schedule_kernel")
+_kernel = lazy_module("neat_k2.network.schedule_kernel")
 _NO_MARKS = np.empty((0, 3), np.int64)
 
 
@@ -65,22 +64,10 @@ def compile_genes(
         raise substrate.mismatch(genes.k)
     table, own, default = genes.table, genes.activations, code_of(activation)
     marks = _marks(own, tuple(code_of(name) for *_, name in own), substrate) if own else _NO_MARKS
-    only_root = not len(table) or table[-1, NODE] == genes.root
-    if substrate.pin_level == 1 and only_root and (not own or own[-1][0] == 1):
-        pins = substrate.driven, marks, substrate.output_codes
-        status, operations, sources, weights, constants, names = _flat.compile_flat(
-            table, *pins, substrate.bits, substrate.feed_forward, default
-        )
-        if status != HAS_LINKS:
-            genes.connected_on = substrate, status == CONNECTED
-            return Compiled(Program(operations, sources, weights), constants, names)
-    if substrate.pin_level > 1 and inline:
-        template = recent_template(genes, substrate, marks, default)
-    else:
-        template = make_template(genes, substrate, marks, default, inline)
+    template = template_of(genes, substrate, marks, default, inline)
     operations, sources, factors, constants, names = template
     weights = np.empty(len(sources))
-    connected = _nested.fill(table, sources, factors, constants, substrate.num_inputs, weights)
+    connected = _kernel.fill(table, sources, factors, constants, substrate.num_inputs, weights)
     genes.connected_on = substrate, connected
     return Compiled(Program(operations, sources, weights), constants, names)
 

@@ -12,7 +12,6 @@ from neat_k2.encoding.genes import Floats
 Indices = NDArray[np.uint32]
 
 END, FUNCTION = range(2)  # the columns of the operations
-DISCONNECTED, CONNECTED, HAS_LINKS = range(3)  # what `compile_flat` says of the genes
 LANES = 32  # how many rows, or variants of the weights, a batch runs side by side
 
 

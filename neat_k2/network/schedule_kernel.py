@@ -1,4 +1,4 @@
-"""Compiling nested K2 genes, part two: put the items of `sums_kernel` in order, as operations.
+"""Compiling K2 genes, part two: put the items of `sums_kernel` in order, as operations.
 
 A sum becomes an operation only if enough others reuse it. Any other is written out where it is
 used, so that a neuron of a feature map is one operation with an edge for each weight of its filter.

@@ -1,4 +1,4 @@
-"""Compiling nested K2 genes, part one: find the sums that the outputs need.
+"""Compiling K2 genes, part one: find the sums that the outputs need.
 
 The matrix of weights may be far too large to build. So this starts from the outputs, and follows
 the genes back to the inputs by the rules of `encoding/expansion.py`. Each value that it meets is an

@@ -1,4 +1,4 @@
-"""Templates: the programs of nested K2 genes, without their constants.
+"""Templates: the programs of K2 genes, without their constants.
 
 Relatives mostly differ only in their constants, and a large program is slow to compile. So recent
 templates are kept, and a relative only needs its own constants filled in.
@@ -37,16 +37,21 @@ RECENT = OrderedDict[Hashable, tuple[Template, int]]()  # with their bytes, in o
 _RECENT_LOCK = threading.Lock()
 
 
-def recent_template(genes: Genes, substrate: Substrate, marks: Ints, activation: int) -> Template:
-    """`make_template`, unless genes with the same cells and link weights were compiled lately."""
+def template_of(
+    genes: Genes, substrate: Substrate, marks: Ints, activation: int, inline: bool
+) -> Template:
+    """Compile the genes, unless some with the same cells and link weights were compiled lately.
+
+    `marks` has a row (code, level, function) for each cell with an activation of its own.
+    """
     table = genes.table
     link_weights = table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
-    key = substrate, marks.tobytes(), activation, table[:, :WEIGHT].tobytes(), link_weights
+    key = substrate, marks.tobytes(), activation, inline, table[:, :WEIGHT].tobytes(), link_weights
     with _RECENT_LOCK:
         if entry := RECENT.get(key):
             RECENT.move_to_end(key)
             return entry[0]
-    template = make_template(genes, substrate, marks, activation)
+    template = _compile(genes, substrate, marks, activation, inline)
     with _RECENT_LOCK:
         RECENT[key] = template, table.nbytes + sum(array.nbytes for array in template)
         while len(RECENT) > MAX_RECENT or sum(n for _, n in RECENT.values()) > MAX_RECENT_BYTES:
@@ -54,10 +59,9 @@ def recent_template(genes: Genes, substrate: Substrate, marks: Ints, activation:
     return template
 
 
-def make_template(
-    genes: Genes, substrate: Substrate, marks: Ints, activation: int, inline: bool = True
+def _compile(
+    genes: Genes, substrate: Substrate, marks: Ints, activation: int, inline: bool
 ) -> Template:
-    """`marks` has a row (code, level, function) for each cell with an activation of its own."""
     table, bits, feed_forward = genes.table, substrate.bits, substrate.feed_forward
     pins = substrate.num_inputs + substrate.num_outputs
     # The kernel works in arrays of a fixed size. Guess that, and try again if it was too small.

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import repeat
+from itertools import islice, pairwise, repeat
 from typing import Any, NamedTuple
 
-from neat_k2.encoding.genes import Floats, Genes, Ints
+from neat_k2.encoding.genes import Genes
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import LimitError
-from neat_k2.jit import lazy_module
 from neat_k2.network.k2_program import compile_genes
+from neat_k2.network.program import END, FUNCTION, Program
 from neat_k2.network.read_only import Lacking, ReadOnlyDict, refuse_change
 from neat_k2.network.taps import Listing, SumName
 
+Sum = dict[int, float]  # the weight of each neuron, input and bias in it, by key
+
 MAX_CONNECTIONS = 2_000_000
-_kernel = lazy_module("neat_k2.network.flatten_kernel")
+_TOO_MANY = (
+    f"This network has over {MAX_CONNECTIONS:,} connections, too many to list one by one. "
+    "Run it with neat_k2.Network.create(genome, config)."
+)
 
 
 class Neuron(NamedTuple):
@@ -50,32 +55,56 @@ Neuron.a = Lacking(  # type: ignore[attr-defined]
 class Flattened(NamedTuple):
     """The neurons that reach an output, and then their connections."""
 
-    keys: Ints
-    biases: Floats
+    keys: list[int]
+    biases: list[float]
     activations: list[str]
-    sources: Ints
-    targets: Ints
-    weights: Floats
+    sources: list[int]
+    targets: list[int]
+    weights: list[float]
 
 
 def flatten(genes: Genes, substrate: Substrate, activation: str = "") -> Flattened:
-    """The network of these genes, without the sums that its program reuses."""
+    """The network of these genes, under neat-python's keys."""
     palette = list(dict.fromkeys([activation, *[name for _, _, name in genes.activations]]))
     program, _, names = compile_genes(genes, substrate, activation, palette.index)
-    capacity = len(program.sources)
-    while True:
-        count, keys, functions, biases, *edges = _kernel.flatten(
-            *program, names, substrate.num_inputs, substrate.num_outputs, capacity
-        )
-        if 0 <= count <= MAX_CONNECTIONS:
-            activations = [palette[function] for function in functions.tolist()]
-            return Flattened(keys, biases, activations, *edges)
-        if capacity >= MAX_CONNECTIONS:
-            raise LimitError(
-                f"This network has over {MAX_CONNECTIONS:,} connections, too many to list one by "
-                "one. Run it with neat_k2.Network.create(genome, config)."
-            )
-        capacity = min(16 * capacity, MAX_CONNECTIONS)
+    bias, outputs = substrate.num_inputs, substrate.num_outputs
+    slots = dict(enumerate(program.sources[-outputs:].tolist()))  # each neuron's, by key
+    key_of = {slot: key for key, slot in reversed(slots.items())}
+    for slot, name in enumerate(names.tolist(), bias + 1):
+        if name and slot not in key_of:
+            key_of[slot], slots[outputs - 1 + name] = outputs - 1 + name, slot
+    key_of |= {slot: -1 - slot for slot in range(bias + 1)}
+
+    sums, functions = _written_out(program, key_of, bias + 1), program.operations[:, FUNCTION]
+    biases = {slot: sums[slot].pop(key_of[bias], 0.0) for slot in set(slots.values())}
+    flat = Flattened(list(slots), [biases[slot] for slot in slots.values()], [], [], [], [])
+    for key, slot in slots.items():
+        flat.activations.append(palette[functions.item(slot - bias - 1)])
+        flat.sources.extend(sums[slot])
+        flat.targets.extend([key] * len(sums[slot]))
+        flat.weights.extend(sums[slot].values())
+        if len(flat.sources) > MAX_CONNECTIONS:
+            raise LimitError(_TOO_MANY)
+    return flat
+
+
+def _written_out(program: Program, key_of: dict[int, int], first_slot: int) -> dict[int, Sum]:
+    """Each operation's sum, by slot. A source that has no key is replaced by its own sum."""
+    edges = zip(program.sources.tolist(), program.weights.tolist(), strict=True)
+    spans = pairwise([0, *program.operations[:, END].tolist()])
+    sums: dict[int, Sum] = {}
+    room = 2 * MAX_CONNECTIONS  # for the neurons, and as much again for the sums that they reuse
+    for slot, (start, end) in enumerate(spans, first_slot):
+        total = sums[slot] = {}
+        for source, weight in islice(edges, end - start):
+            if (key := key_of.get(source)) is not None:
+                total[key] = total.get(key, 0.0) + weight
+            else:
+                for key, factor in sums[source].items():
+                    total[key] = total.get(key, 0.0) + weight * factor
+        if (room := room - len(total)) < 0:
+            raise LimitError(_TOO_MANY)
+    return sums
 
 
 class NeatView:
@@ -84,10 +113,7 @@ class NeatView:
     def __init__(
         self, genes: Genes, substrate: Substrate, activation: str, owner: Any = None
     ) -> None:
-        flat = flatten(genes, substrate, activation)
-        keys, biases = flat.keys.tolist(), flat.biases.tolist()
-        sources, targets, weights = (array.tolist() for array in flat[3:])
-        activations = flat.activations
+        keys, biases, activations, sources, targets, weights = flatten(genes, substrate, activation)
         if not substrate.feed_forward and (unfed := sorted(set(keys).difference(targets))):
             # RecurrentNetwork never updates a node with no incoming connection, but K2 does. So
             # such nodes get a weight of 0 from an extra one. A connection to themselves would do

@@ -68,12 +68,13 @@ def wiring(genome: Genome, config: Config) -> NetworkWiring:
     if is_k2(genome):
         substrate = substrate_for(genome, config)
         flat = flatten(genome.genes, substrate, genome.activation)
-        keys, biases, activations, sources, targets, weights = flat
         nodes = {
             key: Neuron(key, bias, 1.0, name, "sum")
-            for key, bias, name in zip(keys.tolist(), biases.tolist(), activations, strict=True)
+            for key, bias, name in zip(flat.keys, flat.biases, flat.activations, strict=True)
         }
-        steps = flatten(steps_as_weights(genome.genes), substrate)[-1]
+        sources, targets = np.array([flat.sources, flat.targets], np.int64)
+        weights = np.array(flat.weights, float)
+        steps = np.array(flatten(steps_as_weights(genome.genes), substrate).weights, float)
     else:
         nodes = {
             key: Neuron(

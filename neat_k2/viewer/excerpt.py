@@ -180,7 +180,7 @@ class Excerpt:
             for question in [*_DETAILS, *(["story"] if place < _MAX_STORIES else [])]:
                 found |= self._ask(question, key)
             sketch = found[f"network/{key}"].get("sketch")
-            listed = sketch["counts"]["connections"] if sketch else _MAX_CONNECTIONS // 100
+            listed = sketch["counts"]["connections"] if sketch else _MAX_CONNECTIONS // 20
             connections += 50 * self.run.info(key).weights + listed
             if not self._take(found) or connections > _MAX_CONNECTIONS:
                 return

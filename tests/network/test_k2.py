@@ -141,16 +141,12 @@ def test_our_own_exponential_is_as_exact_as_pythons(name):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_flat_genes_make_the_network_that_the_general_compiler_would(seed):
+def test_flat_genes_of_any_density_match_the_dense_reference(seed):
     rng = np.random.default_rng(seed)
     config = make_config(num_outputs=3, k=8, feed_forward=bool(seed % 2))
     root = rng.normal(size=(8, 8)) * (rng.random((8, 8)) < seed / 40)
     own = [(1, cell, "hat") for cell in rng.integers(8, size=seed % 3)]
     flat = K2Genome.from_genes({1: root}, [], config, activations=own)
-    # A link into an input changes nothing, except which compiler is used.
-    nested = K2Genome.from_genes({1: root, 2: root * 0}, [(1, 2, 0, 1.0)], config, activations=own)
-    assert (flat.nodes, flat.connections) == (nested.nodes, nested.connections)
-    assert flat.genes.connected_on == nested.genes.connected_on
     rows = rng.normal(size=(6, 2))
     expected = reference.run(flat.genes, flat.substrate, flat.activation, rows)
     np.testing.assert_allclose(Network.create(flat, config).activate_batch(rows), expected)

@@ -37,7 +37,7 @@ def graph_of(genome: Genome, config: Config) -> PlainGenes:
     view = NeatView(genome.genes, substrate, genome.activation)
     nodes = {key: node._asdict() | {"aggregation": "sum"} for key, node in view.nodes.items()}
     connections = {key: connection._asdict() for key, connection in view.connections.items()}
-    steps = flatten(steps_as_weights(genome.genes), substrate).weights.tolist()
+    steps = flatten(steps_as_weights(genome.genes), substrate).weights
     for gene, step in zip(connections.values(), steps, strict=False):  # the view may add some
         gene["step"] = step
     return PlainGenes(nodes, connections)
