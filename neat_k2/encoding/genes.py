@@ -10,6 +10,7 @@ import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ class LinkGene(NamedTuple):
     step: float
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Genes:
     """Node and link genes: a table row for each cell that is in use. The others are 0.
 
@@ -163,6 +164,12 @@ class Genes:
         children = self.table[:, CHILD]
         return sorted({self.root, *children[children != NO_CHILD].astype(int).tolist()})
 
+    @cached_property
+    def structure(self) -> tuple[bytes, bytes]:
+        """Equal for genes that differ only in their constants, in which the matrix is linear."""
+        table = self.table
+        return table[:, :WEIGHT].tobytes(), table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
+
     def matrices(self) -> dict[int, Floats]:
         """Each node's k×k constants, dormant ones included."""
         linked = self.table[:, CHILD] != NO_CHILD
@@ -204,6 +211,24 @@ class Genes:
     def depth(self) -> int:
         """The number of nodes on the longest path from the root."""
         return self.heights()[self.root]
+
+
+def families_of(members: Sequence[Genes]) -> list[list[int]]:
+    """The members' places, grouped by `structure`. Relatives mostly have the same one."""
+    families: dict[object, list[int]] = {}
+    for place, genes in enumerate(members):
+        families.setdefault(genes.structure, []).append(place)
+    return list(families.values())
+
+
+def node_counts(members: Sequence[Genes]) -> list[int]:
+    """Each one's number of node genes. This is several times as quick as asking each in turn."""
+    children = np.concatenate([genes.table[:, CHILD] for genes in members]).astype(np.int64)
+    owners = np.repeat(np.arange(len(members)) << 32, [len(genes.table) for genes in members])
+    pairs = np.sort((owners | children)[children != NO_CHILD])  # quicker than np.unique
+    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+    counts: list[int] = (1 + np.bincount(distinct >> 32, minlength=len(members))).tolist()
+    return counts
 
 
 def _node_id(name: object) -> int:

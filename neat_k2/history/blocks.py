@@ -9,9 +9,8 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from neat_k2.encoding.genes import CHILD, COLUMNS, NO_CHILD, WEIGHT, Genes
+from neat_k2.encoding.genes import COLUMNS, WEIGHT, Genes, node_counts
 from neat_k2.encoding.kinds import Genome, is_k2
 from neat_k2.history.columns import Column, pack, shortest, unpack
 from neat_k2.history.values import is_plain
@@ -37,16 +36,9 @@ class GenomeData(NamedTuple):
     mate_share: float = 0.0
 
 
-class Sizes(NamedTuple):
-    """The two parts of some genomes' `size()`."""
-
-    nodes: Sequence[int]
-    weights: Sequence[int]
-
-
 def genome_data(genome: Genome) -> GenomeData:
     """The plain data of one genome, exactly as a run file would give it back."""
-    return Block(bytes(_pack_block([genome])[0])).genome(0)
+    return Block(bytes(_pack_block([genome]))).genome(0)
 
 
 def gene_counts(genomes: Collection[Genome]) -> list[int]:
@@ -55,43 +47,47 @@ def gene_counts(genomes: Collection[Genome]) -> list[int]:
     return list(map(len, map(attrgetter("genes.table" if k2 else "connections"), genomes)))
 
 
-def pack_blocks(genomes: Sequence[Genome]) -> Iterator[tuple[bytearray, Sizes]]:
-    """Split genomes of one kind into blocks, in order: a blob, and the `size()` of each in it."""
+def sizes_of(genomes: Sequence[Genome]) -> list[tuple[int, int]]:
+    """Each one's `size()`."""
+    if genes := [genome.genes for genome in genomes if is_k2(genome)]:
+        return list(zip(node_counts(genes), gene_counts(genomes), strict=True))
+    return [genome.size() for genome in genomes]
+
+
+def pack_blocks(genomes: Sequence[Genome]) -> Iterator[tuple[bytearray, int]]:
+    """Split genomes of one kind into blocks, in order: a blob, and how many are in it."""
     first = genes = 0
     for last, count in enumerate(gene_counts(genomes), 1):
         genes += count
         if genes >= GENES_PER_BLOCK or last == len(genomes):
-            yield _pack_block(genomes[first:last])
+            yield _pack_block(genomes[first:last]), last - first
             first, genes = last, 0
 
 
-def _pack_block(genomes: Sequence[Genome]) -> tuple[bytearray, Sizes]:
+def _pack_block(genomes: Sequence[Genome]) -> bytearray:
     attributes = [vars(genome) for genome in genomes]
     # Named scores have a table of their own; anything else called `scores` is the user's.
     named = all(isinstance(each["scores"], dict) for each in attributes if "scores" in each)
     without = _STORED_ELSEWHERE | ({"scores"} if named else set())
     if k2_genomes := [genome for genome in genomes if is_k2(genome)]:
-        columns, sizes = _cell_columns([genome.genes for genome in k2_genomes])
+        columns = _cell_columns([genome.genes for genome in k2_genomes])
         columns["mate_share"] = np.array([each.get("mate_share", 0) for each in attributes], float)
         columns |= _columns("genome", attributes, without | {"genes", "substrate", "mate_share"})
-        return pack(columns), sizes
+        return pack(columns)
     columns = _columns("genome", attributes, without | set(GENE_SETS))
     for name in GENE_SETS:
         sets = [getattr(genome, name).values() for genome in genomes]
         columns[name] = list(map(len, sets))
         columns |= _columns(name, list(map(vars, chain.from_iterable(sets))))
-    nodes, weights = zip(*[genome.size() for genome in genomes], strict=True)
-    return pack(columns), Sizes(nodes, weights)
+    return pack(columns)
 
 
-def _cell_columns(genes: Sequence[Genes]) -> tuple[dict[str, Column], Sizes]:
-    """The columns, and the genomes' sizes, since calling each one's `size()` is much slower."""
-    lengths = [len(each.table) for each in genes]
+def _cell_columns(genes: Sequence[Genes]) -> dict[str, Column]:
     cells = np.concatenate([each.table for each in genes])
     columns: dict[str, Column] = {
         "k": [each.k for each in genes],
         "root": [each.root for each in genes],
-        "cells": lengths,
+        "cells": [len(each.table) for each in genes],
     }
     if any(each.design for each in genes):
         columns["design"] = [each.design for each in genes]
@@ -102,16 +98,7 @@ def _cell_columns(genes: Sequence[Genes]) -> tuple[dict[str, Column], Sizes]:
     names = cells[:, :WEIGHT].T.astype(np.int32, order="C")
     for name, values in zip(CELL_COLUMNS, (*names, *cells[:, WEIGHT:].T), strict=True):
         columns[f"cells.{name}"] = shortest(values)
-    return columns, Sizes(_node_counts(names[CHILD], lengths), lengths)
-
-
-def _node_counts(children: NDArray[np.int32], lengths: Sequence[int]) -> list[int]:
-    """Each genome's root and distinct children, from the children of all their cells in a row."""
-    owners = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths)
-    pairs = np.sort((owners | children)[children != NO_CHILD])  # quicker than np.unique
-    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
-    counts: list[int] = (1 + np.bincount(distinct >> 32, minlength=len(lengths))).tolist()
-    return counts
+    return columns
 
 
 def _columns(

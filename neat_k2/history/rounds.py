@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Genome
 from neat_k2.history import schema
-from neat_k2.history.blocks import pack_blocks
+from neat_k2.history.blocks import pack_blocks, sizes_of
 from neat_k2.history.checksums import Row, insert, verify
 from neat_k2.history.facts import Bookmark, Setup
 from neat_k2.history.values import from_json, to_json
@@ -111,19 +111,14 @@ def _member_rows(
         when = repeat(run), keys, repeat(number), repeat(facts.generation)
         return [*when, map(facts.species.get, keys), map(facts.fitness.get, keys)]
 
-    nodes: list[int] = []
-    weights: list[int] = []
-    blocks: list[int | None] = []
-    slots: list[int] = []
-    for blob, sizes in pack_blocks(list(born.values())):
+    genomes, places = list(born.values()), []
+    for blob, count in pack_blocks(genomes):
         block = database.execute("INSERT INTO blocks VALUES (NULL, ?)", (blob,)).lastrowid
-        nodes += sizes.nodes
-        weights += sizes.weights
-        blocks += [block] * len(sizes.nodes)
-        slots += range(len(sizes.nodes))
+        places += [(block, slot) for slot in range(count)]
     # sqlite3 stores a bytearray more quickly than bytes.
     parents = map(bytearray, map(schema.pack_shares, shares))
-    births = zip(*lives(born), main_parents, parents, nodes, weights, blocks, slots, strict=False)
+    stored = *zip(*sizes_of(genomes), strict=True), *zip(*places, strict=True)
+    births = zip(*lives(born), main_parents, parents, *stored, strict=False)
     broods: defaultdict[int, list[int]] = defaultdict(list)
     for key, parts in zip(born, shares, strict=True):
         for parent in parts:

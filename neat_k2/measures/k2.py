@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from neat_k2.encoding.genes import STEP, node_counts
 from neat_k2.encoding.kinds import K2Base
 from neat_k2.encoding.layout import Substrate
-from neat_k2.measures.k2_center import mean_genes, terms_of
+from neat_k2.measures.k2_center import mean_genes
 from neat_k2.measures.k2_points import K2Points
 from neat_k2.measures.points import CENTER_KEY
 from neat_k2.network.k2_program import genes_connect
@@ -29,21 +32,17 @@ class K2Sample:
 
     @cached_property
     def points(self) -> K2Points:
-        """A point for each genome. A center may be stored as a sum of several sets of genes."""
-        terms, owners = list(self._genes), list(range(len(self._genes)))
-        for owner, genome in enumerate(self._genomes):
-            if genome.key == CENTER_KEY:
-                terms[owner], *others = terms_of(genome.genes)
-                terms += others
-                owners += [owner] * len(others)
-        return K2Points(terms, owners, self._substrate)
+        return K2Points(self._genes, self._substrate)
 
     def mean_volatility(self) -> float:
-        return self.points.volatility / len(self._genes)
+        steps = np.concatenate([genes.table[:, STEP] for genes in self._genes])
+        return float(steps.sum()) / len(self._genes)
 
     def mean_size(self) -> tuple[float, float]:
         count, weights = len(self._genes), sum([len(genes.table) for genes in self._genes])
-        return 1 + self.points.nested_nodes / count, weights / count
+        families = self.points.families
+        nodes = node_counts([self._genes[family[0]] for family in families])
+        return float(np.dot(nodes, list(map(len, families)))) / count, weights / count
 
     def count_dead(self) -> int:
         return sum([not genes_connect(genes, self._substrate) for genes in self._genes])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,74 +25,52 @@ from neat_k2.encoding.genes import (
     Floats,
     Genes,
     Ints,
+    families_of,
 )
 
 SMALL_TREE = 20_000  # a tree of up to this many rows is kept, even if the members have fewer
 MAX_MERGED_ROWS = 2_000_000  # bounds the time that is spent on trying to make a tree
-MEMBER_IDS = 2**16  # where members are kept apart, each one's nodes get a range of this many ids
 
 
 def mean_genes(members: Sequence[Genes], feed_forward: bool) -> Genes:
     """Genes that expand to the mean of the members' matrices.
 
-    The members are merged into one ordinary tree of genes if that is small. Otherwise they are kept
-    apart: a cell of the root has a link for each member, and those links add up.
+    Members of one structure are averaged cell by cell. Those means are merged into one ordinary
+    tree of genes if that is small. Otherwise a cell of the root has a link for each, which add up.
     """
-    copies = Counter(genes.table.tobytes() for genes in members)
-    distinct = {genes.table.tobytes(): genes for genes in members}
-    if len(distinct) == 1:
-        return members[0]
-    first, links = members[0].table, members[0].table[:, CHILD] != NO_CHILD
-    if all(
-        np.array_equal(genes.table[:, :WEIGHT], first[:, :WEIGHT])
-        and np.array_equal(genes.table[links, WEIGHT], first[links, WEIGHT])
-        for genes in distinct.values()
-    ):  # only constants differ, and the matrix is linear in those
-        moves = sum(genes.table - first for genes in members)
-        return members[0].with_table(first + moves / len(members))
-    fractions = [copies[contents] / len(members) for contents in distinct]
+    means, fractions = [], []
+    for first, *others in ([members[place] for place in family] for family in families_of(members)):
+        # Averaging the differences from one member makes the mean of equal values exact.
+        moves = sum(genes.table - first.table for genes in others)
+        means.append(first.with_table(first.table + moves / (1 + len(others))))
+        fractions.append((1 + len(others)) / len(members))
+    if len(means) == 1:
+        return means[0]
     k = members[0].k
-    table = _side_by_side(list(distinct.values()), fractions)
+    table = _side_by_side(means, fractions)
     in_root = table[:, NODE] == FIRST_ROOT
     constants = table[in_root & (table[:, CHILD] == NO_CHILD)]
     table = np.concatenate(
         (_summed(constants, k)[0], table[~in_root | (table[:, CHILD] != NO_CHILD)])
     )
     table = table[np.lexsort((table[:, ELEMENT], table[:, NODE]))]
-    cells = _cells(table, k)
-    tree = None if np.diff(cells).all() else _as_tree(table, k, feed_forward)
+    tree = _as_tree(table, k, feed_forward) if repeats_cells(table, k) else None
     return Genes(k, table if tree is None else tree)
 
 
-def terms_of(genes: Genes) -> list[Genes]:
-    """Genes that add up to a center's: its members again if it kept them apart, or else itself."""
-    table = genes.table
-    in_root, linked = table[:, NODE] == genes.root, table[:, CHILD] != NO_CHILD
-    members = np.where(in_root, table[:, CHILD], table[:, NODE]) // MEMBER_IDS
-    crosses = linked & (table[:, CHILD] // MEMBER_IDS != members)
-    if crosses.any() or np.diff(_cells(table, genes.k)).all():
-        return [genes]
-    table = table.copy()
-    table[:, NODE] = np.where(in_root, -1, table[:, NODE] % MEMBER_IDS)
-    table[linked, CHILD] %= MEMBER_IDS
-    order = members.argsort(kind="stable")
-    parts = np.split(table[order], np.flatnonzero(np.diff(members[order])) + 1)
-    return [Genes(genes.k, part, -1) for part in parts]
+def repeats_cells(table: Floats, k: int) -> bool:
+    """Whether a cell has several rows, as only a center's can."""
+    return not np.diff(_cells(table, k)).all()
 
 
 def _side_by_side(members: Sequence[Genes], fractions: Sequence[float]) -> Floats:
-    """The members' scaled root rows under one root, and their other nodes renumbered.
-
-    Each member has a range of ids, in which a node keeps one place, so that `terms_of` can give
-    back genes that line up.
-    """
+    """The members' scaled root rows under one root, and their other nodes renumbered."""
     table = np.concatenate([genes.table for genes in members])
     owners = np.repeat(np.arange(len(members)), [len(genes.table) for genes in members])
     in_root = table[:, NODE] == np.array([genes.root for genes in members])[owners]
     linked = table[:, CHILD] != NO_CHILD
     nested = np.unique(table[linked, CHILD])
-    span = max(MEMBER_IDS, len(nested) + 2)
-    firsts = owners * span + FIRST_ROOT + 1
+    firsts = owners * len(nested) + FIRST_ROOT + 1
     table[:, NODE] = np.where(in_root, FIRST_ROOT, firsts + np.searchsorted(nested, table[:, NODE]))
     table[linked, CHILD] = firsts[linked] + np.searchsorted(nested, table[linked, CHILD])
     table[in_root, WEIGHT] *= np.array(fractions)[owners[in_root]]

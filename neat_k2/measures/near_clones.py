@@ -5,14 +5,15 @@ from __future__ import annotations
 import functools
 import math
 
-from neat_k2.measures.bundle import NORM, ROOT, Bundle
+from neat_k2.measures.matrices import NORM, Matrices
 
+ROOT = 1
 ROUNDING = 1e-30
 EMPTY = (0, 0.0)
 
 
-def squared_distance(first: Bundle, second: Bundle, k: int) -> float:
-    """The squared distance between the first lanes of two bundles, which repeat no cell.
+def squared_distance(first: Matrices, second: Matrices, k: int) -> float:
+    """The squared distance between two single matrices that repeat no cell.
 
     a·a − 2 a·b + b·b is mostly rounding error when a is close to b. So this goes block by block:
     for blocks c, d of norm 1 and weights a, b, |ac − bd|² = (|a| − |b|)² + |ab| · |c ∓ d|². No
@@ -37,16 +38,17 @@ def squared_distance(first: Bundle, second: Bundle, k: int) -> float:
     return 0.0 if square < ROUNDING * a * b else square
 
 
-def _length(bundle: Bundle, block: int) -> float:
-    return math.sqrt(bundle.facts.item(NORM, block, 0))
+def _length(matrix: Matrices, block: int) -> float:
+    return math.sqrt(matrix.facts.item(NORM, block))
 
 
-def _unit_cells(bundle: Bundle, block: int, sign: float, k: int) -> dict[int, tuple[int, float]]:
+def _unit_cells(matrix: Matrices, block: int, sign: float, k: int) -> dict[int, tuple[int, float]]:
     """Each cell's child and signed length, when the block is scaled to length 1."""
     if block == 0:
         return dict.fromkeys(range(k * k), (0, sign / k))
-    scale = sign / _length(bundle, block)
+    scale, cells = sign / _length(matrix, block), slice(*matrix.starts[block : block + 2])
+    columns = (each[cells].tolist() for each in (matrix.elements, matrix.children, matrix.weights))
     return {
-        element: (child, scale * bundle.weights.item(slot, 0) * _length(bundle, child))
-        for element, child, slot, _ in bundle.cells_of(block).tolist()
+        element: (child, scale * weight * _length(matrix, child))
+        for element, child, weight in zip(*columns, strict=True)
     }

@@ -78,37 +78,13 @@ class SparsePoints:
         matrix = csc_array((self.values, (self.owners, self.columns)), shape)
         common = self.holders() > COMMON * self.count
         dense, rare = matrix[:, common].toarray(), matrix[:, ~common]
-        return _pairwise(dense, (rare @ rare.T).toarray())
+        deviations = dense - dense[0]
+        products = deviations @ deviations.T + (rare @ rare.T).toarray()
+        sums = products.diagonal()[:, None] + products.diagonal()
+        return without_noise(sums - 2 * products, sums)
 
     def _sum_by_owner(self, values: Floats) -> Floats:
         return np.bincount(self.owners, values, self.count).astype(float, copy=False)
-
-
-@dataclass(frozen=True)
-class DensePoints:
-    """A row of coordinates for each point, along `axes`."""
-
-    axes: Ints
-    coordinates: Floats
-
-    def survey(self, earlier: Sequence[Vector] = ()) -> Survey:
-        anchor = self.coordinates[0]
-        deviations = self.coordinates - anchor
-        drift = deviations.sum(axis=0) / len(deviations)
-        deviations -= drift
-        mean = Vector(self.axes, anchor + drift)
-        squares = np.einsum("ij,ij->i", deviations, deviations)
-        return Survey(mean, squares, [mean.squared_distance(each) for each in earlier])
-
-    def pairwise(self) -> Floats:
-        return _pairwise(self.coordinates, 0.0)
-
-
-def _pairwise(coordinates: Floats, other_products: ArrayLike) -> Floats:
-    deviations = coordinates - coordinates[0]
-    products = deviations @ deviations.T + other_products
-    sums = products.diagonal()[:, None] + products.diagonal()
-    return without_noise(sums - 2 * products, sums)
 
 
 def without_noise(differences: ArrayLike, scale: ArrayLike) -> Floats:

@@ -11,7 +11,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from neat_k2.encoding.genes import CHILD, NO_CHILD, WEIGHT, Floats, Genes, Ints
+from neat_k2.encoding.genes import Floats, Genes, Ints
 from neat_k2.encoding.layout import Substrate
 from neat_k2.errors import LimitError
 from neat_k2.jit import lazy_module
@@ -40,20 +40,18 @@ _RECENT_LOCK = threading.Lock()
 def template_of(
     genes: Genes, substrate: Substrate, marks: Ints, activation: int, inline: bool
 ) -> Template:
-    """Compile the genes, unless some with the same cells and link weights were compiled lately.
+    """Compile the genes, unless some of the same structure were compiled lately.
 
     `marks` has a row (code, level, function) for each cell with an activation of its own.
     """
-    table = genes.table
-    link_weights = table[:, WEIGHT][table[:, CHILD] != NO_CHILD].tobytes()
-    key = substrate, marks.tobytes(), activation, inline, table[:, :WEIGHT].tobytes(), link_weights
+    key = substrate, marks.tobytes(), activation, inline, genes.structure
     with _RECENT_LOCK:
         if entry := RECENT.get(key):
             RECENT.move_to_end(key)
             return entry[0]
     template = _compile(genes, substrate, marks, activation, inline)
     with _RECENT_LOCK:
-        RECENT[key] = template, table.nbytes + sum(array.nbytes for array in template)
+        RECENT[key] = template, genes.table.nbytes + sum(array.nbytes for array in template)
         while len(RECENT) > MAX_RECENT or sum(n for _, n in RECENT.values()) > MAX_RECENT_BYTES:
             RECENT.popitem(last=False)
     return template

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from neat_k2 import K2Genome
 from neat_k2.encoding.genes import COLUMNS, Genes
-from neat_k2.history.blocks import Block, pack_blocks
+from neat_k2.history.blocks import Block, pack_blocks, sizes_of
 from tests.history.support import exactly
 
 IDS = st.sampled_from([2, 3, 130, 2**16, 2**31 - 1]) | st.integers(2, 2**31 - 1)
@@ -20,8 +20,9 @@ def test_k2_tables_come_back_to_the_bit_with_their_sizes(drawn):
         table[np.isnan(table)] = np.nan
         genomes.append(K2Genome.assemble(0, Genes(64, table), "tanh", None))
         genomes[-1].mate_share = mate_share
-    ((blob, sizes),) = pack_blocks(genomes)
-    assert list(zip(*sizes, strict=True)) == [genome.size() for genome in genomes]
+    ((blob, count),) = pack_blocks(genomes)
+    assert count == len(genomes)
+    assert sizes_of(genomes) == [genome.size() for genome in genomes]
     block = Block(bytes(blob))
     for slot, genome in enumerate(genomes):
         data = block.genome(slot)

@@ -198,6 +198,39 @@ def test_matrices_too_large_to_expand():
     assert np.allclose(found, np.mean(outputs, axis=0), rtol=0, atol=1e-12)
 
 
+def test_leaps_between_flat_generations_and_ones_with_links():
+    config, rng = make_config(k=4, num_inputs=1), np.random.default_rng(0)
+    substrate = config.genome_config.substrate
+    for depths in ((1, 2, 1), (2, 1, 2), (2, 1, 1)):
+        genes = [[reference.random_genes(rng, 4, depth) for _ in range(6)] for depth in depths]
+        means = [
+            np.mean([reference.expressed(g, substrate, 2) for g in gs], axis=0) for gs in genes
+        ]
+        first, second = np.diff(means, axis=0).reshape(2, -1)
+        generations = [[genome_of(each, substrate) for each in members] for members in genes]
+        assert leap(*generations[:2], config) == pytest.approx(np.linalg.norm(first))
+        cosine = first @ second / np.linalg.norm(first) / np.linalg.norm(second)
+        assert heading(*generations, config) == pytest.approx(cosine)
+
+
+def test_genomes_that_do_not_fit_in_the_merged_tree_still_count(monkeypatch):
+    genomes, config, rows = random_population(3, 75)
+    monkeypatch.setattr("neat_k2.measures.matrices.MAX_TREE_CELLS", 200)
+    assert inertia(genomes, config) == pytest.approx(((rows - rows.mean(axis=0)) ** 2).sum())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_relatives_that_differ_only_in_their_constants(seed):
+    founders, config, _ = random_population(seed, 2)
+    genomes, depth = [], max(config.substrate.depth_for(each.depth) for each in founders)
+    for founder in founders * 4:
+        table = founder.genes.table.copy()
+        table[table[:, CHILD] < 0, WEIGHT] += np.random.normal()
+        genomes.append(genome_of(founder.genes.with_table(table), config.substrate))
+    rows = np.array([reference.expressed(g.genes, config.substrate, depth) for g in genomes])
+    assert inertia(genomes, config) == pytest.approx(((rows - rows.mean(axis=0)) ** 2).sum())
+
+
 def test_empty_genomes():
     config = make_config()
     substrate = config.genome_config.substrate
@@ -228,7 +261,7 @@ def test_flat_genomes_are_measured_without_kernels(feed_forward, monkeypatch):
     substrate = config.genome_config.substrate
     genes = [reference.random_genes(rng, substrate.k, 1) for _ in range(9)]
     rows = np.array([reference.expressed(each, substrate, 1).ravel() for each in genes])
-    monkeypatch.setattr("neat_k2.measures.bundle._kernel", None)
+    monkeypatch.setattr("neat_k2.measures.matrices._kernel", None)
     genomes = [genome_of(each, substrate) for each in genes]
     assert inertia(genomes, config) == pytest.approx(((rows - rows.mean(axis=0)) ** 2).sum())
     assert difference(*genomes[:2], config) == pytest.approx(np.linalg.norm(rows[0] - rows[1]))
