@@ -9,12 +9,10 @@ from __future__ import annotations
 import enum
 import itertools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.expansion import reachable
-from neat_k2.encoding.genes import NO_CHILD, Floats, Ints
+from neat_k2.encoding.genes import NO_CHILD, Ints
 from neat_k2.encoding.layout import Substrate
 from neat_k2.encoding.tree import Tree
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
@@ -31,19 +29,11 @@ class Role(enum.IntEnum):
     TAIL = 3  # a cell of a chain that many links reuse
 
 
-class Blueprint(NamedTuple):
-    """Sorted cells as (node, element, child), with how to fill each.
-
-    A cell's scale keeps a neuron's sum in its working range.
-    """
-
-    cells: Ints
-    roles: Ints
-    scales: Floats
-
-
 class Draft(Tree):
-    """A blueprint in the making. A cell holds its child, its role and its scale."""
+    """A blueprint in the making. A cell holds its child, its role and a scale.
+
+    The scale keeps a neuron's sum in its working range.
+    """
 
     def __init__(self, substrate: Substrate) -> None:
         super().__init__(substrate, link=(Role.SCAFFOLD, 1.0))
@@ -66,12 +56,6 @@ class Draft(Tree):
         ends = [np.unique(sites[:, CODE] >> shift).tolist() for sites in (sources, targets)]
         for source, target in itertools.product(*ends):
             self.place(source, target, level, (tail, role, scale))
-
-    def finish(self) -> Blueprint:
-        """The blueprint, without nodes that nothing came to link to."""
-        table = reachable(self.rows())
-        whole = table.astype(np.int64)
-        return Blueprint(whole[:, :3], whole[:, 3], table[:, 4])
 
     def _chain(self, sources: Ints, targets: Ints, top: int, bottom: int, name: int) -> int:
         k, child = self.substrate.k, NO_CHILD

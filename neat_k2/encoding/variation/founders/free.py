@@ -10,7 +10,7 @@ from neat_k2.encoding.expansion import reachable
 from neat_k2.encoding.genes import CHILD, COLUMNS, STEP, WEIGHT, Floats, Genes
 from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.founders.base import Founder, initial
-from neat_k2.encoding.variation.founders.blueprint import Blueprint, Draft, Role
+from neat_k2.encoding.variation.founders.blueprint import Draft, Role
 from neat_k2.encoding.variation.sites import Sites
 from neat_k2.encoding.variation.tuning import Tuning
 
@@ -20,7 +20,7 @@ CHAIN_TO_HIDDEN, CHAIN_FROM_HIDDEN = 100, 200  # chains to the outputs are named
 class FreeFounder(Founder):
     def __init__(self, settings: Settings, tuning: Tuning, sites: Sites) -> None:
         super().__init__(settings, tuning, sites)
-        self._blueprints: dict[tuple[int, int], Blueprint] = {}
+        self._blueprints: dict[tuple[int, int], Floats] = {}
         targets = np.vstack([sites.hidden[: settings.num_hidden], sites.outputs])
         finest = min(sites.read_level, settings.max_depth or sites.read_level)
         self.free_level = sites.affordable_level(sites.inputs, targets, finest, tuning.free_weights)
@@ -57,7 +57,7 @@ class FreeFounder(Founder):
         through_hidden = hidden and len(self.sites.hidden) and not scheme.endswith("_direct")
         return not (through_hidden or scheme.startswith("fs_neat"))
 
-    def _draft(self, hidden_count: int, only_input: int) -> Blueprint:
+    def _draft(self, hidden_count: int, only_input: int) -> Floats:
         sites, tuning = self.sites, self.tuning
         inputs = sites.inputs if only_input < 0 else sites.inputs[[only_input]]
         hidden, outputs = sites.hidden[:hidden_count], sites.outputs
@@ -78,11 +78,11 @@ class FreeFounder(Founder):
             few = outputs if len(outputs) <= tuning.looped_outputs else outputs[:0]
             for neuron in np.vstack([hidden, few])[:, None]:
                 draft.join(neuron, neuron, sites.read_level, Role.WEIGHT, scale)
-        return draft.finish()
+        return reachable(draft.rows())  # without the chains that nothing came to link to
 
-    def _fill(self, blueprint: Blueprint, rng: np.random.Generator) -> Floats:
+    def _fill(self, blueprint: Floats, rng: np.random.Generator) -> Floats:
         """A table with this blueprint's cells and fresh weights."""
-        cells, roles, scales = blueprint
+        cells, roles, scales = blueprint[:, :3], blueprint[:, 3], blueprint[:, 4]
         weight, bias = self.settings.weight, self.settings.bias
         values = initial(weight, len(cells), rng) * scales
         steps = weight.mutate_power * scales

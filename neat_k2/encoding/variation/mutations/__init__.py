@@ -15,7 +15,7 @@ from neat_k2.encoding.settings import Settings
 from neat_k2.encoding.variation.kernels.rules import PackedRules
 from neat_k2.encoding.variation.mutations.add_connection_kernel import add_connection
 from neat_k2.encoding.variation.mutations.add_node_kernel import add_node
-from neat_k2.encoding.variation.mutations.child_kernel import Child, choose
+from neat_k2.encoding.variation.mutations.child_kernel import Child, choose, prepare
 from neat_k2.encoding.variation.mutations.delete_connection_kernel import delete_connection
 from neat_k2.encoding.variation.mutations.delete_node_kernel import delete_node
 from neat_k2.encoding.variation.mutations.weights_kernel import finish
@@ -25,7 +25,7 @@ class Mutation(NamedTuple):
     """A change of structure."""
 
     chance: str  # the field of `Settings`, and so the config key, that says how likely it is
-    apply: Callable[[Child], None]
+    apply: Callable[[Child], int]  # it edits the table, and returns how many rows are then in use
     adds: bool
 
 
@@ -54,13 +54,13 @@ class Mutator:
         """A mutated copy of the genes' table."""
         table, count, state = genes.table.copy(), len(genes.table), np.array([seed])
         if chosen := choose(self._chances, self._adds, self._only_one, count, self._rules, state):
-            child = Child(genes, self._sites, self._rules, state)
+            parts = prepare(genes.table, self._sites, self._rules)
             for flag, apply in self._order:
                 if chosen & flag:
-                    apply(child)
-            table, count = child.table, child.count
+                    count = apply(Child(*parts, count, genes.root, self._sites, self._rules, state))
+            table = parts[0]
         return finish(table, count, self._sites, self._rules, state)
 
     def live_sites(self, genes: Genes) -> Ints:
         """The sites of the hidden neurons that feed something."""
-        return Child(genes, self._sites, self._rules, np.array([0])).live
+        return prepare(genes.table, self._sites, self._rules)[2]

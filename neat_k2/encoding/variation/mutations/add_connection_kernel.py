@@ -10,43 +10,27 @@ from neat_k2.encoding.genes import (
     NODE,
     STEP,
     WEIGHT,
-    Floats,
     Ints,
 )
 from neat_k2.encoding.graph_kernel import first_row
 from neat_k2.encoding.variation.kernels.random_kernel import below, initial_weight
-from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS, PackedRules, Rules
+from neat_k2.encoding.variation.kernels.rules import BIASES, WEIGHTS
 from neat_k2.encoding.variation.kernels.table_kernel import insert_rows, new_id
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 from neat_k2.jit import helper, kernel
 
 
-def add_connection(child: Child) -> None:
-    join(child, free=child.free[:0])
-
-
-def join(child: Child, free: Ints) -> None:
-    """Add one connection. Given `free` sites, add a neuron: an output, a bias and a few inputs."""
-    table, count, root, sites = child.table, child.count, child.root, child.sites
-    child.count = _join(table, count, root, sites, child.live, free, child.rules, child.state)
+@kernel
+def add_connection(child: Child) -> int:
+    return join(child, child.free[:0])
 
 
 @helper
-def _connect(
-    table: Floats,
-    count: int,
-    root: int,
-    sites: Ints,
-    source: int,
-    target: int,
-    size: float,
-    rules: Rules,
-    state: Ints,
-) -> int:
+def _connect(child: Child, count: int, source: int, target: int, size: float) -> int:
     """Set the cell between two sites if it is empty, adding any nodes that lead to it."""
-    bits = rules.bits
-    k, node = 1 << bits, float(root)
+    table, root, sites, rules = child.table, child.root, child.sites, child.rules[0]
+    bits, k, node = rules.bits, 1 << rules.bits, float(root)
     depth = max(sites[source, SOURCE_LEVEL], sites[target, TARGET_LEVEL])
     family = BIASES if source == rules.bias_site else WEIGHTS
     for level in range(1, depth + 1):
@@ -60,8 +44,8 @@ def _connect(
             table[row, ELEMENT] = element
             table[row, STEP] = rules.mutate_power[family] * rules.weight_scale
             if level == depth:
-                state[0] += 1
-                table[row, WEIGHT] = size * initial_weight(rules, family, state[0])
+                child.state[0] += 1
+                table[row, WEIGHT] = size * initial_weight(rules, family, child.state[0])
             else:
                 table[row, WEIGHT], table[row, CHILD] = 1.0, new_id(table, count, root, row, bits)
                 table[row, STEP] *= rules.scaffold_step
@@ -71,18 +55,11 @@ def _connect(
     return count
 
 
-@kernel
-def _join(
-    table: Floats,
-    count: int,
-    root: int,
-    sites: Ints,
-    live: Ints,
-    free: Ints,
-    packed: PackedRules,
-    state: Ints,
-) -> int:
-    rules = packed[0]
+@helper
+def join(child: Child, free: Ints) -> int:
+    """Add one connection. Given `free` sites, add a neuron: an output, a bias and a few inputs."""
+    count, live, sites = child.used, child.live, child.sites
+    rules, state = child.rules[0], child.state
     driven = rules.bias_site + 1
     first_output = rules.first_output_site
     outputs = len(sites) - first_output
@@ -109,5 +86,5 @@ def _join(
                 source, target = target, source
             if sites[source, CODE] >= sites[target, CODE]:
                 continue
-        count = _connect(table, count, root, sites, source, target, size, rules, state)
+        count = _connect(child, count, source, target, size)
     return count

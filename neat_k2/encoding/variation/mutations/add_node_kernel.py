@@ -21,23 +21,12 @@ from neat_k2.encoding.genes import (
 )
 from neat_k2.encoding.graph_kernel import CHILD_USES, LEVEL, SOURCE, TARGET, first_row
 from neat_k2.encoding.variation.kernels.random_kernel import below, uniform
-from neat_k2.encoding.variation.kernels.rules import PackedRules, Rules
+from neat_k2.encoding.variation.kernels.rules import Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED, insert_rows, new_id
 from neat_k2.encoding.variation.mutations.add_connection_kernel import join
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE, SOURCE_LEVEL, TARGET_LEVEL
 from neat_k2.jit import helper, kernel
-
-NEURON_INSTEAD = -1
-
-
-def add_node(child: Child) -> None:
-    table, places, sites, free = child.table, child.places, child.sites, len(child.free)
-    count = _refine(table, child.root, places, sites, free, child.rules, child.state)
-    if count == NEURON_INSTEAD:
-        join(child, child.free)
-    else:
-        child.count = count
 
 
 @helper
@@ -95,14 +84,13 @@ def _copy_child(table: Floats, count: int, root: int, row: int, bits: int) -> in
 
 
 @kernel
-def _refine(
-    table: Floats, root: int, places: Ints, sites: Ints, free: int, packed: PackedRules, state: Ints
-) -> int:
-    """Split a constant, or give a link its own copy of a child. Returns the new count of rows."""
-    rules = packed[0]
+def add_node(child: Child) -> int:
+    """Add a neuron, split a constant, or give a link its own copy of a child."""
+    table, places, root, sites = child.table, child.places, child.root, child.sites
+    free, rules, state = len(child.free), child.rules[0], child.state
     nested = rules.pin_level > 1
     if free and uniform(state) >= (rules.refine_chance if nested else rules.flat_refine_chance):
-        return NEURON_INSTEAD
+        return join(child, child.free)
     # Mostly split only constants that cover several pins. Other splits add hidden neurons.
     grow = uniform(state) < rules.growth_chance or (free > 0 and not nested)
     count = len(places)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from neat_k2.encoding.genes import CODE_BITS, COLUMNS, Floats, Genes, Ints
+from neat_k2.encoding.genes import CODE_BITS, COLUMNS, Floats, Ints
 from neat_k2.encoding.graph_kernel import LEVEL, SOURCE, locate_rows
 from neat_k2.encoding.variation.kernels.random_kernel import uniform
 from neat_k2.encoding.variation.kernels.rules import PackedRules
@@ -13,21 +15,23 @@ from neat_k2.encoding.variation.sites import CODE
 from neat_k2.jit import kernel
 
 
-class Child:
-    """A copy of a parent's table with room to grow. Its first `count` rows are in use.
+class Child(NamedTuple):
+    """A child while its structure changes: all that a mutation is given."""
 
-    `places` says where each of the parent's rows lies. `live` lists the sites of hidden neurons
-    that feed something, and `free` the others. `state` is the random generator's.
-    """
-
-    def __init__(self, genes: Genes, sites: Ints, rules: PackedRules, state: Ints) -> None:
-        self.root, self.count = genes.root, len(genes.table)
-        self.sites, self.rules, self.state = sites, rules, state
-        self.table, self.places, self.live, self.free = _prepare(genes.table, sites, rules)
+    table: Floats  # a copy of the parent's, with room to grow
+    places: Ints  # where each of the parent's rows lies
+    live: Ints  # the sites of the hidden neurons that feed something,
+    free: Ints  # and those of the others
+    used: int  # how many rows of the table are in use
+    root: int
+    sites: Ints
+    rules: PackedRules
+    state: Ints  # of the random generator
 
 
 @kernel
-def _prepare(parent: Floats, sites: Ints, packed: PackedRules) -> tuple[Floats, Ints, Ints, Ints]:
+def prepare(parent: Floats, sites: Ints, packed: PackedRules) -> tuple[Floats, Ints, Ints, Ints]:
+    """The first four fields of a `Child`."""
     rules = packed[0]
     # Room for a whole node, and for a path of nodes down to each new connection.
     room = (1 << 2 * rules.bits) + (rules.new_neuron_inputs + 3) * (CODE_BITS // rules.bits)

@@ -18,16 +18,11 @@ from neat_k2.encoding.genes import (
 )
 from neat_k2.encoding.graph_kernel import LEVEL, SOURCE, TARGET, first_row
 from neat_k2.encoding.variation.kernels.random_kernel import below, uniform
-from neat_k2.encoding.variation.kernels.rules import WEIGHTS, PackedRules, Rules
+from neat_k2.encoding.variation.kernels.rules import WEIGHTS, Rules
 from neat_k2.encoding.variation.kernels.table_kernel import REMOVED
 from neat_k2.encoding.variation.mutations.child_kernel import Child
 from neat_k2.encoding.variation.sites import CODE
 from neat_k2.jit import helper, kernel
-
-
-def delete_node(child: Child) -> None:
-    hidden = child.live, child.free
-    _delete(child.table, child.root, child.places, child.sites, *hidden, child.rules, child.state)
 
 
 @helper
@@ -60,13 +55,11 @@ def _simplify(table: Floats, places: Ints, rules: Rules, state: Ints) -> None:
 
 
 @helper
-def _delete_neuron(
-    table: Floats, places: Ints, sites: Ints, live: Ints, free: Ints, rules: Rules, state: Ints
-) -> None:
+def _delete_neuron(child: Child) -> None:
     """Clear the cells of one hidden neuron if it is weak, and of those that feed nothing."""
-    level = rules.hidden_level
-    shift = CODE_BITS - level * rules.bits
-    victim = sites[live[below(state, len(live))], CODE] >> shift
+    table, places, sites, rules = child.table, child.places, child.sites, child.rules[0]
+    level, shift = rules.hidden_level, CODE_BITS - rules.hidden_level * rules.bits
+    victim = sites[child.live[below(child.state, len(child.live))], CODE] >> shift
     for row in range(len(places)):
         outgoing = places[row, LEVEL] == level and places[row, SOURCE] == victim
         if outgoing and abs(table[row, WEIGHT]) > rules.weak_neuron_steps * table[row, STEP]:
@@ -74,26 +67,17 @@ def _delete_neuron(
     for row in range(len(places)):
         if places[row, LEVEL] == level:
             unused = places[row, SOURCE] == victim or places[row, TARGET] == victim
-            for site in free:
+            for site in child.free:
                 unused = unused or places[row, TARGET] == sites[site, CODE] >> shift
             if unused:
                 table[row, STEP] = REMOVED
 
 
 @kernel
-def _delete(
-    table: Floats,
-    root: int,
-    places: Ints,
-    sites: Ints,
-    live: Ints,
-    free: Ints,
-    packed: PackedRules,
-    state: Ints,
-) -> None:
-    rules = packed[0]
-    has_links = len(places) > 0 and table[len(places) - 1, NODE] != root
-    if has_links and uniform(state) < rules.simplify_chance:
-        _simplify(table, places, rules, state)
-    elif len(live) > 0:
-        _delete_neuron(table, places, sites, live, free, rules, state)
+def delete_node(child: Child) -> int:
+    has_links = child.used > 0 and child.table[child.used - 1, NODE] != child.root
+    if has_links and uniform(child.state) < child.rules[0].simplify_chance:
+        _simplify(child.table, child.places, child.rules[0], child.state)
+    elif len(child.live) > 0:
+        _delete_neuron(child)
+    return child.used
