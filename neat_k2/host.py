@@ -7,14 +7,16 @@ This module imports nothing from neat-k2, so every layer but the encoding may us
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import hashlib
 import itertools
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TextIO
 
 import neat
+import numpy as np
 from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
 from neat.attributes import FloatAttribute
@@ -46,6 +48,17 @@ def meets_threshold(config: neat.Config, fitness: float) -> bool:
     """Whether this fitness is good enough to end the run."""
     sign = direction(config)
     return bool(sign * fitness >= sign * config.fitness_threshold)
+
+
+@contextlib.contextmanager
+def generators_restored() -> Iterator[None]:
+    """Leave `random` and `numpy.random` as they were found, since a seeded run draws from them."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def write_neat_section(file: TextIO, config: neat.Config) -> None:

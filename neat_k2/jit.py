@@ -23,7 +23,7 @@ signed = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache the machine code on disk."""
     import numba
 
@@ -31,17 +31,12 @@ def kernel(function: Function, **options: Any) -> Function:
     # from the files that it imports. It names the cache after the function, so a digest of all
     # those files in that name makes it notice them too.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    options |= {"no_cfunc_wrapper": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
         _warn_of_no_cache()
         return cast(Function, numba.njit(**options)(function))
-
-
-def summing_kernel(function: Function) -> Function:
-    """A kernel whose sums may be taken in any order, which lets them use vector instructions."""
-    return kernel(function, fastmath={"reassoc"})
 
 
 @functools.cache

@@ -13,16 +13,14 @@ from tqdm import tqdm
 
 from neat_k2 import deploy
 from neat_k2.cli.options import config_option, run_options
-from neat_k2.draw.fitness_history import in_words
 from neat_k2.errors import RunFileError
-from neat_k2.history.export import write_measures, write_newick, write_pedigree
+from neat_k2.history.export import write_measures, write_pedigree
 from neat_k2.runs.saved_genome import genome_json
 from neat_k2.runs.sources import Source, holds_a_run, open_genome
 
-_NEWICK = (".nwk", ".newick")
 _ENDINGS = {
     "measures": (".csv",),
-    "pedigree": (".csv", *_NEWICK),
+    "pedigree": (".csv",),
     "genome": (".json",),
     "network": deploy.ENDINGS,
 }
@@ -53,12 +51,11 @@ def command(
     neat-k2 export xor.k2run -o winner.json
     neat-k2 export xor.k2run -o measures.csv
     neat-k2 export xor.k2run pedigree -o family.csv
-    neat-k2 export xor.k2run -o family.nwk
     neat-k2 export winner.pkl --config config.txt -o player.js
 
     FILE is a run file, a genome's JSON or pickle, or a checkpoint. The ending says what to export;
     .csv means the measures or, if the name has that word in it, the pedigree. That is in the ALife
-    standard phylogeny format, and .nwk gives its tree of main parents in the Newick format.
+    standard phylogeny format.
     """
     what = what or _implied(output, key is not None or not holds_a_run(file), main_parents)
     _check(what, output, key is not None, main_parents)
@@ -77,7 +74,7 @@ def command(
 def _export_text(what: str, source: Source, output: Path | None, main_parents: bool) -> None:
     # By way of a temporary file, so that a failure leaves an earlier export as it was.
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
-        _write(what, source, text, main_parents, bool(output and output.suffix.lower() in _NEWICK))
+        _write(what, source, text, main_parents)
         text.seek(0)
         if output is None:
             shutil.copyfileobj(text, sys.stdout)
@@ -86,7 +83,7 @@ def _export_text(what: str, source: Source, output: Path | None, main_parents: b
                 shutil.copyfileobj(text, destination)
 
 
-def _write(what: str, source: Source, text: TextIO, main_parents: bool, newick: bool) -> None:
+def _write(what: str, source: Source, text: TextIO, main_parents: bool) -> None:
     if what == "genome":
         text.write(genome_json(source.genome, source.setup))
     elif (run := source.run) is None:
@@ -99,17 +96,14 @@ def _write(what: str, source: Source, text: TextIO, main_parents: bool, newick: 
         run.check()
         total = len(run.generations)
         births = tqdm(run.births(), total=total, unit="generation", delay=1, disable=None)
-        if newick:
-            write_newick(text, births)
-        else:
-            write_pedigree(run, text, births, main_parents=main_parents)
+        write_pedigree(run, text, births, main_parents=main_parents)
 
 
 def _described(what: str, source: Source) -> str:
     if what in ("measures", "pedigree"):
         return f"the {what}"
     key = source.genome.key
-    fitness = "" if source.run is None else f" (fitness {in_words(source.run.estimate(key))})"
+    fitness = "" if source.run is None else f" (fitness {source.run.estimate(key).in_words()})"
     return f"{'the network of ' * (what == 'network')}genome {key}{fitness}"
 
 

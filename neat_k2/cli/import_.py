@@ -28,13 +28,14 @@ def command(checkpoints: tuple[Path, ...], output: Path) -> None:
     """
     from neat_k2.draw.style import counted
 
-    found = import_checkpoints(tqdm(checkpoints, unit="file", delay=1, disable=None), output)
+    files = tqdm(checkpoints, unit="file", delay=1, disable=None)
+    whole, scored = import_checkpoints(files, output)
     click.echo(
-        f"Wrote {output}: all the genomes of {counted(found.whole, 'generation')}, "
-        f"and all the fitnesses of {found.scored:,}.\n"
+        f"Wrote {output}: all the genomes of {counted(whole, 'generation')}, "
+        f"and all the fitnesses of {scored:,}.\n"
         "Checkpoints do not hold parents, so the run has no family tree."
     )
-    if not found.scored:
+    if not scored:
         click.echo(
             "These were saved before their generations were evaluated, and without a "
             "neat.StatisticsReporter, so only the elites have a fitness."

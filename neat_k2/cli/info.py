@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 
 from neat_k2.cli.options import run_options
-from neat_k2.draw.fitness_history import in_words
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import LimitError
 from neat_k2.history.facts import RunInfo
@@ -123,7 +122,7 @@ def _genome_facts(run: Run, key: int) -> Iterator[tuple[str, str]]:
 
 
 def _qualities(run: Run, key: int) -> Iterator[tuple[str, str]]:
-    fitness = in_words(run.estimate(key))
+    fitness = run.estimate(key).in_words()
     if run.noise:
         scored = [each for _, each in run.evaluations(key)]
         if len(scored) > 1:

@@ -10,7 +10,7 @@ import numpy as np
 from neat_k2 import host
 from neat_k2.deploy.plan import Plan, plan_of
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.encoding.kinds import Config, Genome, functions_used, is_k2
 from neat_k2.errors import ExportError, GenomeError
 from neat_k2.network.compiling import compile_genome
 
@@ -83,10 +83,9 @@ def model_of(genome: Genome, config: Config, name: str, node_names: NodeNames) -
 
 def _own_functions(genome: Genome, config: Config) -> str:
 
-    own = {
-        f"the {role} {getattr(node, role)!r}"
-        for node in genome.nodes.values()  # type: ignore[union-attr]
+    return " and ".join(
+        f"the {role} {name!r}"
         for role in ("activation", "aggregation")
-        if not host.is_built_in(config.genome_config, role, getattr(node, role))
-    }
-    return " and ".join(sorted(own))
+        for name in sorted(functions_used(genome, role))
+        if not host.is_built_in(config.genome_config, role, name)
+    )

@@ -93,6 +93,15 @@ def is_genome(value: object) -> TypeIs[Genome]:
     return is_k2(value) or hasattr(value, "connections")
 
 
+def functions_used(genome: Genome, role: str) -> set[str]:
+    """The names of its "activation" or "aggregation" functions."""
+    if not is_k2(genome):
+        return {getattr(node, role, "") for node in genome.nodes.values()}
+    if role == "aggregation":
+        return {"sum"}
+    return {genome.activation, *[name for _, _, name in genome.genes.activations]}
+
+
 def is_k2_config(genome_config: object) -> TypeIs[K2ConfigBase]:
     """Whether this genome section is for K2 genomes."""
     return isinstance(genome_config, K2ConfigBase)

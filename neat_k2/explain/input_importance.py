@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config, Genome
-from neat_k2.explain.sample import at_most, outputs_of, sample_for, work_of
-from neat_k2.network.network import compile_network
+from neat_k2.explain.sample import at_most, sample_for, work_of
+from neat_k2.network.network import compile_network, outputs_of
 
 MOST_TRIALS, LEAST_TRIALS = 2048, 32  # for each input
 MOST_WORK = 1e10  # in multiplications: a few seconds

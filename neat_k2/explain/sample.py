@@ -72,12 +72,6 @@ def _smooth_inputs(rows: Floats) -> NDArray[np.bool_]:
     return np.asarray((np.diff(np.sort(rows, axis=0), axis=0) != 0).sum(axis=0) >= FEW_VALUES)
 
 
-def outputs_of(network: Network, rows: Floats) -> Floats:
-    """The outputs for these rows in turn, from a fresh start."""
-    network.reset()
-    return network.activate_batch(rows)
-
-
 def work_of(network: Network, genome: Genome) -> int:
     """About how many multiplications one row takes. Unlike a timer, this always repeats."""
     program = getattr(network, "program", None)

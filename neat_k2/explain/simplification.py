@@ -16,9 +16,9 @@ from neat_k2.encoding.genes import Floats, Ints
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.errors import InputError
 from neat_k2.explain.likeness import Likeness
-from neat_k2.explain.sample import at_most, blurred, close_calls, outputs_of, sample_for, work_of
+from neat_k2.explain.sample import at_most, blurred, close_calls, sample_for, work_of
 from neat_k2.explain.weights import DirectWeights, K2Weights, Mask
-from neat_k2.network.network import compile_network
+from neat_k2.network.network import compile_network, outputs_of
 
 MOST_ROWS, LEAST_ROWS = 2048, 128
 MOST_WORK = 4e10  # in multiplications: about half a minute

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.explain.input_importance import MOST_WORK, importance
-from neat_k2.explain.sample import outputs_of, sample_for, work_of
+from neat_k2.explain.sample import sample_for, work_of
 from neat_k2.network.inputs import as_row
-from neat_k2.network.network import compile_network
+from neat_k2.network.network import compile_network, outputs_of
 
 SETTLING_TICKS = 10  # a recurrent network sees each point this often, from a fresh start
 MOST_POINTS, LEAST_POINTS = 300, 24  # along an axis

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, chain
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import COLUMNS, WEIGHT, Genes, node_counts
 from neat_k2.encoding.kinds import Genome, is_k2
-from neat_k2.history.columns import Column, pack, shortest, unpack
+from neat_k2.history.columns import Column, pack, unpack
 from neat_k2.history.values import is_plain
 
 Fields = dict[str, Any]
@@ -97,7 +97,7 @@ def _cell_columns(genes: Sequence[Genes]) -> dict[str, Column]:
             columns[f"activations.{name}"] = list(column)
     names = cells[:, :WEIGHT].T.astype(np.int32, order="C")
     for name, values in zip(CELL_COLUMNS, (*names, *cells[:, WEIGHT:].T), strict=True):
-        columns[f"cells.{name}"] = shortest(values)
+        columns[f"cells.{name}"] = values
     return columns
 
 
@@ -107,13 +107,10 @@ def _columns(
     """A column for each attribute. If some rows lack it, a second lists the rows that have it."""
     columns: dict[str, Column] = {}
     for name in sorted(set().union(*rows) - without):
-        try:
-            values = list(map(itemgetter(name), rows))
-            if _all_plain(name, values):
-                columns[f"{table}.{name}"] = values
-                continue
-        except KeyError:
-            pass
+        values = [row[name] for row in rows if name in row]
+        if len(values) == len(rows) and _all_plain(name, values):
+            columns[f"{table}.{name}"] = values
+            continue
         holders = [index for index, row in enumerate(rows) if name in row]
         kept = [index for index in holders if is_plain(rows[index][name])]
         if len(kept) < len(holders) and not name.startswith("_"):
@@ -142,11 +139,6 @@ class Block:
             for name in ("cells", "activations", *GENE_SETS)
             if name in columns
         }
-        self._holders: Mapping[str, dict[int, int]] = {
-            name.replace("?", ".", 1): {row: place for place, row in enumerate(rows)}
-            for name, rows in columns.items()
-            if "?" in name.partition(".")[0]
-        }
 
     def genome(self, slot: int) -> GenomeData:
         """The data of the genome at this place in the block."""
@@ -172,14 +164,12 @@ class Block:
     def _rows(self, table: str, first: int, last: int) -> list[Fields]:
         rows: list[Fields] = [{} for _ in range(first, last)]
         for column, values in self._columns.items():
-            if not column.startswith(table + "."):
-                continue
-            name = column[len(table) + 1 :]
-            if (places := self._holders.get(column)) is None:
-                for row, value in zip(rows, values[first:last], strict=True):
-                    row[name] = value
-            else:
-                for index, row in enumerate(rows, first):
-                    if index in places:
-                        row[name] = values[places[index]]
+            if column.startswith(table + "."):
+                name = column[len(table) + 1 :]
+                holders = self._columns.get(f"{table}?{name}")
+                if holders is None:
+                    holders, values = range(first, last), values[first:last]
+                for row, value in zip(holders, values, strict=True):
+                    if first <= row < last:
+                        rows[row - first][name] = value
         return rows

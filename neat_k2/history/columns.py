@@ -6,27 +6,20 @@ and repeated values, which numpy finds at the speed of memory.
 
 from __future__ import annotations
 
+import io
 import json
 import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from operator import countOf
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neat_k2.history.values import from_json, numeric_type, to_json
 
-
-class RunLengths(NamedTuple):
-    """A column that has each of `values` so many times in a row. It is read back as one array."""
-
-    values: NDArray[Any]
-    lengths: NDArray[Any]
-
-
-Column = NDArray[Any] | RunLengths | list[Any]
+Column = NDArray[Any] | list[Any]
 
 _PREFIX = struct.Struct("<QQ")  # the checksum, and the header's length
 _WORD = 8
@@ -54,8 +47,9 @@ def unpack(blob: bytes) -> dict[str, Any]:
     if checksum != _checksum(blob):
         raise ValueError("a block of genes fails its checksum")
     header = json.loads(blob[_PREFIX.size : _PREFIX.size + length])
-    reader = _Reader(blob, _PREFIX.size + length)
-    return {name: reader.column(*layout) for name, layout in header.items()}
+    stream = io.BytesIO(blob)
+    stream.seek(_PREFIX.size + length)
+    return {name: _read(stream, *layout) for name, layout in header.items()}
 
 
 def _checksum(blob: bytes | bytearray) -> int:
@@ -65,9 +59,7 @@ def _checksum(blob: bytes | bytearray) -> int:
 def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     """Describe a column for the header, and add its numbers to `arrays`."""
     if isinstance(column, np.ndarray):
-        return _store(column, arrays)
-    if isinstance(column, RunLengths):
-        return ["runs", _store(column.values, arrays), _store(column.lengths, arrays)]
+        return _shortest(column, arrays)
     kind = type(column[0]) if column else None
     if countOf(map(type, column), kind) < len(column):
         kind = None
@@ -83,24 +75,24 @@ def _lay_out(column: Column, arrays: list[NDArray[Any]]) -> list[Any]:
     if code := _STRUCT_CODES.get(kind):
         with suppress(struct.error):  # whole numbers past 64 bits, which JSON holds
             packed = struct.Struct(f"{len(column)}{code}").pack(*column)  # quicker than numpy
-            return ["list", _lay_out(shortest(np.frombuffer(packed, code)), arrays)]
+            return ["list", _shortest(np.frombuffer(packed, code), arrays)]
     return ["json", to_json(column)]
 
 
-def shortest(values: NDArray[Any]) -> Column:
-    """The same values as run lengths, or else in single precision, where either saves room."""
+def _shortest(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
+    """Store numbers as run lengths, or else in single precision, where either saves room."""
     if len(values) >= _FEWEST_FOR_RUN_LENGTHS:
         bits = values.view(f"i{values.itemsize}")  # so that -0.0 and NaN stay as they are
         starts = np.ones(len(bits) + 1, bool)
         np.not_equal(bits[1:], bits[:-1], out=starts[1:-1])
         if np.count_nonzero(starts) * 3 < len(values):
             edges = starts.nonzero()[0]
-            return RunLengths(values[edges[:-1]], edges[1:] - edges[:-1])
+            return ["runs", _store(values[edges[:-1]], arrays), _store(np.diff(edges), arrays)]
     if values.dtype == float:
         with np.errstate(all="ignore"):
             if ((single := values.astype(np.float32)) == values).all():
-                return single
-    return values
+                values = single
+    return _store(values, arrays)
 
 
 def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
@@ -112,28 +104,23 @@ def _store(values: NDArray[Any], arrays: list[NDArray[Any]]) -> list[Any]:
     return ["array", dtype.str, len(values)]
 
 
-class _Reader:
-    def __init__(self, blob: bytes, offset: int) -> None:
-        self._blob = blob
-        self._offset = offset
-
-    def column(self, layout: str, *parts: Any) -> Any:
-        if layout == "array":
-            self._offset += -self._offset % _WORD
-            values = np.frombuffer(self._blob, numeric_type(parts[0]), parts[1], self._offset)
-            self._offset += values.nbytes
-            return values
-        if layout == "json":
-            return from_json(parts[0])
-        if layout == "same":
-            return [parts[0]] * parts[1]
-        if layout == "words":
-            return [parts[0][index] for index in self.column(*parts[1])]
-        inner = [self.column(*part) for part in parts]
-        if layout == "list":
-            return inner[0].tolist()
-        if layout == "pairs":
-            return list(zip(*inner, strict=True))
-        if layout == "runs":
-            return np.repeat(inner[0], inner[1])
-        raise ValueError(f"unknown column layout {layout!r}")
+def _read(stream: io.BytesIO, layout: str, *parts: Any) -> Any:
+    """The column that `_lay_out` described, whose numbers come next in the stream."""
+    if layout == "array":
+        dtype = numeric_type(parts[0])
+        stream.read(-stream.tell() % _WORD)
+        return np.frombuffer(stream.read(parts[1] * dtype.itemsize), dtype, parts[1])
+    if layout == "json":
+        return from_json(parts[0])
+    if layout == "same":
+        return [parts[0]] * parts[1]
+    if layout == "words":
+        return [parts[0][index] for index in _read(stream, *parts[1])]
+    inner = [_read(stream, *part) for part in parts]
+    if layout == "list":
+        return inner[0].tolist()
+    if layout == "pairs":
+        return list(zip(*inner, strict=True))
+    if layout == "runs":
+        return np.repeat(inner[0], inner[1])
+    raise ValueError(f"unknown column layout {layout!r}")

@@ -1,4 +1,4 @@
-"""A run's measures and pedigree as CSV, and its family tree in the Newick format."""
+"""A run's measures and pedigree as CSV."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import csv
 import dataclasses
 import itertools
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -59,26 +58,6 @@ def write_pedigree(
             named = scores.get(info.key, {})
             row = _pedigree_row(info, last, root)
             writer.writerow([*row, *(csv_cell(named.get(name)) for name in scored)])
-
-
-def write_newick(file: TextIO, generations: Iterable[list[GenomeInfo]]) -> None:
-    """The tree of main parents under one unnamed root. A branch's length is in generations."""
-    children: defaultdict[int | None, list[int]] = defaultdict(list)
-    births: dict[int | None, int] = {}
-    for info in itertools.chain.from_iterable(generations):
-        births.setdefault(None, info.birth - 1)
-        births[info.key] = info.birth
-        children[info.main_parent].append(info.key)
-    # What is left to write: text, or a genome's key. Recursion would overflow on a long run.
-    waiting: list[str | int | None] = [";\n", None]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, str):
-            file.write(item)
-        elif young := children.get(item):
-            file.write("(")
-            for place, key in enumerate(reversed(young)):
-                waiting += [f"{key}:{births[key] - births[item]}{',' if place else ')'}", key]
 
 
 def _pedigree_row(info: GenomeInfo, last: int, root: int | None) -> Iterator[Any]:

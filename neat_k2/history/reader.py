@@ -33,8 +33,6 @@ _CATALOG_QUERY = """SELECT
 class Reader(RunRows):
     """A run's generations, species and genomes."""
 
-    _last_record = 0  # the round of the last record that has been read
-
     def __contains__(self, key: int) -> bool:
         return bool(self.known([key]))
 
@@ -75,12 +73,14 @@ class Reader(RunRows):
     @property
     def generations(self) -> list[GenerationRecord]:
         """The measures of each generation, in order; the latest, if it was evaluated again."""
-        with self._lock, decoding(self.path):
-            rows = self._select("step, measures", "steps", "step > ?", self._last_record)
-            for number, measures in sorted(rows):
-                record = GenerationRecord(**from_json(measures))
-                self._records[record.generation], self._last_record = record, number
-            return list(self._records.values())
+
+        def read() -> dict[int, GenerationRecord]:
+            rows = sorted(self._select("step, measures", "steps"))
+            records = (GenerationRecord(**from_json(measures)) for _, measures in rows)
+            return {record.generation: record for record in records}
+
+        with decoding(self.path):
+            return list(self._once("records", read).values())
 
     @property
     def best_key(self) -> int:
@@ -112,10 +112,16 @@ class Reader(RunRows):
 
     def species_of(self, generation: int) -> dict[int, int | None]:
         """The species that each of a generation's genomes was in then, by key."""
-        keys = self.members(generation)
-        born = self._by_key("t.key, species", "genomes", keys)
-        until = f"AND generation <= {generation:d} ORDER BY step"
-        return dict(born + self._by_key("t.key, species", "survivals", keys, until))
+        return self._as_of(generation, "species")
+
+    def fitnesses_in(self, generation: int) -> dict[int, float]:
+        """The fitness that each of a generation's genomes got then, by key."""
+        return {key: stored_fitness(f) for key, f in self._as_of(generation, "fitness").items()}
+
+    def _as_of(self, generation: int, column: str) -> dict[int, Any]:
+        keys, until = self.members(generation), f"AND generation <= {generation:d} ORDER BY step"
+        born = self._by_key(f"t.key, {column}", "genomes", keys)
+        return dict(born + self._by_key(f"t.key, {column}", "survivals", keys, until))
 
     def births(self) -> Iterator[list[GenomeInfo]]:
         """Every genome once, a generation at a time, so that parents come before children."""
@@ -196,10 +202,6 @@ class Reader(RunRows):
             span = f"{next(iter(rounds))} to {next(reversed(rounds))}" if rounds else "none yet"
             raise RunFileError(f"{self._name} has no generation {generation!r}; it has {span}.")
         return rounds[generation]
-
-    @cached_property
-    def _records(self) -> dict[int, GenerationRecord]:
-        return {}
 
     @cached_property
     def _block(self) -> Callable[[int], Block]:

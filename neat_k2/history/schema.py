@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sqlite3
 import struct
 from collections.abc import Mapping, Sequence
@@ -97,16 +96,11 @@ def unpack_numbers(blob: bytes) -> tuple[float, ...]:
 
 def pack_shares(shares: Mapping[int, float]) -> bytes:
     """Parents' keys and then their shares, as a blob."""
-    return _shares_layout(len(shares)).pack(*shares, *shares.values())
+    return struct.pack(f"<{len(shares)}q{len(shares)}d", *shares, *shares.values())
 
 
 def unpack_shares(blob: bytes) -> dict[int, float]:
     """The shares that `pack_shares` was given."""
     count = len(blob) // 16
-    values = _shares_layout(count).unpack(blob)
+    values = struct.unpack(f"<{count}q{count}d", blob)
     return dict(zip(values[:count], values[count:], strict=True))
-
-
-@functools.lru_cache
-def _shares_layout(count: int) -> struct.Struct:
-    return struct.Struct(f"<{count}q{count}d")

@@ -14,9 +14,10 @@ from numpy.typing import ArrayLike
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome, is_k2_config
 from neat_k2.errors import InputError, NeatK2Error
+from neat_k2.host import generators_restored
 from neat_k2.network import input_log
 from neat_k2.network.inputs import as_rows
-from neat_k2.network.network import Network, compile_network
+from neat_k2.network.network import Network, compile_network, outputs_of
 
 Item = TypeVar("Item")
 
@@ -140,14 +141,5 @@ def _outputs(
 
 def _run(network: Network, batches: Sequence[Floats]) -> Floats:
     # A user's own activation function may draw random numbers, which would change a seeded run.
-    states = None if type(network) is Network else (random.getstate(), np.random.get_state())
-    try:
-        parts = []
-        for batch in batches:
-            network.reset()
-            parts.append(network.activate_batch(batch))
-        return np.concatenate(parts)
-    finally:
-        if states:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
+    with contextlib.nullcontext() if type(network) is Network else generators_restored():
+        return np.concatenate([outputs_of(network, batch) for batch in batches])

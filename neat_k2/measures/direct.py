@@ -17,6 +17,7 @@ from neat_k2.encoding.kinds import DirectGenome, Genome, GenomeConfig
 from neat_k2.errors import LimitError
 from neat_k2.host import gene_attributes
 from neat_k2.measures.points import CENTER_KEY, SparsePoints
+from neat_k2.network.direct_program import feeding_outputs
 
 Edge = tuple[int, int]
 
@@ -71,8 +72,7 @@ class DirectSample:
         return len(self._all_nodes) / count, len(self._all_connections) / count
 
     def count_dead(self) -> int:
-        outputs = set(self._config.output_keys)
-        return sum(not _connects(genes, outputs) for genes in self._connections)
+        return sum(not _connects(genome, self._config) for genome in self._genomes)
 
     def center(self) -> DirectGenome:
         """Their mean, with the `prevalence` and `left_out` that docs/measures.md describes."""
@@ -108,21 +108,12 @@ def _weighted_connections(genome: DirectGenome) -> list[Any]:
     return genes + [gene for gene in resting if gene is not None and not gene.enabled]
 
 
-def _connects(connections: list[Any], outputs: set[int]) -> bool:
-    """Whether any path leads from an input to an output."""
-    sources: dict[int, list[int]] = {}
-    for gene in connections:
-        source, target = gene.key
-        if source < 0 and target in outputs:
-            return True
-        sources.setdefault(target, []).append(source)
-    pending = list(outputs)
-    while pending:
-        node = pending.pop()
-        if node < 0:
-            return True
-        pending += sources.pop(node, ())
-    return False
+def _connects(genome: DirectGenome, config: GenomeConfig) -> bool:
+    """Whether any path leads from an input to an output. Mostly one connection does."""
+    pairs = (pair for pair, gene in genome.connections.items() if gene.enabled)
+    if any(source < 0 and target in config.output_keys for source, target in pairs):
+        return True
+    return any(key < 0 for edges in feeding_outputs(genome, config).values() for key, _ in edges)
 
 
 def _blank(genome: Any, key: int) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 # A genome must lead by this many standard errors to count as better, or as past a threshold.
@@ -30,6 +30,15 @@ class Estimate(NamedTuple):
         """Whether the evidence shows that the fitness is as good as the threshold."""
         tested = not self.standard_error or self.evaluations >= FEWEST_EVALUATIONS
         return tested and sign * self.assured(sign) >= sign * threshold
+
+    def in_words(self, figure: Callable[[float], str] = "{:.6g}".format) -> str:
+        """'0.93', or '0.93 ± 0.05' where fitness has luck in it."""
+        error = self.standard_error
+        if not error or not math.isfinite(self.fitness):
+            return figure(self.fitness)
+        # Digits past the second of the error say nothing.
+        places = 1 - math.floor(math.log10(error))
+        return f"{figure(round(self.fitness, places))} ± {round(error, places):g}"
 
 
 def noise_of(samples: Iterable[Sequence[float]]) -> float | None:

@@ -10,8 +10,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-_NAMES = ("best_key", "best_fitness", "mean_fitness", "median_fitness", "stdev_fitness")
-
 
 def merit(fitness: float | None, sign: float) -> float:
     """A number that is higher for a better fitness, and lowest of all for NaN or no fitness."""
@@ -23,7 +21,7 @@ def fitness_figures(fitnesses: Mapping[int, float], sign: float) -> dict[str, An
     finite = {key: fitness for key, fitness in fitnesses.items() if math.isfinite(fitness)}
     counts = {"population_size": len(fitnesses), "non_finite": len(fitnesses) - len(finite)}
     if not finite:
-        return counts | dict.fromkeys(_NAMES)
+        return counts
     ordered, count = sorted(finite.values()), len(finite)
     best_key = (max if sign > 0 else min)(finite, key=finite.__getitem__)
     # Scaling by a power of two is exact, and keeps the sums of huge fitnesses finite.

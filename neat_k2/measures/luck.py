@@ -45,12 +45,12 @@ class Luck:
         `retests` and `champion` are those of a `neat_k2.Population`.
         """
         fitnesses = {key: value for key, value in fitnesses.items() if math.isfinite(value)}
-        mean, stdev = figures["mean_fitness"] or 0.0, figures["stdev_fitness"] or 0.0
+        mean, stdev = figures.get("mean_fitness") or 0.0, figures.get("stdev_fitness") or 0.0
         self._compare(fitnesses, retests or {}, mean, stdev)
         if self.winner is not None and self.winner in fitnesses:
             self.fresh = [*self.fresh, fitnesses[self.winner]][-WINDOW:]
-        self.winner = figures["best_key"]
-        self.best = max(self.best, figures["best_fitness"], key=lambda each: merit(each, sign))
+        self.winner = figures.get("best_key")
+        self.best = max(self.best, figures.get("best_fitness"), key=lambda each: merit(each, sign))
 
         noise_share, noise = self._noise()
         estimated = assured = self.best

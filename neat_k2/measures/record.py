@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
 
@@ -9,31 +10,32 @@ from dataclasses import dataclass, field
 class GenerationRecord:
     """The measures of one evaluated generation, as plain values.
 
-    Fitness figures cover the finite fitnesses only, and are None if there are none.
+    Fitness figures cover the finite fitnesses only, and are None if there are none. The measures
+    of weights are NaN or None where the genomes are not known.
     """
 
     generation: int
     population_size: int
-    best_key: int | None
-    best_fitness: float | None
-    mean_fitness: float | None
-    median_fitness: float | None
-    stdev_fitness: float | None
-    non_finite: int
+    best_key: int | None = None
+    best_fitness: float | None = None
+    mean_fitness: float | None = None
+    median_fitness: float | None = None
+    stdev_fitness: float | None = None
+    non_finite: int = 0
     """How many genomes have a NaN or infinite fitness."""
-    diversity: float
-    normalized_diversity: float
-    inertia: float
-    leap: float | None
+    diversity: float = math.nan
+    normalized_diversity: float = math.nan
+    inertia: float = math.nan
+    leap: float | None = None
     """None when the generation before was not measured."""
-    heading: float | None
+    heading: float | None = None
     """None unless the center moved in this generation and in the one before."""
-    volatility: float
-    fixed_volatility: bool
+    volatility: float = math.nan
+    fixed_volatility: bool = True
     """Whether the step sizes are the config's constants, so that volatility only follows size."""
-    mean_nodes: float
-    mean_weights: float
-    dead_share: float
+    mean_nodes: float = math.nan
+    mean_weights: float = math.nan
+    dead_share: float = math.nan
     """The fraction of networks with no path from an input to an output."""
     species_sizes: dict[int, int] = field(default_factory=dict)
     species_stagnation: dict[int, int] = field(default_factory=dict)

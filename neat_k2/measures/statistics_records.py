@@ -2,24 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from neat import StatisticsReporter
 
 from neat_k2.measures.fitness import fitness_figures
 from neat_k2.measures.luck import Luck
 from neat_k2.measures.record import GenerationRecord
-
-_UNKNOWN: dict[str, Any] = {
-    **dict.fromkeys(("diversity", "normalized_diversity", "inertia", "volatility"), math.nan),
-    **dict.fromkeys(("mean_nodes", "mean_weights", "dead_share"), math.nan),
-    "leap": None,
-    "heading": None,
-    "fixed_volatility": True,
-}
-
 
 SpeciesFitness = dict[int, dict[int, float]]  # one generation's, by species and then by member
 
@@ -46,7 +35,6 @@ def records_by_generation(
             species_sizes={key: len(members) for key, members in species.items()},
             **figures,
             **luck.add(fitnesses, figures, sign),
-            **_UNKNOWN,
         )
 
 

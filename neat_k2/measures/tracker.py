@@ -1,4 +1,4 @@
-"""What a reporter needs in order to measure a run."""
+"""The base of the reporters that measure a run."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from neat.reporting import BaseReporter
 from numpy.typing import ArrayLike
 
 from neat_k2 import host
@@ -23,16 +24,15 @@ from neat_k2.network import input_log
 WATCHED_GENOMES = 4  # in each generation, the inputs that this many are run on are noted
 
 
-class Tracker:
-    """A reporter keeps one as its `tracker`, and passes on the calls that neat-python makes.
+class Tracker(BaseReporter):  # type: ignore[misc]
+    """A reporter whose subclass calls `measure` for each evaluated generation.
 
-    Several reporters may watch one population. Their trackers then use one `Trail`, and only the
-    first to be called measures the generation. `inputs` are sample rows to try the networks on.
-    A tracker pickles as a new and empty one, which keeps checkpoints small.
+    Several may watch one population. They then use one `Trail`, and only the first to be called
+    measures the generation. `inputs` are sample rows to try the networks on.
     """
 
     def __init__(self, inputs: ArrayLike | None = None) -> None:
-        self._inputs = inputs
+        self._given = inputs
         self._rows: Floats | None = None
         self._trail: Trail | None = None
         self._record: GenerationRecord | None = None
@@ -44,25 +44,25 @@ class Tracker:
         self._started: float | None = None
         self._evaluated = self._breeding_seconds = 0.0
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), ()
-
     @property
     def verdict(self) -> Verdict:
-        """The verdict on the run so far."""
+        """How the run stands, what holds it back, and what to change."""
         return verdict([]) if self._trail is None else verdict_of(self._trail.story)
 
     def given_rows(self, config: Config) -> Floats | None:
         """The sample of inputs as a table, if there is one. Raises InputError if it is unusable."""
-        if self._rows is None and self._inputs is not None:
-            self._rows = checked_rows(self._inputs, config).copy()
+        if self._rows is None and self._given is not None:
+            self._rows = checked_rows(self._given, config).copy()
         return self._rows
 
-    def start_generation(self) -> None:
+    def start_generation(self, generation: int) -> None:
         self._started, self.retests, self.champion = time.perf_counter(), {}, None
 
     def post_retest(
-        self, retests: Mapping[int, Sequence[float]], champion: tuple[Genome, Estimate] | None
+        self,
+        config: Config,
+        retests: Mapping[int, Sequence[float]],
+        champion: tuple[Genome, Estimate] | None,
     ) -> None:
         self.retests, self.champion = retests, champion
 
@@ -71,8 +71,7 @@ class Tracker:
     ) -> GenerationRecord:
         """Measure an evaluated generation. Measuring one again replaces it."""
         reporters = host.reporters_of(getattr(species_set, "reporters", None))
-        kept = [getattr(reporter, "tracker", None) for reporter in reporters]
-        team = [each for each in (*kept, self) if isinstance(each, Tracker)]
+        team = [each for each in (*reporters, self) if isinstance(each, Tracker)]
         trails = (each._trail for each in team if each._trail is not None)
         trail = next((each for each in trails if each.species_set is species_set), None)
         self._trail = trail = trail or Trail(species_set, config)
@@ -91,7 +90,9 @@ class Tracker:
         self._evaluated = time.perf_counter()
         return self._record
 
-    def end_generation(self, config: Config, population: Mapping[int, Genome]) -> None:
+    def end_generation(
+        self, config: Config, population: Mapping[int, Genome], species_set: Any
+    ) -> None:
         self._breeding_seconds = time.perf_counter() - self._evaluated
         if self._leads:
             self._watch(config, population)
@@ -126,6 +127,6 @@ class Tracker:
 
     def _watch(self, config: Config, genomes: Mapping[int, Genome]) -> None:
         """Start a log of the inputs that a few of these networks are about to be run on."""
-        if self._inputs is None:
+        if self._given is None:
             keys = evenly_spaced(sorted(genomes), WATCHED_GENOMES)
             input_log.watch(config, [genomes[key] for key in keys])

@@ -19,7 +19,7 @@ def run_rows(
     """The outputs for each row. A recurrent program starts from `values` and leaves its state."""
     outputs = np.empty((len(rows), num_outputs))
     if not (feed_forward and len(rows) >= MIN_ROWS and _batch.run_rows(*program, rows, outputs)):
-        _run.tick_rows(*program, values, rows, outputs)
+        _run.tick_rows(program, values, rows, outputs)
     return outputs
 
 
@@ -36,5 +36,5 @@ def run_variants(program: Program, weights: Floats, rows: Floats, num_outputs: i
     if not _batch.run_weights(operations, sources, weights, rows, outputs):
         for variant, results in zip(weights, outputs, strict=True):
             values = program.new_values(rows.shape[1])
-            _run.tick_rows(operations, sources, variant, values, rows, results)
+            _run.tick_rows(program._replace(weights=variant), values, rows, results)
     return outputs

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from neat_k2.encoding.genes import Ints
-from neat_k2.encoding.kinds import Config, Genome, is_k2
+from neat_k2.encoding.kinds import Config, Genome, functions_used, is_k2
 from neat_k2.network.direct_program import ACTIVATION_CODES, compile_direct
 from neat_k2.network.k2_program import compile_genes, substrate_for
 from neat_k2.network.program import Program
@@ -47,8 +47,7 @@ def _compile(
     if not is_k2(genome):
         return compile_direct(genome, config.genome_config)
     substrate, function_of = substrate_for(genome, config), config.genome_config.activation_defs.get
-    genes, activation = genome.genes, genome.activation
-    used = {activation, *[name for _, _, name in genes.activations]}
+    genes, activation, used = genome.genes, genome.activation, functions_used(genome, "activation")
     try:
         codes = {name: ACTIVATION_CODES[function_of(name)] for name in used}
     except KeyError:

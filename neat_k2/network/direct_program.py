@@ -53,7 +53,7 @@ def compile_direct(
         return bias_slot + len(operations) // 2
 
     if genome_config.feed_forward:
-        order = _in_order(incoming)
+        order = in_order(incoming)
         results = slots
     else:
         # Each node is read from a copy of its last value. As in RecurrentNetwork, one with no
@@ -107,7 +107,7 @@ def compile_direct(
     return program, results
 
 
-def _in_order(incoming: Incoming) -> list[int]:
+def in_order(incoming: Incoming) -> list[int]:
     """The nodes, each after its sources. graphlib does this too, at four times the cost."""
     waits = dict.fromkeys(incoming, 0)
     feeds = defaultdict(list)

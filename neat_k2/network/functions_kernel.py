@@ -108,37 +108,18 @@ def activate(function: int, z: float) -> float:
 
 
 @helper
-def _select(terms: Floats, rank: int) -> float:
-    """The term of this rank, by Hoare's quickselect; np.median takes seconds to compile."""
-    low, high = 0, len(terms) - 1
-    while low < high:
-        pivot, left, right = terms[rank], low, high
-        while left <= right:
-            while terms[left] < pivot:
-                left += 1
-            while pivot < terms[right]:
-                right -= 1
-            if left <= right:
-                terms[left], terms[right] = terms[right], terms[left]
-                left += 1
-                right -= 1
-        if right < rank:
-            low = left
-        if rank < left:
-            high = right
-    return float(terms[rank])
-
-
-@helper
 def aggregate(
     function: int, first: int, end: int, sources: Indices, weights: Floats, values: Floats
 ) -> float:
     count = end - first
     if function == Function.MEDIAN:
         terms = np.empty(count)
-        for edge in range(first, end):
-            terms[edge - first] = weights[edge] * values[sources[edge]]
-        return (_select(terms, (count - 1) // 2) + _select(terms, count // 2)) / 2.0
+        for edge in range(first, end):  # an insertion sort, as numpy's take seconds to compile
+            term, place = weights[edge] * values[sources[edge]], edge - first
+            while place and terms[place - 1] > term:
+                terms[place], place = terms[place - 1], place - 1
+            terms[place] = term
+        return float(terms[(count - 1) // 2] + terms[count // 2]) / 2.0
     result: float = weights[first] * values[sources[first]]
     for edge in range(first + 1, end):
         term = weights[edge] * values[sources[edge]]

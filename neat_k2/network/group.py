@@ -14,6 +14,7 @@ from neat_k2.errors import InputError
 from neat_k2.jit import lazy_module
 from neat_k2.network.inputs import as_rows
 from neat_k2.network.network import Network
+from neat_k2.network.program import Program
 from neat_k2.network.row_sample import RowSample
 
 _run = lazy_module("neat_k2.network.run_kernel")
@@ -72,7 +73,8 @@ class NetworkGroup:
             if self._logs:
                 for row in self._is_logged[chosen].nonzero()[0].tolist():
                     self._logs[chosen.item(row)].add(inputs[row])
-            _run.tick_group(*self._program, self._values, self._starts, chosen, inputs, outputs)
+            program = Program._make(self._program)
+            _run.tick_group(program, self._values, self._starts, chosen, inputs, outputs)
         return outputs
 
     def reset(self, members: ArrayLike | None = None) -> None:

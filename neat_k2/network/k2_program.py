@@ -62,12 +62,12 @@ def compile_genes(
     """
     if genes.k != substrate.k:
         raise substrate.mismatch(genes.k)
-    table, own, default = genes.table, genes.activations, code_of(activation)
+    own, default = genes.activations, code_of(activation)
     marks = _marks(own, tuple(code_of(name) for *_, name in own), substrate) if own else _NO_MARKS
     template = template_of(genes, substrate, marks, default, inline)
-    operations, sources, factors, constants, names = template
+    operations, sources, _, constants, names = template
     weights = np.empty(len(sources))
-    connected = _kernel.fill(table, sources, factors, constants, substrate.num_inputs, weights)
+    connected = _kernel.fill(template, genes.table, substrate.num_inputs, weights)
     genes.connected_on = substrate, connected
     return Compiled(Program(operations, sources, weights), constants, names)
 

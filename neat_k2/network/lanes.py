@@ -27,9 +27,8 @@ register_model(_LanesType)(functools.partial(models.PrimitiveModel, be_type=_VEC
 _LANES = _LanesType("lanes")
 
 
-def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
-    """`define` takes the arguments' types, and gives the signature and a builder of the code."""
-    return intrinsic(define)
+# It decorates a function from the arguments' types to a signature and a builder of the code.
+_instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 def _element(array: Any) -> Any:

@@ -126,10 +126,7 @@ class _PythonNetwork(Network):
         self._network = kind.create(genome, config)
 
     def activate(self, inputs: ArrayLike) -> list[float]:
-        row = self._row(inputs)
-        if self.input_log is not None:
-            self.input_log.add(row)
-        return list(self._network.activate(row.tolist()))
+        return list(self.activate_batch([self._row(inputs)])[0].tolist())
 
     def activate_batch(self, rows: ArrayLike) -> Floats:
         inputs = self._logged_rows(rows)
@@ -168,6 +165,12 @@ def compile_network(genome: Genome, config: Config) -> Network:
         view = NeatView(genome.genes, substrate_of(config), genome.activation)
         return _PythonNetwork(view, config, shape)
     return _PythonNetwork(genome, config, shape)
+
+
+def outputs_of(network: Network, rows: Floats) -> Floats:
+    """The outputs for these rows in turn, from a fresh start."""
+    network.reset()
+    return network.activate_batch(rows)
 
 
 @functools.lru_cache

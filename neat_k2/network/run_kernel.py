@@ -9,7 +9,7 @@ from neat_k2.jit import inlined, kernel, signed
 from neat_k2.network.functions import IDENTITY, PRODUCT
 from neat_k2.network.functions_kernel import activate, aggregate
 from neat_k2.network.lanes import load, plus, store, times, zero_for
-from neat_k2.network.program import END, FUNCTION, Indices
+from neat_k2.network.program import END, FUNCTION, Indices, Program
 
 
 @inlined
@@ -47,37 +47,23 @@ def tick(operations: Indices, sources: Indices, weights: Floats, values: Floats)
 
 
 @kernel
-def tick_rows(
-    operations: Indices,
-    sources: Indices,
-    weights: Floats,
-    values: Floats,
-    rows: Floats,
-    outputs: Floats,
-) -> None:
+def tick_rows(program: Program, values: Floats, rows: Floats, outputs: Floats) -> None:
     """Take one tick for each row in turn."""
     first_output = len(values) - outputs.shape[1]
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             values[column] = rows[row, column]
-        tick(operations, sources, weights, values)
+        tick(program.operations, program.sources, program.weights, values)
         for column in range(outputs.shape[1]):
             outputs[row, column] = values[first_output + column]
 
 
 @kernel
 def tick_group(
-    operations: Indices,
-    sources: Indices,
-    weights: Floats,
-    values: Floats,
-    starts: Ints,
-    members: Ints,
-    rows: Floats,
-    outputs: Floats,
+    program: Program, values: Floats, starts: Ints, members: Ints, rows: Floats, outputs: Floats
 ) -> None:
     """Run chosen programs, laid end to end; `starts` holds each one's first operation and edge."""
-    bias = rows.shape[1]
+    (operations, sources, weights), bias = program, rows.shape[1]
     for row in range(len(members)):
         member = members[row]
         first, last = starts[member, 0], starts[member + 1, 0]

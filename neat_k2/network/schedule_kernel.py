@@ -24,6 +24,7 @@ from neat_k2.network.sums_kernel import (
     USES,
     Smalls,
 )
+from neat_k2.network.templates import Template
 
 # The plan for an item: the edges that it gives when written out, and the operation that others read
 # it from (or NONE). NEXT and PARENT are the walk's: the edge to take next, and where to go back to.
@@ -141,15 +142,9 @@ def schedule(
 
 
 @kernel
-def fill(
-    table: Floats,
-    sources: p.Indices,
-    factors: Floats,
-    constants: p.Indices,
-    inputs: int,
-    weights: Floats,
-) -> bool:
+def fill(template: Template, table: Floats, inputs: int, weights: Floats) -> bool:
     """Write a template's weights for this table, and say whether any input has one."""
+    _, sources, factors, constants, _ = template
     connected = False
     for edge in range(len(weights)):
         row = signed(constants[edge]) - 1

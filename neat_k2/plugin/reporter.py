@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import neat
-from neat.reporting import BaseReporter
 from numpy.typing import ArrayLike
 
 from neat_k2 import host
 from neat_k2.encoding.kinds import Config, Genome
 from neat_k2.measures.diagnosis import Verdict
-from neat_k2.measures.estimate import Estimate
 from neat_k2.measures.population import center
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.measures.tracker import Tracker
@@ -24,7 +22,7 @@ from neat_k2.plugin.speed_hint import speed_hint
 REMINDER = 25
 
 
-class EvolutionReporter(BaseReporter):  # type: ignore[misc]
+class EvolutionReporter(Tracker):
     """Measures each generation, prints one line about it and keeps the records in `history`.
 
         reporter = neat_k2.EvolutionReporter()
@@ -37,16 +35,16 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
     """
 
     def __init__(self, *, quiet: bool = False, inputs: ArrayLike | None = None) -> None:
+        super().__init__(inputs)
         self.quiet = quiet
         self.history: list[GenerationRecord] = []
-        self.tracker = Tracker(inputs)
         self.config: Config | None = None
         self._generation = 0
         self._members: list[Genome] = []
         self._told: dict[str, int] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        own = ("history", "tracker", "config", "_members", "_told")
+        own = ("history", "config", "_members", "_told", *vars(Tracker()))
         return {name: value for name, value in vars(self).items() if name not in own}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -58,22 +56,9 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
         """The center of the latest generation, as a genome; None before the first."""
         return center(self._members, self.config) if self.config else None
 
-    @property
-    def verdict(self) -> Verdict:
-        """How the run stands, what holds it back, and what to change."""
-        return self.tracker.verdict
-
     def start_generation(self, generation: int) -> None:
+        super().start_generation(generation)
         self._generation = generation
-        self.tracker.start_generation()
-
-    def post_retest(
-        self,
-        config: Config,
-        retests: Mapping[int, Sequence[float]],
-        champion: tuple[Genome, Estimate] | None,
-    ) -> None:
-        self.tracker.post_retest(retests, champion)
 
     def post_evaluate(
         self,
@@ -84,7 +69,7 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
     ) -> None:
         host.repair_species(config, population, species, self._generation)
         keep_best(species, config, population.values())
-        record = self.tracker.measure(self._generation, population, species, config)
+        record = self.measure(self._generation, population, species, config)
         self.config, self._members = config, list(population.values())
         # A second `run()` after a solution repeats that generation; a restore goes further back.
         while self.history and self.history[-1].generation >= record.generation:
@@ -92,11 +77,6 @@ class EvolutionReporter(BaseReporter):  # type: ignore[misc]
         self.history.append(record)
         if not self.quiet:
             print(_line(record, self.verdict), *self._news(config), sep="\n", flush=True)
-
-    def end_generation(
-        self, config: Config, population: Mapping[int, Genome], species_set: neat.DefaultSpeciesSet
-    ) -> None:
-        self.tracker.end_generation(config, population)
 
     def found_solution(self, config: Config, generation: int, best: Genome) -> None:
         if not self.quiet and self.verdict.state == "unconfirmed":

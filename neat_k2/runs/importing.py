@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import neat
 
@@ -40,15 +40,6 @@ from neat_k2.runs.setup import build_config
 _OF_ALL_MEMBERS = ("mean_fitness", "median_fitness", "stdev_fitness", "worst_fitness", "tied_share")
 
 
-class Imported(NamedTuple):
-    """How many generations an import found of each sort."""
-
-    whole: int
-    """Those with all of their genomes."""
-    scored: int
-    """Those with all of their fitnesses."""
-
-
 @dataclasses.dataclass
 class _Generation:
     statistics: SpeciesFitness | None = None
@@ -59,8 +50,11 @@ class _Generation:
     evaluated: bool = False
 
 
-def import_checkpoints(checkpoints: Iterable[Path], path: Path) -> Imported:
-    """Add a run to the run file at `path`. Nothing is written until all have been read."""
+def import_checkpoints(checkpoints: Iterable[Path], path: Path) -> tuple[int, int]:
+    """Add a run to the run file at `path`. Nothing is written until all have been read.
+
+    Returns how many generations have all of their genomes, and how many all of their fitnesses.
+    """
     generations, setup, config = _gather(checkpoints)
     sizes = (
         sum(gene_counts(each.members.values())) for each in generations.values() if each.members
@@ -73,10 +67,9 @@ def import_checkpoints(checkpoints: Iterable[Path], path: Path) -> Imported:
         status = IMPORTED
     finally:
         writer.finish(status)
-    return Imported(
-        sum(each.members is not None for each in generations.values()),
-        sum(each.evaluated or each.statistics is not None for each in generations.values()),
-    )
+    whole = sum(each.members is not None for each in generations.values())
+    scored = sum(each.evaluated or each.statistics is not None for each in generations.values())
+    return whole, scored
 
 
 def _gather(checkpoints: Iterable[Path]) -> tuple[dict[int, _Generation], Setup, neat.Config]:

@@ -18,12 +18,11 @@ from neat_k2.history.database import is_database
 from neat_k2.history.facts import Setup
 from neat_k2.history.file_system import write_whole
 from neat_k2.history.values import from_json, tagged
-from neat_k2.network.config_check import check_computes_alike
 from neat_k2.network.k2_program import substrate_for
 from neat_k2.plugin.scores import scores_of
 from neat_k2.runs.genomes import build_genome, kind_of
 from neat_k2.runs.setup import build_config, describe
-from neat_k2.runs.suitability import check_functions
+from neat_k2.runs.suitability import check_computes_alike, check_functions
 
 FORMAT = "neat-k2 genome"
 FORMAT_VERSION = 2

@@ -17,7 +17,7 @@ from neat_k2.measures.fitness import merit
 from neat_k2.plugin.config.loading import load_config
 from neat_k2.runs.genomes import KINDS
 from neat_k2.runs.pickles import contents
-from neat_k2.runs.pickles.checkpoint import is_checkpoint, saved_run
+from neat_k2.runs.pickles.checkpoint import saved_run
 from neat_k2.runs.pickles.inert import fields, is_pickle, load_inert
 from neat_k2.runs.run import Run, open_run
 from neat_k2.runs.saved_genome import is_saved_genome, read_saved_genome
@@ -76,7 +76,7 @@ def open_genome(
 
 def _unpickled(path: Path, key: int | None, config_file: Path | None) -> Source:
     loaded, setup = load_inert(path), None
-    if is_checkpoint(loaded):
+    if (checkpoint := host.as_checkpoint(loaded)) and contents.is_config(checkpoint.config):
         saved = saved_run(loaded, path)
         genomes, setup = [*saved.leaders, *saved.members.values()], saved.setup
     else:

@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -79,25 +79,18 @@ def kin(run: Run, key: int, view: str, depth: int) -> Answer:
 def members(run: Run, generation: int) -> Answer:
     """A generation's genomes, best first."""
     infos = run.infos(run.members(generation))
-    then = as_they_were(run, infos.values(), generation, run.fitnesses)
+    then = as_they_were(run, infos, generation)
     return {"genomes": rows(run, infos), "total": len(infos), "then": then}
 
 
-def as_they_were(
-    run: Run,
-    infos: Iterable[GenomeInfo],
-    generation: int,
-    history: Callable[[int], dict[int, float]],
-) -> dict[int, Answer]:
+def as_they_were(run: Run, infos: dict[int, GenomeInfo], generation: int) -> dict[int, Answer]:
     """The fitness and species in `generation` of those genomes whose rows say otherwise."""
-    by_key = {info.key: info for info in infos}
-    estimates, species = run.estimates(by_key), run.species_of(generation)
-    then = {}
-    for key, info in by_key.items():
-        fitness = history(key)[generation] if generation < info.last_generation else info.fitness
-        if (fitness, species[key]) != (estimates[key].fitness, info.species):
-            then[key] = {"fitness": number(fitness), "species": species[key]}
-    return then
+    fitness, species = run.fitnesses_in(generation), run.species_of(generation)
+    return {
+        key: {"fitness": number(fitness[key]), "species": species[key]}
+        for key, estimate in run.estimates(infos).items()
+        if (fitness[key], species[key]) != (estimate.fitness, infos[key].species)
+    }
 
 
 def rows(run: Run, keys: Iterable[int]) -> list[list[Any]]:

@@ -24,8 +24,9 @@ _PHRASES = 4
 
 def main_line(run: Run, key: int) -> Family:
     """A genome's main line by its estimates, without the cost of reading its other ancestors."""
-    line = run.main_line(key)
-    return Family(key, "ancestors", None, estimated_infos(run, line), line, run.setup.minimises)
+    line, noise = run.main_line(key), run.noise or 0.0
+    infos = estimated_infos(run, line)
+    return Family(key, "ancestors", None, infos, line, run.setup.minimises, noise)
 
 
 def story(subject: Subject, key: int) -> Answer:

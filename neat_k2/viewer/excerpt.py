@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from neat_k2.draw.progress import progress
@@ -143,7 +142,8 @@ class Excerpt:
             yield from (key for key in rank if key is not None)
 
     def _add_pedigree(self, reserve: int) -> None:
-        for keys in _batches(itertools.islice(_distinct(self._by_interest()), MAX_GENOMES)):
+        wanted = list(dict.fromkeys(self._by_interest()))[:MAX_GENOMES]
+        for keys in (wanted[start : start + _BATCH] for start in range(0, len(wanted), _BATCH)):
             rows = answers.rows(self.run, keys)
             self._room -= _size(rows)
             self._rows |= zip(keys, rows, strict=True)
@@ -151,11 +151,10 @@ class Excerpt:
                 return
 
     def _member_lists(self) -> dict[int, Answer]:
-        history = functools.cache(self.run.fitnesses)
         lists = {}
         for generation, keys in self._members.items():
             held = self.run.infos(key for key in keys if key in self._rows)
-            then = answers.as_they_were(self.run, held.values(), generation, history)
+            then = answers.as_they_were(self.run, held, generation)
             lists[generation] = {"keys": list(held), "total": len(keys), "then": then}
         return lists
 
@@ -194,15 +193,3 @@ def _called(question: str) -> str:
 
 def _size(answer: object) -> int:
     return len(zlib.compress(to_json(answer)))
-
-
-def _distinct(keys: Iterable[int]) -> Iterator[int]:
-    seen: set[int] = set()
-    for key in keys:
-        if key not in seen:
-            seen.add(key)
-            yield key
-
-
-def _batches(keys: Iterator[int]) -> Iterator[list[int]]:
-    return iter(lambda: list(itertools.islice(keys, _BATCH)), [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import socket
 import threading
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from neat_k2.viewer.values import Answer, to_json
 _LOOPBACK = "127.0.0.1"
 
 
-class Viewer:
+class Viewer(AbstractContextManager["Viewer"]):
     """The explorer's server, which runs in the background until it is closed.
 
         with Viewer("xor.k2run") as viewer:
@@ -41,9 +42,6 @@ class Viewer:
             self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True)
         self._thread.start()
-
-    def __enter__(self) -> Viewer:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

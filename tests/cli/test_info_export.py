@@ -3,7 +3,6 @@ import io
 import json
 import runpy
 
-import dendropy
 import neat
 import pandas
 import pytest
@@ -107,20 +106,6 @@ def test_main_parents_make_one_tree_that_converts_to_newick(history):
         parents = {key: info.main_parent or 0 for key, info in run.infos(witness.genomes).items()}
     assert {node.id: node.parent_node.id for node in tree.nodes() if node.id} == parents
     assert newick.count(";") == 1
-
-
-def test_the_tree_of_main_parents_as_newick(history, tmp_path):
-    path, witness = history
-    neat_k2_command("export", path, "-o", tmp_path / "tree.nwk")
-    tree = dendropy.Tree.get(
-        path=tmp_path / "tree.nwk", schema="newick", suppress_leaf_node_taxa=True
-    )
-    with neat_k2.open_run(path) as run:
-        for key in witness.genomes:
-            node = tree.find_node_with_label(str(key))
-            line = [int(each.label) for each in node.ancestor_iter(inclusive=True) if each.label]
-            assert line[::-1] == run.main_line(key)
-            assert node.distance_from_root() == witness.birth[key] + 1
 
 
 def test_the_champion_s_network_is_exported_with_its_names(tmp_path):

@@ -7,7 +7,7 @@ import neat
 import numpy as np
 import pytest
 
-from neat_k2 import K2Genome, Network, NetworkGroup
+from neat_k2 import K2Genome, Network, NetworkGroup, convert
 from neat_k2.encoding.genes import CHILD, WEIGHT, Genes
 from neat_k2.errors import GenomeError, LimitError
 from neat_k2.network.batch import run_variants
@@ -59,6 +59,16 @@ def test_a_recurrent_genome_without_loops_runs_in_a_feed_forward_network_as_a_st
     settled = Network.create(genome, config).activate_batch([[1.0, 0.0]] * 2)[-1]
     outputs = neat.nn.FeedForwardNetwork.create(genome, config).activate([1.0, 0.0])
     assert outputs == pytest.approx(settled.tolist())
+
+
+def test_a_feed_forward_network_skips_a_loop_as_it_does_a_stock_genome_s():
+    config, root = make_config(feed_forward=False, k=16), np.zeros((16, 16))
+    root[0, 15], root[15, 15] = 0.3, 0.2
+    genome = K2Genome.from_genes({1: root}, [], config)
+    stock_config = make_config(neat.DefaultGenome, feed_forward=False)
+    pairs = (genome, config), (convert(genome, config, stock_config), stock_config)
+    ours, stock = (neat.nn.FeedForwardNetwork.create(*pair).activate([1, 0]) for pair in pairs)
+    assert ours == stock
 
 
 @pytest.mark.parametrize("seed", range(15))

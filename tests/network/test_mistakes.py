@@ -8,7 +8,7 @@ import pytest
 
 from neat_k2 import K2Genome, Network, NetworkGroup
 from neat_k2.errors import GenomeError, InputError
-from neat_k2.network.config_check import check_computes_alike
+from neat_k2.runs.suitability import check_computes_alike
 from tests.support import make_config
 
 

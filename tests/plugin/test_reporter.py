@@ -184,7 +184,7 @@ def test_a_resumed_tracker_carries_on_unbroken():
     restored = pickle.loads(pickle.dumps(population.species))
     tracker = Tracker()
     past = {generation: seen.members[generation] for generation in (10, 11)}
-    tracker.resume(restored, population.config, reporter.history, past, reporter.tracker.carry())
+    tracker.resume(restored, population.config, reporter.history, past, reporter.carry())
     eval_xor(population.population.items(), population.config)
     resumed = tracker.measure(12, population.population, restored, population.config)
     direct = Tracker().measure(12, population.population, population.species, population.config)

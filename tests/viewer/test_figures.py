@@ -7,8 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 import neat_k2
+from neat_k2.draw.heredity.family import find_family
 from neat_k2.measures.changes import gene_values
 from neat_k2.viewer import Viewer, answers, details
+from neat_k2.viewer.descent import main_line
 from neat_k2.viewer.names import abbreviated
 from neat_k2.viewer.subject import Subject
 from tests.viewer.pages import recorded, value
@@ -83,6 +85,19 @@ def test_a_noisy_run_is_shown_by_its_estimates_and_leads_with_its_verdict(page, 
         expect(page(".portrait svg")).to_have_count(len(keys))
 
 
+def test_a_story_allows_for_luck_as_the_lineage_picture_does(tmp_path):
+    luck = random.Random(0)
+
+    def only_luck(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = luck.gauss(0, 5)
+
+    recorded(path := tmp_path / "luck.k2run", elitism=3).run(only_luck, 25)
+    with neat_k2.open_run(path) as run:
+        for key in run.members(24):
+            assert main_line(run, key).gains() == find_family(run, key).gains()
+
+
 def test_members_have_the_species_of_that_generation(tmp_path):
     path = tmp_path / "moves.k2run"
     population = recorded(path, elitism=12, compatibility_threshold=99)
@@ -103,6 +118,7 @@ def test_members_have_the_species_of_that_generation(tmp_path):
         shown = {row[0]: row[3] for row in answer["genomes"]}
         shown |= {key: facts["species"] for key, facts in answer["then"].items()}
         assert shown == run.species_of(0)
+        assert run.fitnesses_in(0) == {key: run.fitnesses(key)[0] for key in run.members(0)}
 
 
 def test_genes_go_by_the_networks_names_and_changes_give_their_values(k2_file):

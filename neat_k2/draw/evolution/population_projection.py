@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from neat_k2.draw.fitness_history import fitness_in
 from neat_k2.draw.progress import progress
 from neat_k2.draw.timelines import evenly
 from neat_k2.encoding.genes import Floats
@@ -80,21 +79,19 @@ def project(run: Run, generations: int | None, genomes: int | None) -> Projectio
         read = run.genomes(sorted({*keys, *averaged, ancestor}))
         middle = center([read[key] for key in averaged], run.config)
         everyone += [*(read[key] for key in keys), middle, read[ancestor]]
-        infos = run.infos(keys)
-        then = [fitness_in(run, infos[key], generation) for key in keys]
-        samples.append((keys, then, ancestor if generation >= births[0] else None))
+        samples.append((keys, ancestor if generation >= births[0] else None))
     places = weight_map(everyone, run.config)
     explained = (places**2).sum(axis=0) / (inertia(everyone, run.config) or 1.0)
-    parts = np.split(places, np.cumsum([len(keys) + 2 for keys, _, _ in samples])[:-1])
+    parts = np.split(places, np.cumsum([len(keys) + 2 for keys, _ in samples])[:-1])
     mapped = []
-    for generation, (keys, fitness, forebear), part in zip(chosen, samples, parts, strict=True):
-        species = run.species_of(generation)
+    for generation, (keys, forebear), part in zip(chosen, samples, parts, strict=True):
+        species, fitness = run.species_of(generation), run.fitnesses_in(generation)
         mapped.append(
             MapGeneration(
                 generation,
                 keys=keys,
                 points=part[:-2],
-                fitness=np.array(fitness, float),
+                fitness=np.array([fitness[key] for key in keys]),
                 species=[species[key] for key in keys],
                 center=part[-2],
                 ancestor=None if forebear is None else part[-1],

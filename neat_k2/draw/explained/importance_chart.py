@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -13,9 +11,9 @@ from neat_k2 import explain
 from neat_k2.draw import style
 from neat_k2.draw.figure import axes_or_new, styled
 from neat_k2.draw.networks.diagram import NodeNames, name_of, title_of
+from neat_k2.draw.networks.images import checked_shape
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome
-from neat_k2.errors import DrawError
 
 MOST_BARS = 30
 _MEANING = "mean change of an output when the input is shuffled"
@@ -33,13 +31,7 @@ def importance(
 ) -> Axes:
     """`neat_k2.importance`, as an image if the inputs have a shape, and otherwise as bars."""
     moves = explain.importance(genome, config, inputs)
-    if input_shape is not None:
-        if math.prod(input_shape) != moves.size:
-            raise DrawError(
-                f"An input_shape of {input_shape} holds {math.prod(input_shape):,} values, but the "
-                f"network has {moves.size:,} inputs."
-            )
-        moves = moves.reshape(input_shape)
+    moves = moves.reshape(checked_shape(input_shape, config) or moves.shape)
     moves = moves.squeeze() if moves.size > 1 else moves.ravel()
     if moves.ndim > 1:
         ax = _image(moves, ax)

@@ -7,7 +7,6 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from neat_k2.draw import labels, style
-from neat_k2.draw.fitness_history import in_words
 from neat_k2.draw.heredity.lineage_layout import BOX_HEIGHT, BOX_WIDTH
 from neat_k2.draw.heredity.lineage_plan import ChartPlan
 from neat_k2.history.facts import GenomeInfo, Setup
@@ -78,7 +77,7 @@ def genome_box(info: GenomeInfo, scale: FitnessScale) -> str:
 
 
 def genome_tooltip(info: GenomeInfo, estimate: Estimate | None) -> str:
-    fitness = f"{info.fitness:.10g}" if estimate is None else in_words(estimate)
+    fitness = f"{info.fitness:.10g}" if estimate is None else estimate.in_words()
     parents = ", ".join(f"#{key} ({percent(share)})" for key, share in info.shares.items())
     return style.dot_tooltip(
         f"Genome {info.key}: fitness {fitness}, species {info.species}\n"
@@ -115,7 +114,7 @@ def heading(plan: ChartPlan, estimates: Mapping[int, Estimate], setup: Setup) ->
         total += f" within {style.counted(family.generations, 'generation')} of descent"
     notes = [f"{total}: {tally}" if tally else total]
     if estimates:
-        focus = f"#{family.focus}: {in_words(estimates[family.focus], style.fitness)}"
+        focus = f"#{family.focus}: {estimates[family.focus].in_words(style.fitness)}"
         notes.append(
             f"Luck is ± {family.noise:.2g} an evaluation, and most boxes had one. {focus}."
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 
-from neat_k2.encoding.kinds import Config, Genome, is_k2, is_k2_config
+from neat_k2.encoding.kinds import Config, Genome, functions_used, is_k2, is_k2_config
 from neat_k2.errors import GenomeError
 from neat_k2.plugin.conversion.graph import check_functions, graph_of
 from neat_k2.plugin.conversion.pins import moved, new_places
@@ -36,14 +36,14 @@ def convert(genome: Genome, config: Config, new_config: Config) -> Genome:
             f"{new.feed_forward}. In a recurrent network every connection delays its signal by one "
             "tick, so the outputs would change. Give both configs the same feed_forward."
         )
-    places = new_places(old, new)
+    for side in ("input", "output"):
+        new_places(side, old, new)  # which refuses a config with too few
     if is_k2(genome) and is_k2_config(new) and keeps_genes(genome, config, new.substrate):
-        names = {genome.activation, *(name for *_, name in genome.genes.activations)}
-        check_functions(names, "activation", old, new)
+        check_functions(functions_used(genome, "activation"), "activation", old, new)
         parts = genome.genes, genome.activation, new.substrate
         result: Genome = new_config.genome_type.assemble(genome.key, *parts)
     else:
-        graph = moved(graph_of(genome, config), places, new)
+        graph = moved(graph_of(genome, config), old, new)
         build = to_k2 if is_k2_config(new) else to_direct
         result = build(genome.key, graph, old, new_config)
     result.fitness = genome.fitness

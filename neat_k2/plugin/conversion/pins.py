@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from neat_k2 import host
@@ -14,24 +12,13 @@ from neat_k2.plugin.conversion.graph import PlainGenes
 MOST_NEW_CONNECTIONS = 2048  # beyond this, mutation is left to add those that it needs
 
 
-class Places(NamedTuple):
-    """Where each old input, and each old output, lies among the new ones."""
-
-    inputs: list[int]
-    outputs: list[int]
-
-
-def new_places(old: GenomeConfig, new: GenomeConfig) -> Places:
-    """The old values come first. In an image, each keeps its row, column and channel."""
-    return Places(_places("input", old, new), _places("output", old, new))
-
-
-def moved(graph: PlainGenes, places: Places, new: GenomeConfig) -> PlainGenes:
+def moved(graph: PlainGenes, old: GenomeConfig, new: GenomeConfig) -> PlainGenes:
     """The graph under the new config's keys, with nodes for the new outputs."""
-    added = new.num_outputs - len(places.outputs)
+    inputs, outputs = new_places("input", old, new), new_places("output", old, new)
+    added = new.num_outputs - len(outputs)
     keys = {key: key + added for key in graph.nodes}
-    keys |= dict(enumerate(places.outputs))
-    keys |= {-1 - old: -1 - place for old, place in enumerate(places.inputs)}
+    keys |= dict(enumerate(outputs))
+    keys |= {-1 - was: -1 - place for was, place in enumerate(inputs)}
     nodes = {keys[key]: gene for key, gene in graph.nodes.items()}
     connections = {
         (keys[source], keys[target]): gene
@@ -49,7 +36,7 @@ def moved(graph: PlainGenes, places: Places, new: GenomeConfig) -> PlainGenes:
     fed = {target for (_, target), gene in connections.items() if gene["enabled"]}
     summing = [
         key
-        for key in places.outputs
+        for key in outputs
         if nodes[key]["aggregation"] == "sum"
         and host.is_built_in(new, "aggregation", "sum")
         and (new.feed_forward or key in fed)
@@ -62,7 +49,8 @@ def moved(graph: PlainGenes, places: Places, new: GenomeConfig) -> PlainGenes:
     return PlainGenes(nodes, connections)
 
 
-def _places(side: str, old: GenomeConfig, new: GenomeConfig) -> list[int]:
+def new_places(side: str, old: GenomeConfig, new: GenomeConfig) -> list[int]:
+    """Where the old inputs or outputs lie among the new: first, or at the same pixels."""
     count, new_count = (getattr(each, f"num_{side}s") for each in (old, new))
     shape, new_shape = (getattr(each, f"{side}_shape", None) for each in (old, new))
     if new_count < count:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from typing import Any
 
 from neat.genes import BaseGene
@@ -19,15 +18,12 @@ def to_direct(key: Any, graph: PlainGenes, old: GenomeConfig, config: Config) ->
     for kind in ("activation", "aggregation"):
         check_functions((node[kind] for node in graph.nodes.values()), kind, old, settings)
     genome: DirectGenome = config.genome_type(key)
-    state = random.getstate()  # converting must not change a seeded run
-    try:
+    with host.generators_restored():
         for node, values in graph.nodes.items():
             genome.nodes[node] = _filled(settings.node_gene_type(node), values, settings)
         for pair, values in graph.connections.items():
             gene = settings.connection_gene_type(pair, innovation=host.innovation_of(*pair))
             genome.connections[pair] = _filled(gene, values, settings)
-    finally:
-        random.setstate(state)
     last = max(*graph.nodes, settings.num_outputs + settings.num_hidden - 1)
     host.number_new_nodes_from(settings, last + 1)
     return genome

@@ -9,13 +9,14 @@ import random
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from neat_k2.encoding.kinds import Config, Genome
+from neat_k2.host import generators_restored
 from neat_k2.network import input_log
 from neat_k2.network.row_sample import RowSample
 from neat_k2.plugin import scores
@@ -36,13 +37,7 @@ class Outcome(NamedTuple):
     seconds: float
     problem: str | None = None
     trace: str = ""
-
-
-class Finished(NamedTuple):
-    """What comes back from a chunk."""
-
-    outcomes: list[Outcome]
-    input_logs: dict[Any, RowSample]
+    input_log: RowSample | None = None
 
 
 @dataclass
@@ -56,7 +51,7 @@ class Chunk:
     input_logs: dict[Any, RowSample]  # for the few genomes whose inputs are being noted
     stop_at_failure: bool = True
 
-    def run(self) -> Finished:
+    def run(self) -> list[Outcome]:
         outcomes = []
         input_log.attach(self.config, self.input_logs)
         with scores.collecting(), contextlib.ExitStack() as stack:
@@ -71,7 +66,7 @@ class Chunk:
                 outcomes.append(self._evaluate(genome))
                 if outcomes[-1].problem and self.stop_at_failure:
                     break
-        return Finished(outcomes, self.input_logs)
+        return outcomes
 
     def split(self, size: int) -> list[Chunk]:
         chunks = []
@@ -95,19 +90,8 @@ class Chunk:
                 fitness = float(result)
             if math.isnan(fitness):
                 problem = f"returned {result!r:.60}; it must return the fitness, as one number"
-        named = getattr(genome, "scores", None)
-        return Outcome(fitness, named, time.perf_counter() - start, problem, trace)
-
-
-@contextlib.contextmanager
-def generators_restored() -> Iterator[None]:
-    """Leave `random` and `numpy.random` as they were found."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        named, log = getattr(genome, "scores", None), self.input_logs.get(genome.key)
+        return Outcome(fitness, named, time.perf_counter() - start, problem, trace, log)
 
 
 def seeds_for(labels: list[object]) -> list[int]:

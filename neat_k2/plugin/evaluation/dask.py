@@ -16,7 +16,7 @@ from concurrent.futures import Executor
 from types import SimpleNamespace
 from typing import Any
 
-from neat_k2.plugin.evaluation.chunk import Chunk, Finished
+from neat_k2.plugin.evaluation.chunk import Chunk, Outcome
 
 
 def client_of(executor: Executor | None) -> Any:
@@ -27,7 +27,7 @@ def client_of(executor: Executor | None) -> Any:
     return None
 
 
-def run_on_dask(chunk: Chunk) -> Finished:
+def run_on_dask(chunk: Chunk) -> list[Outcome]:
     if chunk.seeds is not None:
         give_dask_its_own_generator()
     return chunk.run()

@@ -17,14 +17,7 @@ from neat_k2.errors import ConfigError, EvaluationError
 from neat_k2.network import input_log
 from neat_k2.plugin.best_genome import CONFIG_ATTRIBUTE, holder_on, keep_best
 from neat_k2.plugin.evaluation import dask
-from neat_k2.plugin.evaluation.chunk import (
-    Chunk,
-    Finished,
-    FitnessFunction,
-    Outcome,
-    generators_restored,
-    seeds_for,
-)
+from neat_k2.plugin.evaluation.chunk import Chunk, FitnessFunction, Outcome, seeds_for
 from neat_k2.plugin.evaluation.pool import LocalPool, usable_cores
 from neat_k2.plugin.evaluation.results import Results
 
@@ -36,7 +29,7 @@ WAIT_SECONDS = 0.5
 WAITS_BETWEEN_WORKER_COUNTS = 4
 
 
-class Evaluator:
+class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
     """Turn `function(genome, config) -> fitness` into a fitness function for `Population.run`.
 
         if __name__ == "__main__":
@@ -103,9 +96,6 @@ class Evaluator:
         self._pool: LocalPool | None = None
         self._seconds_each: float | None = None
 
-    def __enter__(self) -> Evaluator:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self.close()
 
@@ -131,7 +121,7 @@ class Evaluator:
         )
         chunks = work.split(self._chunk_size or self._fitting_size(len(members)))
         # An executor that draws from `random` as it sends and fetches must not change the run.
-        kept = generators_restored() if self._seeding else contextlib.nullcontext()
+        kept = host.generators_restored() if self._seeding else contextlib.nullcontext()
         with kept, Results(config, len(members), self._failed_fitness, self._progress) as results:
             if self._in_process:
                 for chunk in chunks:
@@ -170,7 +160,7 @@ class Evaluator:
         for single in (single for chunk in chunks for single in chunk.split(1)):
             if self._run_on_pool([single], results):
                 crash = Outcome(math.nan, None, 0.0, "crashed its worker process")
-                results.add(single, Finished([crash], {}))
+                results.add(single, [crash])
 
     def _run_on_pool(self, chunks: list[Chunk], results: Results) -> list[Chunk]:
         """`_run_on` our own processes, which are kept for next time only if all went well."""
@@ -186,8 +176,8 @@ class Evaluator:
 
     def _run_on(self, executor: Executor, chunks: list[Chunk], results: Results) -> list[Chunk]:
         """Run the chunks, and return those that were lost because the executor broke."""
-        pending: dict[Future[Finished], Chunk] = {}
-        finished: queue.SimpleQueue[Future[Finished]] = queue.SimpleQueue()
+        pending: dict[Future[list[Outcome]], Chunk] = {}
+        finished: queue.SimpleQueue[Future[list[Outcome]]] = queue.SimpleQueue()
         run = dask.run_on_dask if self._dask_client else Chunk.run
         lost = []
         try:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import AbstractContextManager
 
 from neat_k2.encoding.kinds import Config
 from neat_k2.errors import EvaluationError
 from neat_k2.network import input_log
-from neat_k2.plugin.evaluation.chunk import Chunk, Finished
+from neat_k2.plugin.evaluation.chunk import Chunk, Outcome
 
 
-class Results:
+class Results(AbstractContextManager["Results"]):
     """Gives one generation's outcomes to their genomes, as they arrive."""
 
     def __init__(
@@ -27,9 +28,6 @@ class Results:
         self._failures: list[str] = []
         self.seconds = 0.0
 
-    def __enter__(self) -> Results:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self._bar.close()
         if self._failures:
@@ -39,11 +37,11 @@ class Results:
             outcome = f"It gets the fitness {self._failed_fitness:g}."
             warnings.warn(f"{self._failures[0]} {outcome}{others}", RuntimeWarning, 3)
 
-    def add(self, chunk: Chunk, finished: Finished) -> None:
-        outcomes = finished.outcomes
-        input_log.attach(self._config, finished.input_logs)
+    def add(self, chunk: Chunk, outcomes: list[Outcome]) -> None:
         for genome, outcome in zip(chunk.genomes, outcomes, strict=False):
             fitness = outcome.fitness
+            if outcome.input_log is not None:
+                input_log.attach(self._config, {genome.key: outcome.input_log})
             if outcome.problem:
                 failure = f"Genome {genome.key}: the fitness function {outcome.problem}."
                 if self._failed_fitness is None:

@@ -29,11 +29,6 @@ class SavedRun(NamedTuple):
     """The best genomes of earlier generations, as far as anything kept them."""
 
 
-def is_checkpoint(loaded: Any) -> bool:
-    """Whether this is what `neat.Checkpointer` pickles."""
-    return (saved := host.as_checkpoint(loaded)) is not None and is_config(saved.config)
-
-
 def saved_run(loaded: Any, path: Path) -> SavedRun:
     """Make sense of what `load_inert` gave."""
     if (saved := host.as_checkpoint(loaded)) is None or not is_config(saved.config):

@@ -38,7 +38,7 @@ class Ancestry:
         self._imprints: Mapping[int, Imprint] = {}
         self._merit: Mapping[int, float] = {}
         # The same, by recorded keys.
-        self._ranks: Mapping[int | None, int] = {}
+        self._ranks: Mapping[int, int] = {}
         self._species: Mapping[int, int] = {}
         self._bred: Mapping[int, Genome] = dict(population.population)  # before the script's edits
         self._renamed: dict[int, int] = {}  # the recorded keys that are not the script's
@@ -198,13 +198,8 @@ class Ancestry:
 
     def _main_parent(self, shares: Shares) -> int | None:
         """The parent with the greatest share; of equals, the fittest."""
-        main, greatest, ranks = None, -math.inf, self._ranks
-        for key, share in shares.items():
-            if share > greatest or (
-                share == greatest and ranks.get(key, math.inf) < ranks.get(main, math.inf)
-            ):
-                main, greatest = key, share
-        return main
+        ranks = self._ranks
+        return min(shares, key=lambda key: (-shares[key], ranks.get(key, math.inf)), default=None)
 
 
 def _without(parents: set[int], shares: Shares) -> Shares:

@@ -24,7 +24,6 @@ class InputSample:
     def __init__(self, given: Floats | None) -> None:
         self._given = given is not None
         self._rows = None if given is None else _thinned(given)
-        self._unsaved = self._given
 
     def look(self, config: Config, members: Mapping[int, Genome]) -> None:
         """Take in what the generation that has just been evaluated was run on."""
@@ -36,23 +35,17 @@ class InputSample:
         rows = _thinned(seen.rows[np.isin(seen.owners, fittest)] if fittest else seen.rows)
         if self._rows is not None and self._rows.shape[1] == rows.shape[1]:
             rows = np.concatenate([rows, self._rows])[: _row_limit(rows)]
-        self._rows, self._unsaved = rows, True
+        self._rows = rows
 
-    def unsaved(self) -> Floats | None:
-        """The sample, if it has changed since `mark_saved`."""
-        if self._rows is None or not self._unsaved:
-            return None
-        if self._given:
+    def rows(self) -> Floats | None:
+        """The sample so far, if there is one."""
+        if self._rows is None or self._given:
             return self._rows
         # Rows with no gaps are best, if there are enough of them.
         whole = self._rows[np.isfinite(self._rows).all(axis=1)]
         rows = whole if len(whole) >= FEWEST_ROWS else with_gaps_filled(self._rows)
         distinct: Floats = np.array(list({row.tobytes(): row for row in rows}.values()))
         return distinct
-
-    def mark_saved(self) -> None:
-        """Note that the file has what `unsaved` gave."""
-        self._unsaved = False
 
 
 def _row_limit(rows: Floats) -> int:

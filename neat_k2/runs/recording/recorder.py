@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -69,7 +69,7 @@ def record(
     return Recorder(population, path, node_names, seed, inputs)
 
 
-class Recorder(BaseReporter):  # type: ignore[misc]
+class Recorder(Tracker):
     """The reporter that `record` attaches. It needs no closing, unless to stop recording early."""
 
     def __init__(
@@ -80,11 +80,11 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         seed: int | None,
         inputs: ArrayLike | None,
     ) -> None:
+        super().__init__(inputs)
         self.first_path = path
-        self.tracker = Tracker(inputs)
         self._population = population
         self._ancestry = Ancestry(population, self._open)
-        self._inputs = InputSample(self.tracker.given_rows(population.config))
+        self._inputs = InputSample(self.given_rows(population.config))
         self._setup = self._described(node_names or {}, seed)
         self._outcome = "finished"
         self._closed = False
@@ -111,7 +111,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         # First, so that a generation is on disk before a checkpoint can depend on it.
         host.set_reporters(population.reporters, [self, *host.reporters_of(population.reporters)])
         self._unwatched_run = population.run
-        population.run = WatchedRun(population, self._run)
+        population.run = WatchedRun(self._run, population)
 
     def __enter__(self) -> Recorder:
         return self
@@ -139,30 +139,21 @@ class Recorder(BaseReporter):  # type: ignore[misc]
 
     def start_generation(self, generation: int) -> None:
         self._writer.begin()
-        self.tracker.start_generation()
+        super().start_generation(generation)
         self._waiting_scores = {}
-
-    def post_retest(
-        self,
-        config: Config,
-        retests: Mapping[int, Sequence[float]],
-        champion: tuple[Genome, Estimate] | None,
-    ) -> None:
-        self.tracker.post_retest(retests, champion)
 
     def post_evaluate(
         self, config: Config, population: Mapping[int, Genome], species: Any, best_genome: Genome
     ) -> None:
         generation, ancestry = self._population.generation, self._ancestry
         keep_best(species, config, population.values())
-        measures = vars(self.tracker.measure(generation, population, species, config))
+        measures = vars(self.measure(generation, population, species, config))
         self._inputs.look(config, population)
         names, births = ancestry.births(population)
         fitness = ranked({names[key]: g.fitness for key, g in population.items()}, self._setup)
         placed = {key: each.key for each in species.species.values() for key in each.members}
         species_of = {name: placed[key] for key, name in names.items() if key in placed}
         scores = {names[key]: named for key, g in population.items() if (named := scores_of(g))}
-        retests = self.tracker.retests
         facts = Round(
             generation,
             measures | {"best_key": names.get(measures["best_key"])},
@@ -171,14 +162,12 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             births,
             ancestry.species_parents(species.species, births),
             (self._waiting_scores or {}) | scores,
-            {names.get(k, ancestry.recorded_key(k)): each for k, each in retests.items()},
+            {names.get(k, ancestry.recorded_key(k)): each for k, each in self.retests.items()},
             self._recorded_champion(population, names),
         )
         # The sample of inputs changes little, so it is written in rounds 1, 2, 4, 8... and last.
         due = (self._writer.place.round + 1).bit_count() == 1
-        self._writer.append(facts, self._inputs.unsaved() if due else None)
-        if due:
-            self._inputs.mark_saved()
+        self._writer.append(facts, self._inputs.rows() if due else None)
         ancestry.remember(population, names, fitness, species_of)
         for key, genome in population.items():
             keep_scores(genome, names[key], self._add_scores)
@@ -188,15 +177,14 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         self, config: Config, population: Mapping[int, Genome], species_set: Any
     ) -> None:
         self._ancestry.note_breeding()
-        self.tracker.end_generation(config, population)
+        super().end_generation(config, population, species_set)
 
     def found_solution(self, config: Config, generation: int, best: Genome) -> None:
         if not config.no_fitness_termination:  # neat-python calls this at the end of those runs too
             self._outcome = "solved"
 
-    def _run(self, *arguments: Any, **keywords: Any) -> Any:
+    def _run(self, population: neat.Population, /, *arguments: Any, **keywords: Any) -> Any:
         """`Population.run`, and then a note of how it ended."""
-        population = self._population
         self._outcome, self._recorded_generation = "finished", None
         self._setup = self._described(self._setup.node_names, self._setup.seed, self._setup)
         self._writer.use(self._setup)
@@ -218,8 +206,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
 
     def _finish(self) -> None:
         self._waiting_scores = None
-        self._writer.finish(self._outcome, self._inputs.unsaved())
-        self._inputs.mark_saved()
+        self._writer.finish(self._outcome, self._inputs.rows())
 
     def _described(
         self, node_names: Mapping[int, str], seed: int | None, earlier: Setup | None = None
@@ -234,9 +221,9 @@ class Recorder(BaseReporter):  # type: ignore[misc]
     def _recorded_champion(
         self, members: Mapping[int, Genome], names: Mapping[int, int]
     ) -> tuple[int, Estimate] | None:
-        if self.tracker.champion is None:
+        if self.champion is None:
             return None
-        genome, estimate = self.tracker.champion
+        genome, estimate = self.champion
         if members.get(genome.key) is genome:
             return names[genome.key], estimate
         key = self._recorded_key(genome)
@@ -272,7 +259,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
         return {
             "place": tuple(self._writer.place),
             "newest": max(self._population.population, default=None),
-            "tracker": self.tracker.carry(),
+            "tracker": self.carry(),
             **self._ancestry.carry(),
         }
 
@@ -291,7 +278,7 @@ class Recorder(BaseReporter):  # type: ignore[misc]
             populations = {g: list(run.genomes(sorted(run.members(g))).values()) for g in latest}
             members = run.members(records[-1].generation)
         config, species = population.config, population.species
-        self.tracker.resume(species, config, records, populations, carried.get("tracker"))
+        self.resume(species, config, records, populations, carried.get("tracker"))
         for key, genome in population.population.items():
             if (name := self._ancestry.recorded_key(key)) in members:
                 keep_scores(genome, name, self._add_scores)

@@ -3,34 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
-import neat
 
-
-class Bookmarker:
-    """Pickles as a bookmark: a dict that tells how far the run file had got at that moment."""
-
-    def __init__(self, bookmark: Callable[[], dict[str, Any]]) -> None:
-        self._bookmark = bookmark
+class Bookmarker(functools.partial[dict[str, Any]]):
+    """Pickles as what its function gives: a dict of how far the run file has got at that moment."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (self._bookmark(),)
+        return dict, (self(),)
 
 
-class WatchedRun:
+class WatchedRun(functools.partial[Any]):
     """Stands in for `population.run`, since neat-python tells no reporter that a run has ended.
 
-    A pickled or copied population gets the plain method back.
+    Its one argument is the population, which gets the plain method back if it is pickled or copied.
     """
 
-    def __init__(self, population: neat.Population, run: Callable[..., Any]) -> None:
-        self._population = population
-        self._run = run
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._run(*arguments, **keywords)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial, (type(self._population).run, self._population)
+        return functools.partial, (type(self.args[0]).run, *self.args)
