@@ -100,3 +100,25 @@ class BlindPole(Game):
                 break
             score += 0.04 * (1.0 - 0.8 * abs(effort)) * (1.0 - abs(x) / 1.2)
         return score, tick + 1
+
+
+class DarkCatch(Game):
+    """Catch balls that vanish a third of the way down. The score is minus the mean miss."""
+
+    title = "Catch in the dark"
+    num_inputs, num_outputs, style = 3, 1, styles.RECURRENT
+
+    @staticmethod
+    @episode
+    def play(player, world, seed):
+        np.random.seed(seed)
+        paddle, missed = 200.0, 0.0
+        for ball in range(6):
+            x, drift = between(60.0, 340.0), between(-3.0, 3.0)
+            for fall in range(18):
+                lit = 1.0 if fall < 6 else 0.0
+                think(player, 18 * ball + fall, (lit * (x - paddle), lit, paddle))
+                paddle = min(max(paddle + 15.0 * output(player, 0, 1), 0.0), 400.0)
+                x += drift
+            missed += abs(x - paddle)
+        return -missed / 6, 6 * 18

@@ -74,26 +74,53 @@ class Arm(Game):
         return -total / 80, 80
 
 
-class DarkCatch(Game):
-    """Catch balls that vanish a third of the way down. The score is minus the mean miss."""
+class Beacon(Game):
+    """Steer a boat, in a current that it cannot sense, to a beacon that shows only in flashes.
 
-    title = "Catch in the dark"
-    num_inputs, num_outputs, style = 3, 1, styles.RECURRENT
+    The score is minus the mean distance in pixels.
+    """
+
+    title = "Flashing beacon"
+    num_inputs, num_outputs, style = 3, 2, styles.RECURRENT
 
     @staticmethod
     @episode
     def play(player, world, seed):
         np.random.seed(seed)
-        paddle, missed = 200.0, 0.0
-        for ball in range(6):
-            x, drift = between(60.0, 340.0), between(-3.0, 3.0)
-            for fall in range(18):
-                lit = 1.0 if fall < 6 else 0.0
-                think(player, 18 * ball + fall, (lit * (x - paddle), lit, paddle))
-                paddle = min(max(paddle + 15.0 * output(player, 0, 1), 0.0), 400.0)
-                x += drift
-            missed += abs(x - paddle)
-        return -missed / 6, 6 * 18
+        offset = complex(between(-250.0, 250.0), between(-250.0, 250.0))
+        current, distances = complex(between(-3.0, 3.0), between(-3.0, 3.0)), 0.0
+        for tick in range(120):
+            lit = 1.0 if tick % 5 == 0 else 0.0
+            think(player, tick, (lit * offset.real, lit * offset.imag, lit))
+            offset -= current + 8.0 * complex(output(player, 0, 2), output(player, 1, 2))
+            distances += abs(offset)
+        return -distances / 120, 120
+
+
+class Rocks(Game):
+    """Step aside from rocks that fall ever faster, seeing two ahead. The score is those passed."""
+
+    title = "Falling rocks"
+    num_inputs, num_outputs, style, buttons = 6, 3, styles.TUTORIAL, True
+
+    @staticmethod
+    @episode
+    def play(player, world, seed):
+        np.random.seed(seed)
+        x, height, speed, passed = 200.0, 160.0, 10.0, 0.0
+        rock, next_rock = between(150.0, 250.0), between(0.0, 400.0)
+        for tick in range(500):
+            think(player, tick, (x, rock - x, height, next_rock - x, speed, passed))
+            pressed = button(player, 3)
+            if pressed:
+                x += -9.0 if pressed == 1 else 9.0
+            height -= speed
+            if not 0.0 < x < 400.0 or (height <= 0.0 and abs(rock - x) < 45.0):
+                break
+            if height <= 0.0:
+                rock, next_rock = next_rock, x + between(-120.0, 120.0)
+                height, speed, passed = 160.0, 1.02 * speed, passed + 1.0
+        return passed + tick / 500.0, tick + 1
 
 
 @helper
@@ -167,7 +194,8 @@ class Ripple(Fit):
 HELD_OUT = {
     "runner": Runner,
     "arm": Arm,
-    "dark-catch": DarkCatch,
+    "beacon": Beacon,
+    "rocks": Rocks,
     "tennis": Tennis,
     "raw-tumours": RawTumours,
     "ripple": Ripple,

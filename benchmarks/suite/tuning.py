@@ -12,6 +12,7 @@ TUNING = {
     "pendulum": control.Pendulum,
     "crawler": control.Crawler,
     "blind-pole": control.BlindPole,
+    "dark-catch": control.DarkCatch,
     "raw-wine": fits.RawWine,
     "noisy-xor": fits.NoisyXor,
     "spirals": fits.Spirals,
