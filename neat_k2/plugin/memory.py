@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 # Raise this when a remembered class changes. An older checkpoint then still opens with all of its
 # genomes, and what was remembered is learnt again from them.
-VERSION = 2
+VERSION = 3
 
 Remembered = TypeVar("Remembered")
 

@@ -12,6 +12,7 @@ import neat
 from numpy.typing import ArrayLike
 
 from neat_k2 import host
+from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config
 from neat_k2.errors import GenomeError
 from neat_k2.measures.estimate import Estimate
@@ -23,13 +24,14 @@ from neat_k2.plugin import scores
 from neat_k2.plugin.best_genome import fittest, keep_best
 from neat_k2.plugin.contest import Contest
 from neat_k2.plugin.memory import remembered
-from neat_k2.plugin.reproduction import K2Reproduction, strategy_for
+from neat_k2.plugin.reproduction import favorites
 from neat_k2.plugin.start import start_from
 
 FitnessFunction = Callable[[list[tuple[int, Any]], Any], object]
 Retests = dict[int, list[float]]
 
 RETEST_FRACTION = 0.1
+MOST_INPUT_ROWS = 1000  # of the user's sample, which checkpoints hold
 # Copies are evaluated under keys from here up, which no run's own genomes reach.
 FIRST_SPARE_KEY = 2**30
 # With no elites nothing is evaluated twice, so in these generations the last one's two best are.
@@ -55,7 +57,6 @@ class Population(neat.Population):  # type: ignore[misc]
 
     #: The keys of the copies of the `start` genomes.
     started_from: frozenset[int] = frozenset()
-    _inputs: ArrayLike | None = None
 
     def __init__(
         self,
@@ -70,7 +71,8 @@ class Population(neat.Population):  # type: ignore[misc]
             raise GenomeError("Pass either start or initial_state, not both.")
         super().__init__(config, initial_state, seed)
         if inputs is not None:
-            self._inputs = as_rows(inputs, config.genome_config.num_inputs, None)
+            rows = as_rows(inputs, config.genome_config.num_inputs, None)
+            self._inputs[:] = [rows[:: len(rows) // MOST_INPUT_ROWS + 1].copy()]
         if start is not None:
             self.started_from = start_from(self, start)
         self._contest  # noqa: B018 - from now on, a checkpoint shows that it is of this class
@@ -118,6 +120,11 @@ class Population(neat.Population):  # type: ignore[misc]
     def _contest(self) -> Contest:
         return remembered(self.species, "contest", Contest)
 
+    @property
+    def _inputs(self) -> list[Floats]:
+        """The user's sample of inputs, if any."""
+        return remembered(self.species, "inputs", list)
+
     def _retest_places(self) -> int:
         size: int = self.config.pop_size
         return max(1, round(RETEST_FRACTION * size)) if self._contest.lucky and size > 3 else 0
@@ -139,10 +146,10 @@ class Population(neat.Population):  # type: ignore[misc]
             if self.best_genome:  # it may be an elite whose fitness has just been reset
                 self.best_genome.fitness = record
             raise
-        if self._inputs is not None and not seen_inputs(config):
+        if self._inputs and not seen_inputs(config):
             for genome in members:
                 if log_of(config, genome) is not None:
-                    Network.create(genome, config).activate_batch(self._inputs)
+                    Network.create(genome, config).activate_batch(*self._inputs)
         best = fittest(members, config)
         self._observe(retests)
         if not (contest.lucky or contest.repeatable) and self._meets_threshold():
@@ -180,15 +187,12 @@ class Population(neat.Population):  # type: ignore[misc]
 
     def _observe(self, retests: Retests) -> None:
         sign, members = host.direction(self.config), self.population
-        favorite = None
-        if isinstance(self.reproduction, K2Reproduction):
-            favorite = strategy_for(list(members.values()), self.config, self.species).favorite
         self._contest.observe(
             self.generation,
             members,
             {key: float(merit(genome.fitness, sign)) for key, genome in members.items()},
             {key: [merit(each, sign) for each in again] for key, again in retests.items()},
-            favorite,
+            next(iter(favorites(self.species)), None),
         )
 
     def _confirm(self, fitness_function: FitnessFunction, retests: Retests) -> Retests:

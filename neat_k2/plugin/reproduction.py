@@ -81,7 +81,7 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
         host.start_innovations(self, config.genome_config)
         selection = Selection(self, config, species)
         keep_best(species, config, selection.genomes)
-        strategy = strategy_for(selection.genomes, config, species)
+        strategy = _strategy_for(selection.genomes, config, species)
         strategy.from_founders = generation == 0 and self.starts_at_random
         with selection.finite_fitness():
             survivors, elites, broods = selection.select(generation, pop_size, strategy.restarts)
@@ -92,6 +92,7 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
                 for child, shares in strategy.breed(broods, self.genome_indexer, config, rng):
                     population[child.key] = child
                     self.ancestors[child.key], self.shares[child.key] = tuple(shares), shares
+        favorites(species)[:] = [] if strategy.favorite is None else [strategy.favorite]
         strategy.prepare(list(population.values()), config)
         species.species = {each.key: each for each in survivors}
         self._forget([genome.key for genome in selection.genomes if genome.key not in population])
@@ -116,7 +117,12 @@ class K2Reproduction(neat.DefaultReproduction):  # type: ignore[misc]
                 self.shares.pop(key, None)
 
 
-def strategy_for(genomes: Sequence[Any], config: Config, species_set: Any) -> Strategy:
+def favorites(species_set: Any) -> list[int]:
+    """The key of the child that breeding expects most of, if it names one."""
+    return remembered(species_set, "favorites", list)
+
+
+def _strategy_for(genomes: Sequence[Any], config: Config, species_set: Any) -> Strategy:
     """The run's strategy for these genomes, with all that it has learnt."""
     kinds = STRATEGIES[config.reproduction_config.recombination]
     kind = next(each for each in kinds if each.suits(genomes, config))

@@ -2,16 +2,20 @@
 
 import math
 import random
+from collections import Counter
 
 import neat
 import numpy as np
 import pytest
 
-from neat_k2 import K2Genome, Network, Population
+from neat_k2 import K2Genome, Network, Population, restore_checkpoint
 from neat_k2.encoding.genes import WEIGHT
+from neat_k2.plugin.breeding.guided.ascent import even_moves
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
 from neat_k2.plugin.breeding.guided.model import GENERATION_VARIANCE, FitnessModel, _utilities
+from neat_k2.plugin.breeding.guided.progress import Repeats
+from neat_k2.plugin.breeding.guided.search import Occasion, Search
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring
 from neat_k2.plugin.breeding.vectors import weights_of, with_weights
@@ -68,6 +72,16 @@ def test_the_model_is_plain_gaussian_process_regression():
     assert model.noise <= 0.25 < shuffled.noise
 
 
+def test_a_random_mixture_of_the_moves_changes_the_sums_by_about_one():
+    config, rng = config_of(num_inputs=3, num_outputs=2), np.random.default_rng(0)
+    genome = max(neat.Population(config).population.values(), key=lambda each: each.size())
+    wiring, weights = center = Center(Wiring(genome), 0.3 * weights_of(genome))
+    moves = even_moves(center, np.eye(len(weights)), ROWS, 1.2)
+    changes = 1e-3 * rng.normal(size=(2000, len(moves))) @ moves
+    effects = wiring.sums(weights + changes, ROWS) - wiring.sums(weights, ROWS)
+    assert np.sqrt(np.mean(effects**2)) == pytest.approx(1e-3, rel=0.05)
+
+
 def test_new_neurons_change_nothing_and_are_pruned_while_idle():
     config, rng, inputs = config_of(num_inputs=3), np.random.default_rng(0), Inputs(3)
     inputs.add(ROWS * 100 + 50)
@@ -98,37 +112,105 @@ def test_outputs_can_be_large():
     assert -winner.fitness < 0.01 * targets.var()
 
 
-def test_a_sample_stands_in_for_inputs_that_cannot_be_seen():
-    raw = ROWS * 1000
-
-    def elsewhere(genomes, config):
-        fitting(raw, LABELS)(genomes, unwatched)
-
+def out_of_sight(rows):
+    """A fitness function whose networks run where breeding cannot see their inputs."""
     unwatched = config_of(num_inputs=3)
-    assert Population(config_of(num_inputs=3), inputs=raw).run(elsewhere, 40).fitness > -0.08
-    blind = Population(config_of(num_inputs=3))
-    blind.run(elsewhere, 2)
-    assert max(map(len, blind.reproduction.shares.values())) == 2  # plain crossover
+    return lambda genomes, _: fitting(rows, LABELS)(genomes, unwatched)
 
 
-def test_shares_name_the_best_of_the_last_generation():
-    population = neat.Population(config_of(elitism=1, compatibility_threshold=99, node_add_prob=0))
-    population.run(eval_xor, 1)
-    before = {key: genome for key, genome in population.population.items() if key > 30}
-    population.run(eval_xor, 1)
+def test_inputs_that_cannot_be_seen_are_taken_to_be_ordinary():
+    assert Population(config_of(num_inputs=3)).run(out_of_sight(ROWS), 40).fitness > -0.08
+
+
+def test_a_sample_stands_in_for_inputs_that_cannot_be_seen():
+    raw = ROWS * [0.1, 300, 5] + [2, 700, 0]
+    helped = Population(config_of(num_inputs=3), inputs=raw).run(out_of_sight(raw), 40)
+    blind = Population(config_of(num_inputs=3)).run(out_of_sight(raw), 40)
+    assert helped.fitness > -0.08 > blind.fitness
+
+
+def test_a_checkpoint_keeps_the_sample(tmp_path):
+    raw = ROWS * 300
+    population = Population(config_of(num_inputs=3), inputs=np.tile(raw, (100, 1)))
+    evaluate = out_of_sight(raw)
+    population.add_reporter(neat.Checkpointer(1, None, str(tmp_path / "at-")))
+    winner = population.run(evaluate, 6)
+    restored = restore_checkpoint(tmp_path / "at-3")
+    assert restored.run(evaluate, 3).fitness == winner.fitness
+
+
+def children_by_line(population):
+    """The keys of the unevaluated children of the rivals, and those of the center."""
+    young = [key for key, genome in population.population.items() if genome.fitness is None]
+    mated = [key for key in young if len(population.reproduction.shares[key]) <= 2]
+    return mated, [key for key in young if key not in mated]
+
+
+@pytest.mark.parametrize("luck", [0, 1])
+def test_shares_name_the_best_of_the_last_generation(luck):
+    def evaluate(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = xor_fitness(genome, config) + luck * random.random()
+
+    population = neat.Population(config_of(elitism=3, compatibility_threshold=99, node_add_prob=0))
+    population.run(evaluate, 1)
+    before = {key: population.population[key] for key in children_by_line(population)[1]}
+    population.run(evaluate, 1)
     ranked = sorted(before, key=lambda key: (before[key].fitness, key), reverse=True)
-    for key in range(max(before) + 1, max(population.population) + 1):
+    best = ranked[: math.ceil(0.2 * len(ranked))]
+    falling = np.log((len(best) + 1) / np.arange(1, len(best) + 1))
+    expected = Counter(dict(zip(best, (0.4 if luck else 1) * falling / falling.sum(), strict=True)))
+    expected += {min(before): 0.6 * luck}  # with luck, the last center is the main parent
+    children = children_by_line(population)[1]
+    assert len(children) > 10
+    for key in children:
         shares = population.reproduction.shares[key]
-        assert list(shares) == ranked[:6]
-        assert sum(shares.values()) == pytest.approx(1)
+        assert shares == pytest.approx(dict(expected))
         assert list(shares.values()) == sorted(shares.values(), reverse=True)
+
+
+@pytest.mark.parametrize("favor", [1, -1])
+def test_rivals_keep_places_only_while_they_win(favor):
+    population = neat.Population(config_of(pop_size=100))
+
+    def evaluate(genomes, config):
+        for key, genome in genomes:
+            is_rival = len(population.reproduction.shares[key]) <= 2
+            genome.fitness = xor_fitness(genome, config) + 10 * favor * is_rival
+
+    population.run(evaluate, 1)
+    assert 25 <= len(children_by_line(population)[0]) <= 35
+    population.run(evaluate, 10)
+    mated, guided = map(len, children_by_line(population))
+    assert mated > guided > 25 if favor > 0 else mated == 0
+
+
+def test_one_repeated_score_does_not_rule_out_luck():
+    repeats, others = Repeats(), {key: float(key) for key in range(1, 20)}
+    answers = []
+    for elite in [0, 9, 9, 9, 9, 9, 9]:
+        repeats.note(others | {0: elite})
+        answers.append(repeats.matters)
+    assert answers == [True] * 6 + [False]
+
+
+def test_the_slope_points_uphill_despite_one_huge_penalty():
+    config, rng = config_of(num_inputs=3), np.random.default_rng(0)
+    genome = neat.Population(config).population[1]
+    center, tuning = Center(Wiring(genome), weights_of(genome)), GuidedTuning()
+    now = Occasion(Builder(config.genome_config, Inputs(3), tuning), ROWS, True, tuning, rng)
+    changes = rng.normal(size=(2000, len(center.weights)))
+    uphill = rng.normal(size=len(center.weights))
+    merits = np.append(-1e200, changes[1:] @ uphill)
+    slope = Search(center, now).slope(center.weights + changes, merits)
+    assert np.corrcoef(slope, uphill)[0, 1] > 0.95
 
 
 def test_the_configs_limits_hold():
     limits = {"weight_min_value": -1, "bias_min_value": -1}
     limits |= {"weight_max_value": 1, "bias_max_value": 1}
     population = neat.Population(
-        config_of(num_hidden=3, node_add_prob=0, node_delete_prob=0, **limits)
+        config_of(num_hidden=3, node_add_prob=0, node_delete_prob=0, conn_delete_prob=0, **limits)
     )
     for _ in range(8):
         population.run(eval_xor, 1)
@@ -156,8 +238,11 @@ def test_a_fitter_migrant_takes_over():
             genome.fitness = xor_fitness(genome, config) + (key == winner.key)
 
     population.run(favouring, 1)
-    center = min(key for key in population.population if population.population[key].fitness is None)
-    assert population.reproduction.ancestors[center] == (winner.key,)
+    ancestors = population.reproduction.ancestors
+    center, *siblings = [
+        key for key in population.population if ancestors.get(key) == (winner.key,)
+    ]
+    assert len(siblings) > 10
     config = population.config
     assert xor_fitness(population.population[center], config) == pytest.approx(
         xor_fitness(winner, config), abs=1e-4

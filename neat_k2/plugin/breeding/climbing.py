@@ -22,7 +22,7 @@ from neat_k2.encoding.variation.directions import Whitener
 from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import listen, seen_inputs
 from neat_k2.plugin.breeding.strategy import LISTENERS, Birth, Brood, Strategy
-from neat_k2.plugin.breeding.vectors import has_plain_genomes
+from neat_k2.plugin.breeding.vectors import distinct_rows, has_plain_genomes
 
 MAX_ROWS, MAX_VALUES = 768, 2**21  # of the sample, which checkpoints hold
 KNOTS = 1024
@@ -109,10 +109,9 @@ class Climbing(Strategy):
             return
         known = np.isfinite(seen.rows)
         means = np.where(known, seen.rows, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        rows = np.where(known, seen.rows, means).clip(-HUGE, HUGE).astype(np.float32)
+        rows: Any = np.where(known, seen.rows, means).clip(-HUGE, HUGE).astype(np.float32)
         rows = rows if self._rows is None else np.vstack([rows, self._rows])
-        distinct = list({row.tobytes(): row for row in rows}.values())
-        self._rows = np.array(distinct[: min(MAX_ROWS, max(32, MAX_VALUES // width))])
+        self._rows = rows[distinct_rows(rows)[: min(MAX_ROWS, max(32, MAX_VALUES // width))]]
 
 
 def _start_from(genome: Any, is_blind: bool, whitener: Whitener, variation: Variation) -> Climber:

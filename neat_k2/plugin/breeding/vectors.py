@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from neat_k2.encoding.genes import STEP, WEIGHT, Floats
 from neat_k2.encoding.kinds import Config
 from neat_k2.plugin.k2_genome import K2Genome
@@ -13,6 +15,12 @@ def has_plain_genomes(config: Config) -> bool:
         getattr(config.genome_type, name, None) is getattr(K2Genome, name)
         for name in ("mutate", "configure_crossover")
     )
+
+
+def distinct_rows(rows: Floats) -> list[int]:
+    """Where each different row first stands."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel().tolist()
+    return sorted(dict(zip(as_bytes[::-1], range(len(rows))[::-1], strict=True)).values())
 
 
 def weights_of(genome: K2Genome) -> Floats:

@@ -17,14 +17,13 @@ from neat_k2 import host
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, is_k2
 from neat_k2.network.input_log import listen, seen_inputs
-from neat_k2.network.k2_program import genes_connect
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
 from neat_k2.plugin.breeding.guided.progress import Repeats
+from neat_k2.plugin.breeding.guided.rivals import Rivals
 from neat_k2.plugin.breeding.guided.search import Occasion, Search
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring, is_flat, name_of
-from neat_k2.plugin.breeding.mating import Crossover
 from neat_k2.plugin.breeding.strategy import LISTENERS, Birth, Brood, Strategy
 from neat_k2.plugin.breeding.vectors import has_plain_genomes, weights_of, with_weights
 from neat_k2.plugin.k2_genome import K2Genome
@@ -42,6 +41,7 @@ class Guided(Strategy):
     def __init__(self) -> None:
         self._inputs: Inputs | None = None
         self._search: Search | None = None
+        self._rivals: Rivals | None = None
         self._members: set[int] = set()  # the keys of the last generation that was bred
         self._own: set[int] = set()  # of those that this search bred
         self._just_founded = False
@@ -84,10 +84,6 @@ class Guided(Strategy):
         known = inputs.known
         if seen := seen_inputs(config):
             inputs.add(seen.rows)
-        if not inputs.known and genes_connect(members[0].genes, settings.substrate):
-            # The networks run where their inputs cannot be seen, so there is no behavior to model.
-            self._search = self.favorite = None
-            return Crossover().breed(broods, keys, config, rng)
 
         self._luck.note({genome.key: sign * genome.fitness for genome in members})
         tuning = _tuning_for(settings, self.tuning)
@@ -95,15 +91,17 @@ class Guided(Strategy):
         now = Occasion(Builder(settings, inputs, tuning), rows, self._luck.matters, tuning, rng)
         # Founders with no connections show no inputs, so what was founded on them had no scale.
         founding = self.from_founders or (self._just_founded and inputs.known > known)
-        search, parents = self._advance(members, founding, config, now)
+        search, shares = self._advance(members, founding, config, now)
         self._search, self._just_founded = search, founding
 
         model = search.center.wiring.model
         model = config.genome_type.assemble(None, model.genes, model.activation, settings.substrate)
         count = sum(brood.children for brood in broods)
         tests_luck = self._luck.untested % LUCK_TEST_GENERATIONS == 2 and count > 3
-        weights, steps = search.children(count - tests_luck, now)
-        shares = dict(zip((p.key for p in parents), _shares(len(parents)).tolist(), strict=True))
+        if self.from_founders:
+            self._rivals = Rivals(members, tuning)
+        mated = self._rivals.breed(members, count, keys, config, rng) if self._rivals else []
+        weights, steps = search.children(count - tests_luck - len(mated), now)
         births = [Birth(with_weights(model, next(keys), w, steps), dict(shares)) for w in weights]
         self._own.update(birth.child.key for birth in births)
         self.favorite = births[0].child.key
@@ -112,32 +110,38 @@ class Guided(Strategy):
             twin = type(best).assemble(key, best.genes, best.activation, settings.substrate)
             births.append(Birth(twin, {best.key: 1.0}))
             self._luck.last[key] = self._luck.last[best.key]
-        return births
+        return mated + births  # the last ones are listened to
 
     def _advance(
         self, members: list[K2Genome], founding: bool, config: Config, now: Occasion
-    ) -> tuple[Search, list[K2Genome]]:
-        """The search after this generation, given best first, and the parents of its center."""
+    ) -> tuple[Search, dict[int, float]]:
+        """The search after this generation, given best first, and its center's parents' shares."""
         search, best = self._search, members[0]
         if founding or (search and _is_spent(search, len(members), config, now)):
             self._own, parents = set(), _parents(members, config, now)
             search = Search(now.builder.found(parents, _shares(len(parents)), now.rng), now)
-            return (
-                _learn_from_founders(search, members, config, now) if founding else search
-            ), parents
+            if founding:
+                search = _learn_from_founders(search, members, config, now)
+            return search, _shares_by_key(parents, 1.0)
         name = search and name_of(search.center.wiring.model)
         own = [genome for genome in members if genome.key in self._own and name_of(genome) == name]
         if not (search and own and best.key in self._members):  # a migrant, or a restored run
             self._own, center = set(), Center(Wiring(best), weights_of(best))
-            return Search(now.builder.adopt(center, 0.0, now.rng), now), [best]
+            return Search(now.builder.adopt(center, 0.0, now.rng), now), {best.key: 1.0}
 
         merits, parents = _merits(own, config), _parents(own, config, now)
-        search.recombine(np.array([weights_of(each) for each in parents]), _shares(len(parents)))
+        weights = np.array([weights_of(genome) for genome in own])
         centers = merits[[genome.key == self.favorite for genome in own]]
+        rate = now.tuning.lucky_rate if now.lucky and len(centers) else 1.0
+        push = now.tuning.lucky_slope * search.slope(weights, merits) if now.lucky else 0.0
+        search.recombine(weights[: len(parents)], _shares(len(parents)), rate, push)
         search.learn(own, merits, centers[0] if len(centers) else None, now)
         search.progress.note(merits, now.tuning.least_gain)
         _restructure(search, len(members), config, now)
-        return search, parents
+        shares = _shares_by_key(parents, rate)
+        if rate < 1 and self.favorite is not None:  # the last center gave the rest
+            shares = {self.favorite: 1 - rate + shares.pop(self.favorite, 0.0), **shares}
+        return search, shares
 
 
 def _learn_from_founders(
@@ -183,12 +187,11 @@ def _tuning_for(settings: Any, tuning: GuidedTuning) -> GuidedTuning:
         # neurons wait longer, since each adds weights to and from every other.
         tuning = tuning._replace(
             sure_noise=0.0,
-            radius=tuning.recurrent_radius,
             hidden_promise=math.inf,
             hidden_wait=tuning.recurrent_wait,
             growth_evaluations=tuning.recurrent_wait,
         )
-    rates = ("distance_rate", "success_rate", "rough_rate")
+    rates = ("distance_rate", "success_rate")
     return tuning._replace(
         step=min(tuning.step, settings.weight_mutate_power),
         **{rate: getattr(tuning, rate) * settings.step_adaptation for rate in rates},
@@ -202,6 +205,11 @@ def _merits(genomes: Sequence[Any], config: Config) -> Floats:
 def _parents(ranked: list[K2Genome], config: Config, now: Occasion) -> list[K2Genome]:
     wanted = math.ceil(config.reproduction_config.survival_threshold * len(ranked))
     return ranked[: min(max(wanted, 2), now.tuning.most_parents)]
+
+
+def _shares_by_key(parents: Sequence[K2Genome], total: float) -> dict[int, float]:
+    shares = (total * _shares(len(parents))).tolist()
+    return {parent.key: share for parent, share in zip(parents, shares, strict=True)}
 
 
 def _shares(count: int) -> Floats:

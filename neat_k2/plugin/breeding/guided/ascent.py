@@ -34,17 +34,19 @@ def even_moves(center: Center, basis: Floats, rows: Floats, damping: float) -> F
     That is the damped metric of the natural gradient (Amari 1998), and a full-matrix form of the
     safe mutations of Lehman et al. (2018).
     """
-    from scipy.linalg import solve_triangular
+    from scipy.linalg.lapack import dtrtri
 
     wiring, weights = center
     sums = wiring.sums(np.vstack([weights, weights + NUDGE * basis]), rows)
     effects = (sums[1:] - sums[0]) / NUDGE
     overlaps = effects @ effects.T / effects.shape[1]
-    identity = np.eye(len(wiring))
-    metric = overlaps / (np.trace(overlaps) / len(wiring) + 1e-12) + damping * identity
-    moves = solve_triangular(np.linalg.cholesky(metric), identity, lower=True, check_finite=False)
+    usual = np.trace(overlaps) / len(wiring) + 1e-12
+    metric = overlaps / usual + damping * np.eye(len(wiring))
+    moves = dtrtri(np.linalg.cholesky(metric).T)[0].T  # the factor's inverse
+    length = np.vdot(moves, moves)
+    # The first is the mixture's mean squared effect, since moves · metric · movesᵀ is the identity.
     # Where the network ignores all of its weights, a move is still no longer than a few weights.
-    size = max(np.sum(moves @ overlaps * moves), 1e-3 * np.sum(moves**2))
+    size = max(usual * (len(wiring) - damping * length), 1e-3 * length)
     result: Floats = moves @ basis / math.sqrt(size)
     return result
 

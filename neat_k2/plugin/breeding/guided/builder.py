@@ -63,6 +63,11 @@ class Builder:
         self._bases[wiring] = np.diag(1 / sizes[wiring.sources]) - its_bias * shifts
         return self._bases[wiring]
 
+    def directions(self, wiring: Wiring) -> Floats:
+        """The `basis`, with each row as long as that weight's moves should be."""
+        is_output_bias = (wiring.sources == self._bias) & self.into_outputs(wiring)
+        return self.basis(wiring) * np.where(is_output_bias, self._tuning.output_bias, 1.0)[:, None]
+
     def clip(self, wiring: Wiring, weights: Floats) -> Floats:
         """Weights within the config's `*_min_value` and `*_max_value`."""
         settings, stretch = self._settings, np.abs(self.basis(wiring)).sum(axis=0)

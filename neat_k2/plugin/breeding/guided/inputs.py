@@ -6,6 +6,7 @@ import numpy as np
 
 from neat_k2.encoding.genes import Floats
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
+from neat_k2.plugin.breeding.vectors import distinct_rows
 
 # Better networks reach other states of a game, so old generations fade at this rate.
 FADING = 0.1
@@ -57,7 +58,6 @@ class Inputs:
             return rng.normal(size=(count, self._rows.shape[1]))
         rows = self._rows[-count:]
         if not in_order:
-            places = {row.tobytes(): place for place, row in enumerate(self._rows)}
-            rows = self._rows[rng.permutation([*places.values()])[:count]]
+            rows = self._rows[rng.permutation(distinct_rows(self._rows))[:count]]
         guesses = self._mean + np.sqrt(self._variance) * rng.normal(size=rows.shape)
         return np.where(np.isnan(rows), guesses, rows)

@@ -6,6 +6,8 @@ Stork et al. (2019) do, and not by weights, lets networks of any wiring inform i
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from neat_k2.encoding.genes import Floats, Ints
@@ -30,11 +32,13 @@ class FitnessModel:
         covariance = self._likeness(self._points)
         covariance += np.where(ages[:, None] == ages, 1 + GENERATION_VARIANCE, 1.0)
         targets = _utilities(merits)
-        # Luck changes slowly, so only the neighbours of the last variance are tried.
-        place = NOISES.index(last_noise)
-        tried = NOISES[max(place - 1, 0) : place + 2] if ages.any() else NOISES
-        fits = (_fit(covariance, targets, noise) for noise in tried)
-        _, self.noise, self._alphas = max(fits, key=lambda fit: fit[0])
+        fit = functools.cache(functools.partial(_fit, covariance, targets))
+        # Go from the last variance to likelier neighbours: once, if old evaluations set that one.
+        self.noise = last_noise
+        for _ in range(1 if ages.any() else len(NOISES)):
+            place = NOISES.index(self.noise)
+            self.noise = max(NOISES[max(place - 1, 0) : place + 2], key=lambda each: fit(each)[0])
+        self._alphas = fit(self.noise)[1]
 
     def predict(self, behaviors: Floats) -> Floats:
         """The expected utility of each behavior: higher is fitter."""
@@ -49,15 +53,12 @@ class FitnessModel:
         return gradient
 
     def _likeness(self, points: Floats) -> Floats:
-        likeness: Floats = np.exp(-self._squares(points) / self._width)
-        return likeness
-
-    def _squares(self, points: Floats) -> Floats:
-        norms = np.einsum("ij,ij->i", points, points)
-        squares: Floats = (-2 * points) @ self._points.T
-        squares += norms[:, None]
-        squares += self._norms
-        return squares
+        """exp(−|a − b|² / width) for each pair, in place, as these arrays are large."""
+        likeness: Floats = points @ self._points.T
+        likeness -= np.einsum("ij,ij->i", points, points)[:, None] / 2
+        likeness -= self._norms / 2
+        likeness *= 2 / self._width
+        return np.exp(likeness, out=likeness)
 
 
 def _utilities(merits: Floats) -> Floats:
@@ -69,7 +70,7 @@ def _utilities(merits: Floats) -> Floats:
     return utilities / max(utilities.std(), 1e-9)
 
 
-def _fit(covariance: Floats, targets: Floats, noise: float) -> tuple[float, float, Floats]:
+def _fit(covariance: Floats, targets: Floats, noise: float) -> tuple[float, Floats]:
     """The log likelihood of this much luck, at the best overall scale, and the model's weights."""
     from scipy.linalg import cho_factor, cho_solve
 
@@ -78,4 +79,4 @@ def _fit(covariance: Floats, targets: Floats, noise: float) -> tuple[float, floa
     factor = cho_factor(noisy.T, lower=True, overwrite_a=True, check_finite=False)
     alphas = cho_solve(factor, targets, check_finite=False)
     misfit = len(targets) / 2 * np.log(alphas @ targets + 1e-12)
-    return -misfit - np.log(np.diag(factor[0])).sum(), noise, alphas
+    return -misfit - np.log(np.diag(factor[0])).sum(), alphas

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,6 +14,8 @@ from neat_k2.encoding.genes import Floats
 NEGLIGIBLE = 1e-3
 # Luck matters if it is more than this fraction of the standard deviation of a generation's merits.
 LITTLE_LUCK = 0.2
+# An elite or two may score as before by chance, so luck is gone only after this many quiet checks.
+QUIET_CHECKS = 5
 
 
 class Progress:
@@ -38,16 +41,21 @@ class Repeats:
     """Compares the merits of networks that were evaluated in two generations running."""
 
     def __init__(self) -> None:
-        self.matters = True
+        self._checks = deque[bool](maxlen=QUIET_CHECKS)  # whether each showed luck
         self.last: dict[int, float] = {}
         self.untested = 0  # generations in which no network was evaluated again
+
+    @property
+    def matters(self) -> bool:
+        """Whether there is luck to allow for. Until that is known, there may be."""
+        return any(self._checks) or not self._checks
 
     def note(self, merits: Mapping[int, float]) -> None:
         """Take in a generation's merits, by key."""
         changes = [abs(merit - self.last[key]) for key, merit in merits.items() if key in self.last]
         self.untested = 0 if changes else self.untested + 1
         if changes:
-            self.matters = max(changes) > LITTLE_LUCK * _spread(np.array([*merits.values()]))
+            self._checks.append(max(changes) > LITTLE_LUCK * _spread(np.array([*merits.values()])))
         self.last = dict(merits)
 
 

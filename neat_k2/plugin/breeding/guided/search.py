@@ -45,13 +45,26 @@ class Search:
         self._noise, self._last_best = NOISES[-3], math.inf
         self._differences = np.empty((0, 0, 0))  # the parents' from their mean, as matrices
 
-    def recombine(self, parents: Floats, shares: Floats) -> None:
-        """Move the center to the weighted mean of the parents' weights."""
-        wiring, mean = self.center.wiring, shares @ parents
-        self.center = Center(wiring, mean)
+    def recombine(self, parents: Floats, shares: Floats, rate: float, push: Floats | float) -> None:
+        """Move the center this part of the way to the parents' weighted mean, and by `push`."""
+        (wiring, weights), mean = self.center, shares @ parents
+        self.center = Center(wiring, weights + rate * (mean - weights) + push)
         self._differences = np.zeros((len(parents), *wiring.matrix(mean).shape))
         scaled = np.sqrt(shares)[:, None] * (parents - mean)
         self._differences[:, wiring.sources, wiring.targets] = scaled
+
+    def slope(self, weights: Floats, merits: Floats) -> Floats:
+        """The way from the center in which merit rises, as in Salimans et al. (2017).
+
+        Unlike ranks, the merits tell a crash from a near miss. The extremes are cut off, so that no
+        one huge penalty decides.
+        """
+        ordered = np.sort(merits)
+        low, high = ordered[len(merits) // 20], ordered[-2:][0]
+        gains = np.clip(merits, low, high) / (high - low) if high > low else 0.0 * merits
+        gains = (gains - gains.mean()) / max(gains.std(), 1e-9)
+        slope: Floats = gains @ (weights - self.center.weights) / math.sqrt(len(merits))
+        return slope
 
     def learn(
         self, genomes: Sequence[K2Genome], merits: Floats, center: float | None, now: Occasion
@@ -119,9 +132,11 @@ class Search:
         softness = max(0.5, self._size(now))
 
         def behave(wiring: Wiring, weights: Floats) -> Floats:
-            return np.tanh(wiring.sums(weights, now.rows) / softness)
+            sums = np.multiply(wiring.sums(weights, now.rows), 1 / softness, dtype=np.float32)
+            return np.tanh(sums, out=sums).astype(float)  # single precision is much quicker
 
-        model = FitnessModel(*self._archive.points(behave), self._noise, tuning.reach)
+        reach = tuning.lucky_reach if now.lucky else tuning.reach
+        model = FitnessModel(*self._archive.points(behave), self._noise, reach)
         self._noise = model.noise
         self.sure = model.noise <= tuning.sure_noise and did_well
         caution = tuning.lucky_caution / count if now.lucky else tuning.caution
@@ -142,13 +157,11 @@ class Search:
         if self.sure:
             step *= min(max(distance, 0.3), 1.5) ** tuning.distance_rate
         else:
-            step *= math.exp(tuning.success_rate * pace * (min(beaten, 0.5) - tuning.success))
+            if not now.lucky:  # luck alone lets half of the children beat the center
+                step *= math.exp(tuning.success_rate * pace * (min(beaten, 0.5) - tuning.success))
             step = min(step, max(usual, self._step * 0.9**pace))  # a shake wears off
             if now.lucky:
                 step = max(step, tuning.least_lucky_step * usual)
-            elif step > tuning.least_rough_step * usual:
-                # With no luck to blame, the fitness is too rough for the model at this scale.
-                step *= math.exp(-tuning.rough_rate * pace)
         self._step = max(step, tuning.least_step * usual)
 
     def _limit_sums(self, limit: float, now: Occasion) -> None:
@@ -166,5 +179,5 @@ class Search:
         return now.tuning.step * self._largest_sum / now.tuning.largest_sum
 
     def _moves(self, now: Occasion) -> Floats:
-        basis = now.builder.basis(self.center.wiring)
+        basis = now.builder.directions(self.center.wiring)
         return self._step * even_moves(self.center, basis, now.rows, now.tuning.damping)

@@ -14,7 +14,7 @@ class GuidedTuning(NamedTuple):
     # Inputs. Both fall short of 1, since an input's zero, and equal units, often mean something.
     centering: float = 0.8  # the part of an input's mean that is taken off
     evening: float = 0.7  # how far unequal spreads are made equal, as a power
-    rows: int = 64  # on which behaviors are compared
+    rows: int = 100  # on which behaviors are compared
 
     # Structure. A search starts with no spare hidden neurons, as fewer weights are learnt sooner.
     inherited: float = 0.15  # the size of the weights that the first center takes from founders
@@ -32,9 +32,23 @@ class GuidedTuning(NamedTuple):
     # Children.
     step: float = 0.45
     step_spread: float = 0.3  # of the log of a factor on each child's step
-    damping: float = 0.5  # 0 gives every change of behavior one size, and infinity every weight
+    damping: float = 1.2  # 0 gives every change of behavior one size, and infinity every weight
     parent_spread: float = 0.85  # how much of the differences among parents the children keep
     most_parents: int = 30
+    output_bias: float = 0.3  # its moves over other weights'; a full one holds a button down
+
+    # With luck, one generation's best say little, and all of its fitnesses say more.
+    lucky_rate: float = 0.4  # the part of the way to the parents' mean that the center goes
+    lucky_slope: float = 0.175  # how far it also goes up the slope of those fitnesses
+    lucky_reach: float = 1.0  # in place of `reach`
+
+    # Rivals. Fractions are of a generation's children.
+    first_rivals: float = 0.35
+    most_rivals: float = 0.65
+    least_rivals: float = 0.08  # below this, the line ends
+    rival_rate: float = 0.25  # at which the fraction follows their success, in a population of 100
+    rival_parents: float = 0.1  # the part of the line that breeds
+    judged_top: float = 0.2  # the part of a generation whose ranks count as success
 
     # The model of fitness. It is *sure* if it finds little luck, and its last center did well.
     archive: int = 200  # evaluations that it is fitted to, or one generation if that is more
@@ -54,15 +68,11 @@ class GuidedTuning(NamedTuple):
     # Changing the step. Rates are for a population of 100, and floors are fractions of `step`.
     distance_rate: float = 0.5
     success_rate: float = 1.0
-    rough_rate: float = 0.15
     least_step: float = 0.03
-    least_rough_step: float = 0.25
     least_lucky_step: float = 0.6  # smaller steps would drown in the luck
     plateau_factor: float = 1.3
 
-    # In place of `radius`, and of the waits for more neurons, in a recurrent network.
-    recurrent_radius: float = 0.6
-    recurrent_wait: int = 900
+    recurrent_wait: int = 300  # in place of the waits for more neurons, in a recurrent network
 
     # Stalls.
     patience: int = 1500  # evaluations with no gain, unless max_stagnation generations are more

@@ -46,9 +46,10 @@ class Wiring:
         Sums go on showing the effect of a weight where the activation has levelled off.
         """
         weights = np.atleast_2d(weights)
-        padded = np.column_stack([weights, np.ones(len(weights))])  # row -1, for edges that copy
-        sums = run_variants(self._program, padded[:, self._rows], rows, self._outputs)
-        return np.fmin(np.fmax(sums.reshape(len(sums), -1), -SUM_LIMIT), SUM_LIMIT)
+        padded = np.ones((len(weights), len(self) + 1))  # row -1 is for edges that copy
+        padded[:, :-1] = weights
+        sums = run_variants(self._program, padded.take(self._rows, axis=1), rows, self._outputs)
+        return np.fmin(np.fmax(sums, -SUM_LIMIT, sums), SUM_LIMIT, sums).reshape(len(sums), -1)
 
     def matrix(self, weights: Floats) -> Floats:
         """The weights as a k×k matrix from source to target, with NaN for no connection."""
