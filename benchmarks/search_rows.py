@@ -149,7 +149,6 @@ SEARCH_ROWS = {
         "evaluations",
         Budget(100, 20),
         _PEERS,
-        held_out=True,
     ),
     "shift-64": SearchRow(
         "Cyclic shift of 64 bits",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,10 @@ class Neat:
     title: str
     contestant: str
     show_inputs: bool = True
+    changes: Settings = field(default_factory=dict)
 
     def run(self, task: Task, budget: int, seed: int, overrides: Settings) -> Curves:
-        with CONTESTANTS[self.contestant].tuned(overrides):
+        with CONTESTANTS[self.contestant].tuned({**self.changes, **overrides}):
             return {"": self._evolve(task, budget, seed, {**task.settings, **overrides})}
 
     def _evolve(self, task: Task, budget: int, seed: int, settings: Settings) -> Curve:
@@ -138,12 +139,22 @@ class Ars:
         return {"": meter.curves[0]}
 
 
-OURS = {
+WAYS_TO_USE = {
     "k2": Neat("K2", "k2"),
     "k2-fitness-alone": Neat("K2, from fitness alone", "k2", show_inputs=False),
     "k2-neat-population": Neat("K2 in `neat.Population`", "k2-neat-population"),
     "k2-crossover": Neat("K2, `recombination = crossover`", "k2-crossover"),
 }
+ABLATIONS = {
+    "no-model": Neat("The model", "k2", changes={"ascents": 0, "sure_ascents": 0}),
+    "no-rivals": Neat("The rivals", "k2", changes={"first_rivals": 0}),
+    "no-sizing": Neat("Sizing changes by their effect", "k2", changes={"damping": 1e4}),
+    "no-spread": Neat("Spreading children as the parents", "k2", changes={"parent_spread": 0}),
+    "no-patience": Neat(
+        "The slower center under luck", "k2", changes={"lucky_rate": 1, "lucky_slope": 0}
+    ),
+}
+OURS = WAYS_TO_USE | ABLATIONS
 PEERS = {
     "neat": Neat("neat-python 2.0", "neat"),
     "neat-0.92": Neat("neat-python 0.92", "neat-0.92"),

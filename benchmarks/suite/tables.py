@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import statistics
 from collections.abc import Callable, Collection, Iterable
 
@@ -12,7 +13,7 @@ from benchmarks.suite import text
 from benchmarks.suite.comparison import SLOW, Bar, bar_of, overall
 from benchmarks.suite.records import Record, Records
 from benchmarks.suite.rows import GYMNASIUM, HELD_OUT, TASKS, TUNING, Row, rows_of
-from benchmarks.suite.searches import OURS, PEERS, SEARCHES
+from benchmarks.suite.searches import ABLATIONS, OURS, PEERS, SEARCHES, WAYS_TO_USE
 
 PARTS = {"Tuning": TUNING, "Held out": HELD_OUT, "All": TUNING | HELD_OUT}
 STOCK = ("neat", "neat-0.92")
@@ -26,6 +27,7 @@ def blocks(records: Records) -> dict[str, str]:
         "suite-losses": _losses(records),
         "suite-held-out": _rows(records, HELD_OUT),
         "suite-tuning": _rows(records, TUNING),
+        "suite-ablations": _ablations(records),
         "suite-peers": _peers(records),
         "suite-gymnasium": _gymnasium(records),
     }
@@ -56,7 +58,7 @@ def _mean_lead(records: Records, tasks: Iterable[str], search: str, peers: Colle
 
 def _summary(records: Records) -> str:
     lines = []
-    for search in OURS:
+    for search in WAYS_TO_USE:
         if pairs := _pairs(records, _rows_in(PARTS["All"]), search):
             leads = [_mean_lead(records, tasks, search, PEERS) for tasks in PARTS.values()]
             over_stock = _mean_lead(records, PARTS["All"], search, STOCK)
@@ -65,6 +67,29 @@ def _summary(records: Records) -> str:
             lines.append([OURS[search].title, *leads, over_stock, never, seeds])
     header = ["", *PARTS, "All, over neat-python alone", "Rows never at the goal", "Seeds"]
     return table(header, lines)
+
+
+def _ablations(records: Records) -> str:
+    rows = _rows_in(TUNING)
+    parts = {name: pairs for name in ABLATIONS if (pairs := _pairs(records, rows, name))}
+    if not parts:
+        return NOT_RUN
+    seeds = min(len(ours.seeds) for pairs in parts.values() for _, ours in pairs)
+    lines = []
+    for name, pairs in ({"k2": _pairs(records, rows)} | parts).items():
+        alike = [
+            (bar, dataclasses.replace(ours, scores=ours.scores[:seeds])) for bar, ours in pairs
+        ]
+        lead, _, never = overall(alike)
+        gain = np.mean([_gain(bar, ours) for bar, ours in alike])
+        title = "Nothing" if name == "k2" else ABLATIONS[name].title
+        lines.append([title, f"{lead:.2f}×", f"{gain:.0%}", f"{never} of {len(alike)}", str(seeds)])
+    return table(["Left out", "Lead", "Mean gain", "Rows never at the goal", "Seeds"], lines)
+
+
+def _gain(bar: Bar, ours: Record) -> float:
+    """The mean over all runs and checkpoints of the way from a network of zeros to the goal."""
+    return float(np.clip((ours.table - ours.idle) / (bar.goal - ours.idle), 0, 2).mean())
 
 
 def _span(counts: Iterable[int]) -> str:
