@@ -73,7 +73,7 @@ class K2Genome(K2Base):
 
         `activations` lists `(level, cell, name)` for cells whose neurons have their own function.
         """
-        settings = _settings(config)
+        settings = settings_of(config)
         substrate = settings.substrate
         genes = Genes.from_matrices(substrate.k, nodes, links, settings.weight_mutate_power)
         genes = genes.with_activations(activations)
@@ -85,7 +85,7 @@ class K2Genome(K2Base):
         return cls.assemble(key, genes, host.default_function(settings, "activation"), substrate)
 
     def configure_new(self, config: K2GenomeConfig) -> None:
-        config = _settings(config)
+        config = settings_of(config)
         self.substrate = config.substrate
         self.genes = config.variation.found(random)
         self.activation = config.activation_default
@@ -103,17 +103,17 @@ class K2Genome(K2Base):
         # `second != second` holds for a NaN, which counts as the less fit.
         better = first < second if fitness_criterion == "min" else first > second
         fitter, mate = (genome1, genome2) if better or second != second else (genome2, genome1)
-        variation = _settings(config).variation
+        variation = settings_of(config).variation
         self.genes, self.mate_share = variation.cross(genes_of(fitter), genes_of(mate), random)
         self.activation = fitter.activation
         self.substrate = variation.substrate
 
     def mutate(self, config: K2GenomeConfig) -> None:
-        self.genes = _settings(config).variation.mutate(self.genes, random)
+        self.genes = settings_of(config).variation.mutate(self.genes, random)
 
     def distance(self, other: K2Genome, config: K2GenomeConfig) -> float:
         """The distance that speciation compares with `compatibility_threshold`."""
-        theirs, variation = genes_of(other), _settings(config).variation
+        theirs, variation = genes_of(other), settings_of(config).variation
         return variation.distance(self.genes, theirs, self.activation != other.activation)
 
     @property
@@ -215,8 +215,8 @@ def genes_of(member: object) -> Genes:
     return member.genes
 
 
-def _settings(config: Config | K2GenomeConfig) -> K2GenomeConfig:
-    """neat-python passes the genome's section, but people often pass the whole config."""
+def settings_of(config: Config | K2GenomeConfig) -> K2GenomeConfig:
+    """The genome's section, given that or the whole config, which people often pass instead."""
     if isinstance(config, K2GenomeConfig):
         return config
     substrate_of(config)  # refuses a config of another kind

@@ -13,7 +13,7 @@ from neat_k2.encoding.design import Model
 from neat_k2.encoding.design.design import is_founder
 from neat_k2.encoding.design.sample import Sample
 from neat_k2.encoding.genes import STEP, Floats
-from neat_k2.encoding.kinds import Config, is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.encoding.layout.transfer import same_pins
 from neat_k2.encoding.variation import Variation
 from neat_k2.encoding.variation.climber import CENTER, Climber
@@ -23,6 +23,7 @@ from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import listen, seen_inputs
 from neat_k2.plugin.breeding.strategy import LISTENERS, Birth, Brood, Strategy
 from neat_k2.plugin.breeding.vectors import distinct_rows, has_plain_genomes
+from neat_k2.plugin.k2_genome import K2Genome, settings_of
 
 MAX_ROWS, MAX_VALUES = 768, 2**21  # of the sample, which checkpoints hold
 KNOTS = 1024
@@ -37,34 +38,33 @@ class Climbing(Strategy):
     def __init__(self) -> None:
         self._climber: Climber | None = None
         self._children: list[int] = []  # their keys, in the climber's order
-        self._members: set[int] = set()
         self._activation = ""
         self._from_founder = False  # whether its weights were drawn before any input was seen
         self._rows: Floats | None = None
 
     @classmethod
-    def suits(cls, genomes: Sequence[Any], config: Config) -> bool:
+    def suits(cls, genomes: Sequence[Genome], config: Config) -> bool:
         if not has_plain_genomes(config) or not all(is_k2(g) and g.genes.design for g in genomes):
             return False
-        variation = _variation(config)
+        variation = settings_of(config).variation
         best = _fittest(genomes, config)
         return variation.has_designs and Model.read(best.genes, variation.substrate) is not None
 
-    def prepare(self, genomes: Sequence[Any], config: Config) -> None:
-        self._members = {genome.key for genome in genomes}
+    def prepare(self, genomes: Sequence[Genome], config: Config) -> None:
+        super().prepare(genomes, config)
         listen(config, genomes[:: max(1, len(genomes) // LISTENERS)])
 
     def breed(
         self, broods: Sequence[Brood], keys: Iterator[int], config: Config, rng: np.random.Generator
     ) -> Iterable[Birth]:
-        variation, sign = _variation(config), host.direction(config)
+        variation, sign = settings_of(config).variation, host.direction(config)
         settings, tuning = variation.settings, variation.tuning
         members = {genome.key: genome for brood in broods for genome in brood.members}
         best = _fittest(members.values(), config)
         had_no_inputs = self._rows is None
         self._remember_inputs(config)
         if self._climber and (
-            best.key not in self._members
+            best.key not in self.members
             or members.keys().isdisjoint(self._children)
             or not same_pins(self._climber.center.design.substrate, variation.substrate)
             or (had_no_inputs and self._rows is not None and self._from_founder)
@@ -114,7 +114,9 @@ class Climbing(Strategy):
         self._rows = rows[distinct_rows(rows)[: min(MAX_ROWS, max(32, MAX_VALUES // width))]]
 
 
-def _start_from(genome: Any, is_blind: bool, whitener: Whitener, variation: Variation) -> Climber:
+def _start_from(
+    genome: K2Genome, is_blind: bool, whitener: Whitener, variation: Variation
+) -> Climber:
     model = Model.read(genome.genes, variation.substrate)
     assert model is not None  # `suits` has read it
     step = float(genome.genes.table[0, STEP])
@@ -122,11 +124,6 @@ def _start_from(genome: Any, is_blind: bool, whitener: Whitener, variation: Vari
         step = variation.tuning.first_step * variation.settings.weight.mutate_power
         model = fit_to_inputs(model, whitener, step)
     return Climber(model, step)
-
-
-def _variation(config: Config) -> Variation:
-    variation: Variation = config.genome_config.variation  # type: ignore[attr-defined]
-    return variation
 
 
 def _fittest(genomes: Iterable[Any], config: Config) -> Any:

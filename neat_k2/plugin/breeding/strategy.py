@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from neat_k2.encoding.kinds import Config
+from neat_k2.encoding.kinds import Config, Genome
 
 LISTENERS = 8  # so many genomes of each generation note the inputs that they are run on
 
@@ -41,14 +41,17 @@ class Strategy(ABC):
     favorite: int | None = None
     #: Set before each `breed`: whether the genomes are random founders, with nothing yet to lose.
     from_founders = False
+    #: The keys of the last generation that it heard of. A genome with another is a migrant.
+    members: frozenset[int] = frozenset()
 
     @classmethod
-    def suits(cls, genomes: Sequence[Any], config: Config) -> bool:
+    def suits(cls, genomes: Sequence[Genome], config: Config) -> bool:
         """Whether it can breed these genomes."""
         return True
 
-    def prepare(self, genomes: Sequence[Any], config: Config) -> None:  # noqa: B027
+    def prepare(self, genomes: Sequence[Genome], config: Config) -> None:
         """Hear of each whole generation before it is evaluated."""
+        self.members = frozenset(genome.key for genome in genomes)
 
     @abstractmethod
     def breed(

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from neat_k2 import host
 from neat_k2.encoding.genes import Floats
-from neat_k2.encoding.kinds import Config, is_k2
+from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.network.input_log import listen, seen_inputs
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
@@ -26,14 +25,15 @@ from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring, is_flat, name_of
 from neat_k2.plugin.breeding.strategy import LISTENERS, Birth, Brood, Strategy
 from neat_k2.plugin.breeding.vectors import has_plain_genomes, weights_of, with_weights
-from neat_k2.plugin.k2_genome import K2Genome
+from neat_k2.plugin.config.k2 import K2GenomeConfig
+from neat_k2.plugin.k2_genome import K2Genome, settings_of
 
 MOST_WEIGHTS = 1500  # the algebra is cubic in their number
 LUCK_TEST_GENERATIONS = 5  # with no elites, a copy of the best genome tests for luck this often
 
 
 class Guided(Strategy):
-    """All species are bred as one, by one `Search` at a time."""
+    """All species are bred as one, by one `Search` at a time and, at first, its `Rivals`."""
 
     restarts = True
     tuning = GuidedTuning()
@@ -42,16 +42,15 @@ class Guided(Strategy):
         self._inputs: Inputs | None = None
         self._search: Search | None = None
         self._rivals: Rivals | None = None
-        self._members: set[int] = set()  # the keys of the last generation that was bred
-        self._own: set[int] = set()  # of those that this search bred
+        self._own: set[int] = set()  # the keys of the members that this search bred
         self._just_founded = False
         self._luck = Repeats()
 
     @classmethod
-    def suits(cls, genomes: Sequence[Any], config: Config) -> bool:
-        if not (has_plain_genomes(config) and all(map(is_k2, genomes))):
+    def suits(cls, genomes: Sequence[Genome], config: Config) -> bool:
+        if not has_plain_genomes(config):
             return False
-        settings: Any = config.genome_config
+        settings = settings_of(config)
         substrate, families = settings.substrate, settings.variation.settings
         return (
             substrate.pin_level == 1
@@ -61,23 +60,23 @@ class Guided(Strategy):
                 for each in (families.weight, families.bias)
             )
             and all(
-                genome.genes.k == substrate.k
+                is_k2(genome)
+                and genome.genes.k == substrate.k
                 and len(genome.genes.table) <= 2 * MOST_WEIGHTS
                 and is_flat(genome)
                 for genome in genomes
             )
         )
 
-    def prepare(self, genomes: Sequence[Any], config: Config) -> None:
-        self._members = {genome.key for genome in genomes}
-        self._own &= self._members
+    def prepare(self, genomes: Sequence[Genome], config: Config) -> None:
+        super().prepare(genomes, config)
+        self._own &= self.members
         listen(config, genomes[-LISTENERS:])
 
     def breed(
         self, broods: Sequence[Brood], keys: Iterator[int], config: Config, rng: Generator
     ) -> Iterable[Birth]:
-        settings: Any = config.genome_config
-        sign = host.direction(config)
+        settings, sign = settings_of(config), host.direction(config)
         members = [genome for brood in broods for genome in brood.members]
         members.sort(key=lambda genome: (sign * genome.fitness, genome.key), reverse=True)
         inputs = self._inputs = self._inputs or Inputs(settings.num_inputs)
@@ -125,7 +124,7 @@ class Guided(Strategy):
             return search, _shares_by_key(parents, 1.0)
         name = search and name_of(search.center.wiring.model)
         own = [genome for genome in members if genome.key in self._own and name_of(genome) == name]
-        if not (search and own and best.key in self._members):  # a migrant, or a restored run
+        if not (search and own and best.key in self.members):  # a migrant, or a restored run
             self._own, center = set(), Center(Wiring(best), weights_of(best))
             return Search(now.builder.adopt(center, 0.0, now.rng), now), {best.key: 1.0}
 
@@ -180,7 +179,7 @@ def _patience(size: int, config: Config, now: Occasion) -> int:
     return max(math.ceil(now.tuning.patience / size), generations)
 
 
-def _tuning_for(settings: Any, tuning: GuidedTuning) -> GuidedTuning:
+def _tuning_for(settings: K2GenomeConfig, tuning: GuidedTuning) -> GuidedTuning:
     """The constants, with what the config says about steps and about recurrence."""
     if not settings.feed_forward:
         # The sampled rows are not one true sequence, so the model deserves less trust. And hidden
@@ -198,8 +197,9 @@ def _tuning_for(settings: Any, tuning: GuidedTuning) -> GuidedTuning:
     )
 
 
-def _merits(genomes: Sequence[Any], config: Config) -> Floats:
-    return np.array([host.direction(config) * genome.fitness for genome in genomes], float)
+def _merits(genomes: Sequence[K2Genome], config: Config) -> Floats:
+    merits: Floats = host.direction(config) * np.array([each.fitness for each in genomes], float)
+    return merits
 
 
 def _parents(ranked: list[K2Genome], config: Config, now: Occasion) -> list[K2Genome]:

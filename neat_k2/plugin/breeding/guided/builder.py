@@ -15,6 +15,7 @@ from neat_k2.plugin.breeding.guided.inputs import Inputs
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.guided.wiring import Wiring
 from neat_k2.plugin.breeding.vectors import weights_of
+from neat_k2.plugin.config.k2 import K2GenomeConfig
 from neat_k2.plugin.k2_genome import K2Genome
 
 # neat-python's examples limit weights to 30, which is meant as "wide enough". For inputs far from
@@ -33,7 +34,7 @@ class Center(NamedTuple):
 class Builder:
     """Knows which cells of the root matrix hold what, and the size of the values in each."""
 
-    def __init__(self, settings: Any, inputs: Inputs, tuning: GuidedTuning) -> None:
+    def __init__(self, settings: K2GenomeConfig, inputs: Inputs, tuning: GuidedTuning) -> None:
         self._settings, self._tuning, substrate = settings, tuning, settings.substrate
         shift = substrate.shift(1)
         self._inputs: Ints = substrate.input_codes >> shift

@@ -15,7 +15,10 @@ CONSTANT = 1e-6  # an input whose spread is under this fraction of its mean does
 
 
 class Inputs:
-    """Recent rows of inputs, and each input's running mean and variance."""
+    """Recent rows of inputs, and each input's running mean and variance.
+
+    Until any are seen, each is taken to have a mean of 0 and a spread of 1.
+    """
 
     def __init__(self, count: int) -> None:
         self._rows = np.empty((0, count))

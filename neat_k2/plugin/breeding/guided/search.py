@@ -152,7 +152,7 @@ class Search:
         return math.sqrt(np.mean(amounts**2))
 
     def _adapt_step(self, distance: float, beaten: float, pace: float, now: Occasion) -> None:
-        """Follow how far a sure model goes; otherwise use Rechenberg's success rule."""
+        """Follow how far a sure model goes; otherwise, with no luck, Rechenberg's success rule."""
         tuning, usual, step = now.tuning, self._usual_step(now), self._step
         if self.sure:
             step *= min(max(distance, 0.3), 1.5) ** tuning.distance_rate

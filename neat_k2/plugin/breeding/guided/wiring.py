@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from neat_k2.encoding.genes import CHILD, COLUMNS, ELEMENT, NO_CHILD, NODE, Floats, Genes, Ints
+from neat_k2.encoding.kinds import K2Base
 from neat_k2.encoding.layout import Substrate
 from neat_k2.network.batch import run_variants
 from neat_k2.network.functions import IDENTITY
@@ -15,7 +16,7 @@ from neat_k2.plugin.k2_genome import K2Genome
 SUM_LIMIT = 1e12  # a recurrent network of unbounded neurons can overflow
 
 
-def is_flat(genome: K2Genome) -> bool:
+def is_flat(genome: K2Base) -> bool:
     """Whether each gene is one connection, between two of the root's k cells."""
     genes = genome.genes
     return all(level == 1 for level, _, _ in genes.activations) and (
