@@ -13,9 +13,10 @@ from tests.history.support import MANY_SPECIES, recorded
 @pytest.fixture(scope="module", params=[neat.DefaultGenome, neat_k2.K2Genome])
 def history(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("queries") / "run.k2run"
-    witness = recorded(
-        path, request.param, 12, pop_size=30, **MANY_SPECIES | {"compatibility_threshold": 2.5}
-    )
+    keys = MANY_SPECIES | {"compatibility_threshold": 2.5}
+    if request.param is neat_k2.K2Genome:
+        keys["recombination"] = "crossover"
+    witness = recorded(path, request.param, 12, pop_size=30, **keys)
     with open_run(path) as run:
         yield run, witness
 
