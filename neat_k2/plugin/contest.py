@@ -98,6 +98,8 @@ class Contest:
                 # A tie within one generation may only mean that both played the same episode.
                 if not (self.lucky and not self._independent and key in merits and merit == first):
                     self._compare(first, merit)
+        if self.lucky and not self._contenders and generation > self._generation:
+            self._enter_last_best()
         self._previous = dict(merits)
         finite = {key: merit for key, merit in merits.items() if merit > -HUGE}
         unknown = not (self.lucky or self.repeatable)
@@ -159,6 +161,13 @@ class Contest:
         mean, spread = fmean(merits), float(np.var(merits))
         skill = max(0.0, 1 - self._noise**2 / spread) if spread else 0.0
         self._contenders[genome.key] = Contender(genome, is_favorite, mean + skill * (merit - mean))
+
+    def _enter_last_best(self) -> None:
+        """Luck has just shown. Without these, an untried favorite would be champion unopposed."""
+        self._noise = noise_of(self._pairs) or 0.0
+        merits = [merit for merit in self._previous.values() if merit > -HUGE]
+        for each in self._last_best:
+            self._enter(each.genome, merits, each.expected, False)
 
     def _expect_as_of_others(self, contender: Contender, first: float) -> None:
         """Contenders of one kind are alike, so judge a new one partly by how the last few did.

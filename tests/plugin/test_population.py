@@ -117,6 +117,15 @@ def test_the_contest_finds_the_truly_best_among_lucky_genomes():
     assert statistics.mean(crowned) > statistics.mean(luckiest)
 
 
+def test_a_good_elite_holds_the_title_against_a_poor_favorite():
+    genomes = {key: neat.DefaultGenome(key) for key in range(5)}
+    contest = Contest()
+    contest.observe(0, genomes, {0: 9.0, 1: 2.0, 2: 1.0}, {}, None)
+    contest.observe(1, genomes, {0: 8.5, 3: 0.5, 4: 8.7}, {}, favorite=3)
+    genome, result = contest.champion()
+    assert (genome.key, result.fitness) == (0, 8.5)
+
+
 def test_an_estimate_is_the_mean_with_no_less_luck_than_the_run_has():
     assert noise_of([[1.0], [2.0]]) is None
     assert noise_of([[0.1] * 3, [5.0]]) == 0
