@@ -18,6 +18,11 @@ class WeightSettings:
     mutate_rate: float = 0.8
     replace_rate: float = 0.1
 
+    @property
+    def is_free(self) -> bool:
+        """Whether these weights may move, and take either sign."""
+        return bool(self.mutate_rate and self.mutate_power and self.min_value < 0 < self.max_value)
+
 
 @dataclass(frozen=True)
 class Settings:

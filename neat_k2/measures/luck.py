@@ -106,7 +106,7 @@ class Luck:
         if not changes:
             return 0.0, 0.0
         noise = math.sqrt(changes / count / 2)
-        if not changes < variances + leads:
+        if not (variances and changes < variances + leads):
             return 1.0, noise
         change, excess = changes / variances, leads / variances - 1
         return change / (1 + math.sqrt(max(1 + excess * change, 0.0))), noise

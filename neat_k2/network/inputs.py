@@ -36,6 +36,12 @@ def as_rows(rows: ArrayLike, width: int, input_shape: Shape) -> Floats:
     return table.reshape(len(table), width)
 
 
+def thinned(rows: Floats, most: int) -> Floats:
+    """A copy of up to so many rows, in order. Every nth could be of one class, so chance picks."""
+    chosen = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), False)
+    return rows[np.sort(chosen)]
+
+
 def _check_image(given: tuple[int, ...], input_shape: Shape) -> None:
     """An image with other axes has the right number of pixels, but all in the wrong places."""
     if input_shape is None or given == input_shape:

@@ -18,7 +18,7 @@ from neat_k2.errors import GenomeError
 from neat_k2.measures.estimate import Estimate
 from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import log_of, seen_inputs
-from neat_k2.network.inputs import as_rows
+from neat_k2.network.inputs import as_rows, thinned
 from neat_k2.network.network import Network
 from neat_k2.plugin import scores
 from neat_k2.plugin.best_genome import fittest, keep_best
@@ -31,7 +31,7 @@ FitnessFunction = Callable[[list[tuple[int, Any]], Any], object]
 Retests = dict[int, list[float]]
 
 RETEST_FRACTION = 0.1
-MOST_INPUT_ROWS = 1000  # of the user's sample, which checkpoints hold
+MAX_ROWS, MAX_VALUES = 1000, 2**21  # of the user's sample of inputs, which checkpoints hold
 # Copies are evaluated under keys from here up, which no run's own genomes reach.
 FIRST_SPARE_KEY = 2**30
 # With no elites nothing is evaluated twice, so in these generations the last one's two best are.
@@ -72,7 +72,7 @@ class Population(neat.Population):  # type: ignore[misc]
         super().__init__(config, initial_state, seed)
         if inputs is not None:
             rows = as_rows(inputs, config.genome_config.num_inputs, None)
-            self._inputs[:] = [rows[:: len(rows) // MOST_INPUT_ROWS + 1].copy()]
+            self._inputs[:] = [thinned(rows, min(MAX_ROWS, MAX_VALUES // rows.shape[1]))]
         if start is not None:
             self.started_from = start_from(self, start)
         self._contest  # noqa: B018 - from now on, a checkpoint shows that it is of this class

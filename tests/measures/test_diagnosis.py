@@ -4,7 +4,7 @@ import math
 import neat
 import pytest
 
-from neat_k2 import GenerationRecord
+from neat_k2 import GenerationRecord, K2Genome
 from neat_k2.measures.diagnosis import verdict
 from neat_k2.measures.story import PATIENCE, WINDOW
 from tests.support import make_config
@@ -130,3 +130,17 @@ def test_unknown_measures_name_nothing():
     unknown = dict.fromkeys(("normalized_diversity", "volatility", "mean_weights"), math.nan)
     found = verdict(run(idle=22, **always(**unknown, input_size=None, constant_share=None)))
     assert (found.state, found.findings) == ("stalled", ())
+
+
+@pytest.mark.parametrize(
+    ("keys", "found"),
+    [
+        ({}, []),
+        ({"bias_mutate_power": 0}, ["badly scaled inputs"]),
+        ({"weight_min_value": 0}, ["badly scaled inputs"]),
+        ({"bias_mutate_power": 0, "num_inputs": 144, "input_shape": (12, 12)}, []),
+    ],
+)
+def test_raw_inputs_are_named_where_guided_breeding_gives_way(keys, found):
+    config = make_config(K2Genome, fitness_threshold=20, **keys)
+    assert causes(run(**always(input_size=400.0, saturated_share=0.95)), config) == found

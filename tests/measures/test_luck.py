@@ -45,3 +45,10 @@ def test_re_tests_are_evidence_too():
     figures = fitness_figures(scores, 1)
     assert Luck().add(scores, figures, 1, {2: [1.0, 1.0]})["noise_share"] == 0
     assert Luck().add(scores, figures, 1, {2: [0.0, float("nan")]})["noise_share"] == 1
+
+
+def test_a_leader_may_fall_back_in_a_generation_where_all_tie():
+    luck = Luck()
+    for scores in ({1: 10.0, 2: 0.0}, {1: 9.0, 3: 9.0}):
+        found = luck.add(scores, fitness_figures(scores, 1), 1)
+    assert found["noise_share"] == 1

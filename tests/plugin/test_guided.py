@@ -1,6 +1,7 @@
 """Guided breeding, the default for small K2 networks."""
 
 import math
+import pickle
 import random
 from collections import Counter
 
@@ -10,6 +11,7 @@ import pytest
 
 from neat_k2 import K2Genome, Network, Population, restore_checkpoint
 from neat_k2.encoding.genes import WEIGHT
+from neat_k2.network.input_log import seen_inputs
 from neat_k2.plugin.breeding.guided.ascent import even_moves
 from neat_k2.plugin.breeding.guided.builder import Builder, Center
 from neat_k2.plugin.breeding.guided.inputs import Inputs
@@ -137,6 +139,22 @@ def test_a_checkpoint_keeps_the_sample(tmp_path):
     winner = population.run(evaluate, 6)
     restored = restore_checkpoint(tmp_path / "at-3")
     assert restored.run(evaluate, 3).fitness == winner.fitness
+
+
+def test_a_long_sample_is_thinned_without_losing_a_kind_of_row():
+    kinds = ROWS[:4]
+    population = Population(config_of(num_inputs=3), inputs=np.tile(kinds, (900, 1)))
+    seen, reporter = [], neat.reporting.BaseReporter()
+    reporter.post_evaluate = lambda config, *_: seen.append(seen_inputs(config).rows)
+    population.add_reporter(reporter)
+    population.run(out_of_sight(ROWS), 1)
+    assert len(np.unique(seen[0], axis=0)) == len(kinds)
+
+
+def test_a_sample_of_images_keeps_checkpoints_small():
+    config = config_of(num_inputs=84 * 84, input_shape=(84, 84), pop_size=2)
+    population = Population(config, inputs=np.zeros((900, 84, 84), np.uint8))
+    assert len(pickle.dumps(population.species)) < 20e6
 
 
 def children_by_line(population):

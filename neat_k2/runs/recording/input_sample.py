@@ -12,6 +12,7 @@ from neat_k2.host import direction
 from neat_k2.measures.behavior import with_gaps_filled
 from neat_k2.measures.fitness import merit
 from neat_k2.network.input_log import seen_inputs
+from neat_k2.network.inputs import thinned
 
 # The sample has about MOST_VALUES numbers in all, and from FEWEST_ROWS to MOST_ROWS rows.
 MOST_VALUES, FEWEST_ROWS, MOST_ROWS = 2**17, 16, 512
@@ -23,7 +24,7 @@ class InputSample:
 
     def __init__(self, given: Floats | None) -> None:
         self._given = given is not None
-        self._rows = None if given is None else _thinned(given)
+        self._rows = None if given is None else thinned(given, _row_limit(given))
 
     def look(self, config: Config, members: Mapping[int, Genome]) -> None:
         """Take in what the generation that has just been evaluated was run on."""
@@ -32,7 +33,8 @@ class InputSample:
         # A poor player soon crashes, and never sees the situations that the champion has to handle.
         sign, owners = direction(config), sorted(members.keys() & set(seen.owners.tolist()))
         fittest = sorted(owners, key=lambda key: merit(members[key].fitness, sign))[-PLAYERS:]
-        rows = _thinned(seen.rows[np.isin(seen.owners, fittest)] if fittest else seen.rows)
+        rows = seen.rows[np.isin(seen.owners, fittest)] if fittest else seen.rows
+        rows = thinned(rows, _row_limit(rows))
         if self._rows is not None and self._rows.shape[1] == rows.shape[1]:
             rows = np.concatenate([rows, self._rows])[: _row_limit(rows)]
         self._rows = rows
@@ -50,10 +52,3 @@ class InputSample:
 
 def _row_limit(rows: Floats) -> int:
     return int(np.clip(MOST_VALUES // rows.shape[1], FEWEST_ROWS, MOST_ROWS))
-
-
-def _thinned(rows: Floats) -> Floats:
-    """As many rows as fit, in their order. Every nth row could be of one class, so chance picks."""
-    if len(rows) <= _row_limit(rows):
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), _row_limit(rows), False))]
