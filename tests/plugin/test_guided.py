@@ -12,10 +12,11 @@ import pytest
 from neat_k2 import K2Genome, Network, Population, restore_checkpoint
 from neat_k2.encoding.genes import WEIGHT
 from neat_k2.network.input_log import seen_inputs
+from neat_k2.plugin.breeding.guided import Guided
 from neat_k2.plugin.breeding.guided.ascent import even_moves
-from neat_k2.plugin.breeding.guided.builder import Builder, Center
+from neat_k2.plugin.breeding.guided.builder import Builder, FlatNetwork
 from neat_k2.plugin.breeding.guided.inputs import Inputs
-from neat_k2.plugin.breeding.guided.model import GENERATION_VARIANCE, FitnessModel, _utilities
+from neat_k2.plugin.breeding.guided.model import FitnessModel, _utilities
 from neat_k2.plugin.breeding.guided.progress import Repeats
 from neat_k2.plugin.breeding.guided.search import Occasion, Search
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
@@ -60,24 +61,24 @@ def test_the_model_is_plain_gaussian_process_regression():
     rng = np.random.default_rng(1)
     points, ages = rng.normal(size=(50, 4)), np.arange(50) % 2
     merits = -np.sum((points - 0.3) ** 2, axis=1)
-    model, probes = FitnessModel(points, merits, ages, 0.06, 1.5), rng.normal(size=(5, 4))
+    model, probes = FitnessModel(points, merits, ages, 0.06, 1.5, 0.03), rng.normal(size=(5, 4))
 
     def likeness(rows):
         return np.exp(-np.sum((rows[:, None] - points) ** 2, axis=2) / model._width)
 
-    covariance = likeness(points) + 1 + GENERATION_VARIANCE * (ages[:, None] == ages)
+    covariance = likeness(points) + 1 + 0.03 * (ages[:, None] == ages)
     alphas = np.linalg.solve(covariance + model.noise * np.eye(50), _utilities(merits))
     assert model.predict(probes) == pytest.approx(likeness(probes) @ alphas)
     nudged = model.predict(probes[0] + 1e-6 * np.eye(4)) - model.predict(probes[:1])
     assert model.slope(probes[0]) == pytest.approx(nudged / 1e-6, abs=1e-4)
-    shuffled = FitnessModel(points, rng.permutation(merits), 0 * ages, 0.06, 1.5)
+    shuffled = FitnessModel(points, rng.permutation(merits), 0 * ages, 0.06, 1.5, 0.03)
     assert model.noise <= 0.25 < shuffled.noise
 
 
 def test_a_random_mixture_of_the_moves_changes_the_sums_by_about_one():
     config, rng = config_of(num_inputs=3, num_outputs=2), np.random.default_rng(0)
     genome = max(neat.Population(config).population.values(), key=lambda each: each.size())
-    wiring, weights = center = Center(Wiring(genome), 0.3 * weights_of(genome))
+    wiring, weights = center = FlatNetwork(Wiring(genome), 0.3 * weights_of(genome))
     moves = even_moves(center, np.eye(len(weights)), ROWS, 1.2)
     changes = 1e-3 * rng.normal(size=(2000, len(moves))) @ moves
     effects = wiring.sums(weights + changes, ROWS) - wiring.sums(weights, ROWS)
@@ -86,10 +87,10 @@ def test_a_random_mixture_of_the_moves_changes_the_sums_by_about_one():
 
 def test_new_neurons_change_nothing_and_are_pruned_while_idle():
     config, rng, inputs = config_of(num_inputs=3), np.random.default_rng(0), Inputs(3)
-    inputs.add(ROWS * 100 + 50)
+    inputs.add(ROWS * 100 + 50, 0.1)
     builder = Builder(config.genome_config, inputs, GuidedTuning())
     genome = min(neat.Population(config).population.values(), key=lambda each: each.size())
-    before = Center(Wiring(genome), weights_of(genome))
+    before = FlatNetwork(Wiring(genome), weights_of(genome))
     grown = builder.grow(before, 3, 0.0, rng)
     child = with_weights(grown.wiring.model, 1, grown.weights, np.ones(len(grown.weights)))
     assert len(child.nodes) == len(genome.nodes) + 3
@@ -203,8 +204,15 @@ def test_rivals_keep_places_only_while_they_win(favor):
     assert mated > guided > 25 if favor > 0 else mated == 0
 
 
+def test_winning_rivals_leave_the_center_a_place_in_a_tiny_population(monkeypatch):
+    monkeypatch.setattr(Guided, "tuning", GuidedTuning(first_rivals=0.65, rival_rate=0))
+    population = neat.Population(config_of(pop_size=4, elitism=0, compatibility_threshold=99))
+    population.run(eval_xor, 8)
+    assert len(population.population) == 4
+
+
 def test_one_repeated_score_does_not_rule_out_luck():
-    repeats, others = Repeats(), {key: float(key) for key in range(1, 20)}
+    repeats, others = Repeats(GuidedTuning()), {key: float(key) for key in range(1, 20)}
     answers = []
     for elite in [0, 9, 9, 9, 9, 9, 9]:
         repeats.note(others | {0: elite})
@@ -215,7 +223,7 @@ def test_one_repeated_score_does_not_rule_out_luck():
 def test_the_slope_points_uphill_despite_one_huge_penalty():
     config, rng = config_of(num_inputs=3), np.random.default_rng(0)
     genome = neat.Population(config).population[1]
-    center, tuning = Center(Wiring(genome), weights_of(genome)), GuidedTuning()
+    center, tuning = FlatNetwork(Wiring(genome), weights_of(genome)), GuidedTuning()
     now = Occasion(Builder(config.genome_config, Inputs(3), tuning), ROWS, True, tuning, rng)
     changes = rng.normal(size=(2000, len(center.weights)))
     uphill = rng.normal(size=len(center.weights))

@@ -16,7 +16,7 @@ from neat_k2 import host
 from neat_k2.encoding.genes import Floats
 from neat_k2.encoding.kinds import Config, Genome, is_k2
 from neat_k2.network.input_log import listen, seen_inputs
-from neat_k2.plugin.breeding.guided.builder import Builder, Center
+from neat_k2.plugin.breeding.guided.builder import Builder, FlatNetwork
 from neat_k2.plugin.breeding.guided.inputs import Inputs
 from neat_k2.plugin.breeding.guided.progress import Repeats
 from neat_k2.plugin.breeding.guided.rivals import Rivals
@@ -29,7 +29,6 @@ from neat_k2.plugin.config.k2 import K2GenomeConfig
 from neat_k2.plugin.k2_genome import K2Genome, settings_of
 
 MOST_WEIGHTS = 1500  # the algebra is cubic in their number
-LUCK_TEST_GENERATIONS = 5  # with no elites, a copy of the best genome tests for luck this often
 
 
 class Guided(Strategy):
@@ -44,7 +43,7 @@ class Guided(Strategy):
         self._rivals: Rivals | None = None
         self._own: set[int] = set()  # the keys of the members that this search bred
         self._just_founded = False
-        self._luck = Repeats()
+        self._luck = Repeats(self.tuning)
 
     @classmethod
     def suits(cls, genomes: Sequence[Genome], config: Config) -> bool:
@@ -55,10 +54,8 @@ class Guided(Strategy):
         return (
             substrate.pin_level == 1
             and substrate.num_inputs * substrate.num_outputs <= MOST_WEIGHTS
-            and all(
-                each.mutate_rate and each.mutate_power and each.min_value < 0 < each.max_value
-                for each in (families.weight, families.bias)
-            )
+            and families.weight.is_free
+            and families.bias.is_free
             and all(
                 is_k2(genome)
                 and genome.genes.k == substrate.k
@@ -82,7 +79,7 @@ class Guided(Strategy):
         inputs = self._inputs = self._inputs or Inputs(settings.num_inputs)
         known = inputs.known
         if seen := seen_inputs(config):
-            inputs.add(seen.rows)
+            inputs.add(seen.rows, self.tuning.fading)
 
         self._luck.note({genome.key: sign * genome.fitness for genome in members})
         tuning = _tuning_for(settings, self.tuning)
@@ -96,10 +93,11 @@ class Guided(Strategy):
         model = search.center.wiring.model
         model = config.genome_type.assemble(None, model.genes, model.activation, settings.substrate)
         count = sum(brood.children for brood in broods)
-        tests_luck = self._luck.untested % LUCK_TEST_GENERATIONS == 2 and count > 3
         if self.from_founders:
             self._rivals = Rivals(members, tuning)
         mated = self._rivals.breed(members, count, keys, config, rng) if self._rivals else []
+        has_room = count > 3 and count - len(mated) > 1  # the center itself needs a place
+        tests_luck = has_room and self._luck.untested % tuning.luck_test_generations == 2
         weights, steps = search.children(count - tests_luck - len(mated), now)
         births = [Birth(with_weights(model, next(keys), w, steps), dict(shares)) for w in weights]
         self._own.update(birth.child.key for birth in births)
@@ -125,7 +123,7 @@ class Guided(Strategy):
         name = search and name_of(search.center.wiring.model)
         own = [genome for genome in members if genome.key in self._own and name_of(genome) == name]
         if not (search and own and best.key in self.members):  # a migrant, or a restored run
-            self._own, center = set(), Center(Wiring(best), weights_of(best))
+            self._own, center = set(), FlatNetwork(Wiring(best), weights_of(best))
             return Search(now.builder.adopt(center, 0.0, now.rng), now), {best.key: 1.0}
 
         merits, parents = _merits(own, config), _parents(own, config, now)
@@ -135,7 +133,7 @@ class Guided(Strategy):
         push = now.tuning.lucky_slope * search.slope(weights, merits) if now.lucky else 0.0
         search.recombine(weights[: len(parents)], _shares(len(parents)), rate, push)
         search.learn(own, merits, centers[0] if len(centers) else None, now)
-        search.progress.note(merits, now.tuning.least_gain)
+        search.progress.note(merits, now.tuning)
         _restructure(search, len(members), config, now)
         shares = _shares_by_key(parents, rate)
         if rate < 1 and self.favorite is not None:  # the last center gave the rest

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
-from neat_k2.plugin.breeding.guided.builder import Center
+from neat_k2.plugin.breeding.guided.builder import FlatNetwork
 from neat_k2.plugin.breeding.guided.model import FitnessModel
 
 NUDGE = 0.02  # for derivatives by finite differences
@@ -26,7 +26,7 @@ class Limits(NamedTuple):
     newton_damping: float
 
 
-def even_moves(center: Center, basis: Floats, rows: Floats, damping: float) -> Floats:
+def even_moves(center: FlatNetwork, basis: Floats, rows: Floats, damping: float) -> Floats:
     """Changes of weights, one a row, whose random mixture changes the output sums by about 1.
 
     Weights that would all do much the same move less, and those that do something of their own move

@@ -24,8 +24,8 @@ WIDE_LIMIT = 30.0
 ORDINARY_SCALE = 8.0  # inputs that need weights up to this much larger leave the limits alone
 
 
-class Center(NamedTuple):
-    """The network about which children are drawn."""
+class FlatNetwork(NamedTuple):
+    """A wiring with its weights, such as the center about which children are drawn."""
 
     wiring: Wiring
     weights: Floats
@@ -94,7 +94,7 @@ class Builder:
         function = self._function(wiring, int(self._outputs[0]))
         return max(abs(function(50.0)), abs(function(-50.0))) < 10
 
-    def found(self, founders: Sequence[K2Genome], shares: Floats, rng: Generator) -> Center:
+    def found(self, founders: Sequence[K2Genome], shares: Floats, rng: Generator) -> FlatNetwork:
         """A nearly silent network that leans the way of the best founders.
 
         They were drawn before any input was seen, so on raw inputs their neurons are saturated.
@@ -114,14 +114,16 @@ class Builder:
             own = direct * np.nan_to_num(own)
             size = np.linalg.norm(np.linalg.solve(basis.T, own)) / math.sqrt(len(self._outputs))
             weights += self._tuning.inherited * math.sqrt(share) * own / (size or 1.0)
-        return self._draw(Center(wiring, weights), self._hidden(wiring), self._tuning.size_out, rng)
+        return self._draw(
+            FlatNetwork(wiring, weights), self._hidden(wiring), self._tuning.size_out, rng
+        )
 
-    def adopt(self, center: Center, size_out: float, rng: Generator) -> Center:
+    def adopt(self, center: FlatNetwork, size_out: float, rng: Generator) -> FlatNetwork:
         """The network with all the connections, and the few neurons, that a search starts with."""
         lacking = self._tuning.first_hidden - len(self._hidden(center.wiring))
         return self.grow(center, lacking, size_out, rng)
 
-    def grow(self, center: Center, count: int, size_out: float, rng: Generator) -> Center:
+    def grow(self, center: FlatNetwork, count: int, size_out: float, rng: Generator) -> FlatNetwork:
         """The network with up to `count` more hidden neurons, which at first change it little."""
         settings, (wiring, weights) = self._settings, center
         hidden = self._hidden(wiring)
@@ -133,7 +135,7 @@ class Builder:
         names = {cell: options[rng.integers(len(options))] for cell in new.tolist()}
         return self._draw(self._connect(wiring, matrix, new, names), new, size_out, rng)
 
-    def prune(self, center: Center, rows: Floats, tolerance: float) -> Center:
+    def prune(self, center: FlatNetwork, rows: Floats, tolerance: float) -> FlatNetwork:
         """The network without the hidden neurons that move its sums by less than the tolerance."""
         wiring, weights = center
         hidden = self._hidden(wiring)
@@ -147,7 +149,7 @@ class Builder:
         idle = hidden[weakest[np.cumsum(effects[weakest]) < tolerance]]
         matrix = wiring.matrix(weights)
         matrix[idle] = matrix[:, idle] = np.nan
-        return Center(*wiring.rewired(matrix, {}))
+        return FlatNetwork(*wiring.rewired(matrix, {}))
 
     def _hidden(self, wiring: Wiring) -> Ints:
         return np.intersect1d(wiring.sources, self._free)
@@ -158,7 +160,9 @@ class Builder:
         )
         return function
 
-    def _connect(self, wiring: Wiring, matrix: Floats, new: Ints, names: dict[int, str]) -> Center:
+    def _connect(
+        self, wiring: Wiring, matrix: Floats, new: Ints, names: dict[int, str]
+    ) -> FlatNetwork:
         """Give new neurons their connections, and all neurons theirs if the config adds any."""
         hidden = np.union1d(self._free[~np.isnan(matrix[self._free]).all(axis=1)], new)
         neurons = np.append(hidden, self._outputs)
@@ -170,9 +174,11 @@ class Builder:
             is_new = np.isin(np.arange(len(matrix)), new)
             wanted &= is_new | is_new[:, None]
         wanted[self._bias, neurons] = True
-        return Center(*wiring.rewired(np.where(wanted & np.isnan(matrix), 0.0, matrix), names))
+        return FlatNetwork(*wiring.rewired(np.where(wanted & np.isnan(matrix), 0.0, matrix), names))
 
-    def _draw(self, center: Center, neurons: Ints, size_out: float, rng: Generator) -> Center:
+    def _draw(
+        self, center: FlatNetwork, neurons: Ints, size_out: float, rng: Generator
+    ) -> FlatNetwork:
         """Add random weights into and out of these hidden neurons."""
         (wiring, weights), tuning = center, self._tuning
         sizes_in = np.select(
@@ -183,7 +189,7 @@ class Builder:
         size_out /= math.sqrt(len(self._hidden(wiring)) + 1)
         sizes_out = size_out * np.isin(wiring.sources, neurons)
         sizes = np.where(np.isin(wiring.targets, neurons), sizes_in, sizes_out)
-        return Center(wiring, weights + rng.normal(0.0, sizes) @ self.basis(wiring))
+        return FlatNetwork(wiring, weights + rng.normal(0.0, sizes) @ self.basis(wiring))
 
 
 @functools.lru_cache

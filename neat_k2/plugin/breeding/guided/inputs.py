@@ -8,8 +8,6 @@ from neat_k2.encoding.genes import Floats
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 from neat_k2.plugin.breeding.vectors import distinct_rows
 
-# Better networks reach other states of a game, so old generations fade at this rate.
-FADING = 0.1
 KEPT_ROWS = 512
 CONSTANT = 1e-6  # an input whose spread is under this fraction of its mean does not vary
 
@@ -30,7 +28,7 @@ class Inputs:
         """How many of the inputs have been seen."""
         return int(np.count_nonzero(self._updates))
 
-    def add(self, rows: Floats) -> None:
+    def add(self, rows: Floats, fading: float) -> None:
         """Take in one generation's rows, in which an input that was not seen is NaN."""
         # A game of many players may go on showing the last row of one who is out.
         rows = rows[np.append(True, np.nan_to_num(np.diff(rows, axis=0)).any(axis=1))]
@@ -39,7 +37,7 @@ class Inputs:
         mean = np.sum(rows, axis=0, where=seen) / np.maximum(counts, 1)
         within = np.sum((rows - mean) ** 2, axis=0, where=seen) / np.maximum(counts, 1)
         self._updates += counts > 0
-        rate = (counts > 0) * np.maximum(FADING, 1 / np.maximum(self._updates, 1))
+        rate = (counts > 0) * np.maximum(fading, 1 / np.maximum(self._updates, 1))
         shift = mean - self._mean
         self._mean += rate * shift
         self._variance = (1 - rate) * (self._variance + rate * shift**2) + rate * within

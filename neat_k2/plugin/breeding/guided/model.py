@@ -14,15 +14,19 @@ from neat_k2.encoding.genes import Floats, Ints
 
 # The variances of luck that are tried, as multiples of the variance that behavior explains.
 NOISES = (0.001, 0.004, 0.015, 0.06, 0.25, 1.0, 4.0, 16.0)
-# A generation may have had an easier episode or weaker opponents, so each has a level of its own.
-GENERATION_VARIANCE = 0.03
 
 
 class FitnessModel:
     """Fitted to recent evaluations, each with its age in generations."""
 
     def __init__(
-        self, behaviors: Floats, merits: Floats, ages: Ints, last_noise: float, reach: float
+        self,
+        behaviors: Floats,
+        merits: Floats,
+        ages: Ints,
+        last_noise: float,
+        reach: float,
+        level_variance: float,
     ) -> None:
         self._origin = behaviors.mean(axis=0)
         self._points = behaviors - self._origin
@@ -30,7 +34,7 @@ class FitnessModel:
         siblings = 2 * self._points[ages == 0].var(axis=0).sum()
         self._width = reach**2 * siblings + 2e-4 * self._norms.mean() + 1e-12
         covariance = self._likeness(self._points)
-        covariance += np.where(ages[:, None] == ages, 1 + GENERATION_VARIANCE, 1.0)
+        covariance += np.where(ages[:, None] == ages, 1 + level_variance, 1.0)
         targets = _utilities(merits)
         fit = functools.cache(functools.partial(_fit, covariance, targets))
         # Go from the last variance to likelier neighbours: once, if old evaluations set that one.

@@ -9,13 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from neat_k2.encoding.genes import Floats
-
-# A gain under this fraction of all gains so far is only the last polish.
-NEGLIGIBLE = 1e-3
-# Luck matters if it is more than this fraction of the standard deviation of a generation's merits.
-LITTLE_LUCK = 0.2
-# An elite or two may score as before by chance, so luck is gone only after this many quiet checks.
-QUIET_CHECKS = 5
+from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
 
 
 class Progress:
@@ -25,14 +19,15 @@ class Progress:
         self.generations = self.waited = 0
         self._first = self._record = math.nan
 
-    def note(self, merits: Floats, least_gain: float) -> None:
+    def note(self, merits: Floats, tuning: GuidedTuning) -> None:
         """Take in a generation's merits, the best first."""
         level = float(merits[: len(merits) // 4 + 1].mean())
         if not self.generations:
             self._first = self._record = level
         self.generations += 1
         self.waited += 1
-        margin = max(least_gain * _spread(merits), NEGLIGIBLE * (self._record - self._first))
+        polish = tuning.negligible * (self._record - self._first)
+        margin = max(tuning.least_gain * _spread(merits), polish)
         if level > self._record + margin:
             self._record, self.waited = level, 0
 
@@ -40,8 +35,9 @@ class Progress:
 class Repeats:
     """Compares the merits of networks that were evaluated in two generations running."""
 
-    def __init__(self) -> None:
-        self._checks = deque[bool](maxlen=QUIET_CHECKS)  # whether each showed luck
+    def __init__(self, tuning: GuidedTuning) -> None:
+        self._little = tuning.little_luck
+        self._checks = deque[bool](maxlen=tuning.quiet_checks)  # whether each showed luck
         self.last: dict[int, float] = {}
         self.untested = 0  # generations in which no network was evaluated again
 
@@ -55,7 +51,7 @@ class Repeats:
         changes = [abs(merit - self.last[key]) for key, merit in merits.items() if key in self.last]
         self.untested = 0 if changes else self.untested + 1
         if changes:
-            self._checks.append(max(changes) > LITTLE_LUCK * _spread(np.array([*merits.values()])))
+            self._checks.append(max(changes) > self._little * _spread(np.array([*merits.values()])))
         self.last = dict(merits)
 
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from neat_k2.encoding.genes import Floats
 from neat_k2.plugin.breeding.guided.archive import Archive
 from neat_k2.plugin.breeding.guided.ascent import Limits, ascend, even_moves
-from neat_k2.plugin.breeding.guided.builder import Builder, Center
+from neat_k2.plugin.breeding.guided.builder import Builder, FlatNetwork
 from neat_k2.plugin.breeding.guided.model import NOISES, FitnessModel
 from neat_k2.plugin.breeding.guided.progress import Progress
 from neat_k2.plugin.breeding.guided.tuning import GuidedTuning
@@ -33,7 +33,7 @@ class Occasion(NamedTuple):
 class Search:
     """An evolution strategy whose center also climbs a model of fitness."""
 
-    def __init__(self, center: Center, now: Occasion) -> None:
+    def __init__(self, center: FlatNetwork, now: Occasion) -> None:
         self.center = center
         self.progress = Progress()
         self.sure = False
@@ -48,7 +48,7 @@ class Search:
     def recombine(self, parents: Floats, shares: Floats, rate: float, push: Floats | float) -> None:
         """Move the center this part of the way to the parents' weighted mean, and by `push`."""
         (wiring, weights), mean = self.center, shares @ parents
-        self.center = Center(wiring, weights + rate * (mean - weights) + push)
+        self.center = FlatNetwork(wiring, weights + rate * (mean - weights) + push)
         self._differences = np.zeros((len(parents), *wiring.matrix(mean).shape))
         scaled = np.sqrt(shares)[:, None] * (parents - mean)
         self._differences[:, wiring.sources, wiring.targets] = scaled
@@ -136,7 +136,9 @@ class Search:
             return np.tanh(sums, out=sums).astype(float)  # single precision is much quicker
 
         reach = tuning.lucky_reach if now.lucky else tuning.reach
-        model = FitnessModel(*self._archive.points(behave), self._noise, reach)
+        model = FitnessModel(
+            *self._archive.points(behave), self._noise, reach, tuning.level_variance
+        )
         self._noise = model.noise
         self.sure = model.noise <= tuning.sure_noise and did_well
         caution = tuning.lucky_caution / count if now.lucky else tuning.caution
@@ -147,7 +149,7 @@ class Search:
             )
         moves = self._moves(now)
         amounts = ascend(weights, moves, lambda each: behave(wiring, each), model, limits)
-        self.center = Center(wiring, weights + amounts @ moves)
+        self.center = FlatNetwork(wiring, weights + amounts @ moves)
         self.promise = float(model.predict(behave(wiring, self.center.weights))[0])
         return math.sqrt(np.mean(amounts**2))
 
@@ -168,7 +170,7 @@ class Search:
         if (size := self._size(now)) > limit:
             wiring, weights = self.center
             factors = np.where(now.builder.into_outputs(wiring), limit / size, 1.0)
-            self.center = Center(wiring, weights * factors)
+            self.center = FlatNetwork(wiring, weights * factors)
 
     def _size(self, now: Occasion) -> float:
         """The root mean square of the center's output sums."""

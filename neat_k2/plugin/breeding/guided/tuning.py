@@ -14,6 +14,7 @@ class GuidedTuning(NamedTuple):
     # Inputs. Both fall short of 1, since an input's zero, and equal units, often mean something.
     centering: float = 0.8  # the part of an input's mean that is taken off
     evening: float = 0.7  # how far unequal spreads are made equal, as a power
+    fading: float = 0.1  # of old generations' inputs, since better networks reach other states
     rows: int = 100  # on which behaviors are compared
 
     # Structure. A search starts with no spare hidden neurons, as fewer weights are learnt sooner.
@@ -37,6 +38,11 @@ class GuidedTuning(NamedTuple):
     most_parents: int = 30
     output_bias: float = 0.3  # its moves over other weights'; a full one holds a button down
 
+    # Noticing luck, from networks that are evaluated in two generations running.
+    little_luck: float = 0.2  # in standard deviations of a generation's fitness
+    quiet_checks: int = 5  # in a row before luck is gone, as an elite may score the same by chance
+    luck_test_generations: int = 5  # with no elites, a copy of the best genome is tested this often
+
     # With luck, one generation's best say little, and all of its fitnesses say more.
     lucky_rate: float = 0.4  # the part of the way to the parents' mean that the center goes
     lucky_slope: float = 0.175  # how far it also goes up the slope of those fitnesses
@@ -53,6 +59,7 @@ class GuidedTuning(NamedTuple):
     # The model of fitness. It is *sure* if it finds little luck, and its last center did well.
     archive: int = 200  # evaluations that it is fitted to, or one generation if that is more
     reach: float = 1.5  # its length scale, in typical distances between siblings
+    level_variance: float = 0.03  # of a generation's own level: its episode may have been easier
     sure_noise: float = 0.06
     success: float = 0.25  # a center did well if it set a record, or at most these beat it
 
@@ -77,3 +84,4 @@ class GuidedTuning(NamedTuple):
     # Stalls.
     patience: int = 1500  # evaluations with no gain, unless max_stagnation generations are more
     least_gain: float = 0.1  # in standard deviations of a generation's fitness
+    negligible: float = 1e-3  # a gain under this fraction of all so far is only the last polish
