@@ -45,6 +45,14 @@ def test_each_panel_plots_its_measure():
     assert [text.get_text() for text in axes["size"].get_legend().texts][1] == "node genes"
 
 
+@pytest.mark.parametrize(("last", "scale"), [(2.0, "linear"), (500.0, "symlog")])
+def test_a_spike_of_behavior_does_not_flatten_the_rest(last, scale):
+    with neat_k2.open_run(run_file()) as run:
+        records = [dataclasses.replace(each, behavior_diversity=1.0) for each in run.generations]
+    records[-1] = dataclasses.replace(records[-1], behavior_diversity=last)
+    assert panels(draw.overview(records))["behavior"].get_yscale() == scale
+
+
 @pytest.mark.parametrize("generations", [1, 3])
 def test_a_reporter_or_its_history_will_do(generations):
     population, reporter = new_population("k2"), neat_k2.EvolutionReporter(quiet=True)

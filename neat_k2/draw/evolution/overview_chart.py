@@ -19,6 +19,7 @@ from neat_k2.draw.evolution.muller import draw_muller
 from neat_k2.draw.figure import new_figure, styled
 from neat_k2.draw.run_source import HistorySource, opened, records_in
 from neat_k2.draw.timelines import fitness_timeline, from_zero, plot_line, series, whole_ticks
+from neat_k2.encoding.genes import Floats
 from neat_k2.measures.diagnosis import verdict
 from neat_k2.measures.record import GenerationRecord
 from neat_k2.plugin.reporter import EvolutionReporter
@@ -36,6 +37,7 @@ _ROWS = (
 _INPUTS = {"given": "the given inputs", "seen": "inputs seen", "probes": "random probes"}
 _MAX_BOLD_RESTARTS = 12
 _LINE_LENGTH = 118
+_SPIKE = 20  # times the median, past which an axis turns logarithmic
 
 
 def overview(source: HistorySource | StatisticsReporter, *, title: str | None = None) -> Figure:
@@ -121,6 +123,8 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
             plot_line(axes[panel], x, values, color=style.POSITIVE, lw=1.1, clip_on=False)
             axes[panel].set_title(title)
             from_zero(axes[panel])
+            if panel == "behavior":
+                _tame_spikes(axes[panel], values[values > 0])
     if "heading" in axes:
         axes["heading"].axhline(0, color=style.MUTED, lw=0.6)
         axes["heading"].set(ylim=(-1.05, 1.05), yticks=(-1, 0, 1))
@@ -129,6 +133,12 @@ def _draw_measures(axes: Mapping[str, Axes], records: Records) -> None:
     if "size" in axes:
         _draw_size(axes["size"], records)
         _draw_failures(axes["dead"], records)
+
+
+def _tame_spikes(ax: Axes, values: Floats) -> None:
+    """One network with unbounded outputs can dwarf all that the others do."""
+    if values.size and values.max() > _SPIKE * (usual := np.median(values)):
+        ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
 
 
 def _draw_fractions(ax: Axes, records: Records) -> None:

@@ -115,9 +115,8 @@ def heading(plan: ChartPlan, estimates: Mapping[int, Estimate], setup: Setup) ->
     notes = [f"{total}: {tally}" if tally else total]
     if estimates:
         focus = f"#{family.focus}: {estimates[family.focus].in_words(style.fitness)}"
-        notes.append(
-            f"Luck is ± {family.noise:.2g} an evaluation, and most boxes had one. {focus}."
-        )
+        luck = style.number(float(f"{family.noise:.2g}"))
+        notes.append(f"Luck is ± {luck} an evaluation, and most boxes had one. {focus}.")
     if setup.imported:
         notes.append("This run was imported from checkpoints, which do not hold parents.")
     title = labels.text(f"{relatives} of genome {family.focus}", 13, bold=True)
