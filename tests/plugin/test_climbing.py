@@ -15,6 +15,7 @@ WANTED = 1 / (1 + np.exp(-ROWS[:, :2] + ROWS[:, 40:42]))
 FROZEN = dict.fromkeys(
     ["conn_add_prob", "conn_delete_prob", "node_add_prob", "node_delete_prob"], 0
 )
+NO_REMOVAL = {"conn_delete_prob": 0, "node_delete_prob": 0}
 
 
 def config_of(**keys):
@@ -108,3 +109,28 @@ def test_fitness_that_is_flat_or_not_a_number_leaves_the_weights_finite():
     population = neat.Population(config_of())
     population.run(evaluate, 8)
     assert all(np.isfinite(g.genes.table).all() for g in population.population.values())
+
+
+def test_the_last_digits_of_a_fitness_earn_no_new_parts():
+    def heads_after(scale):
+        population, ordinary = (
+            neat.Population(config_of(fitness_threshold=2, **NO_REMOVAL)),
+            evaluator(),
+        )
+
+        def evaluate(genomes, config):
+            ordinary(genomes, config)
+            for _, genome in genomes:
+                genome.fitness *= scale if population.generation > 1 else 1
+
+        population.run(evaluate, 3)
+        before = head_count(population)
+        population.run(evaluate, 30)
+        return head_count(population) - before
+
+    def head_count(population):
+        center = min(key for key, each in population.population.items() if each.fitness is None)
+        genome = population.population[center]
+        return len(Model.read(genome.genes, genome.substrate).design.heads)
+
+    assert heads_after(1e-9) == 0 < heads_after(1)

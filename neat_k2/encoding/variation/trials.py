@@ -42,6 +42,7 @@ class Trials:
         self._running: list[Trial] = []
         self._promising: Change | None = None
         self._idle = 0  # generations since a change was adopted
+        self._spread = 0.0  # the greatest among a generation's merits, in which older ones fade
 
     def ask(
         self, center: Model, groups: Mapping[Name, Group], count: int, context: Context, first: int
@@ -82,11 +83,13 @@ class Trials:
         return children
 
     def tell(self, merits: Floats, usual: Usual, tuning: Tuning) -> Change | None:
-        """The change to adopt, if any."""
+        """The change to adopt, if any. The merits are differences from their median."""
         trials, adopted = self._running, None
         gains = np.array([_gain(trial, merits, usual) for trial in trials])
         self._promising = None
-        if trials:
+        self._spread = max(tuning.spread_fading * self._spread, float(np.median(np.abs(merits))))
+        # Once a task is solved, the last digits of the fitness would justify any growth.
+        if trials and gains.max() >= tuning.negligible_gain * self._spread:
             margins = gains / [trial.bar for trial in trials]
             best = int(gains.argmax())
             # Most changes are of no use, so the other trials show what chance alone gives.

@@ -146,6 +146,8 @@ class Tuning(NamedTuple):
     trial_fraction: float = 0.25  # of the children
     trial_fading: float = 0.96  # on that fraction, in each generation that adopts nothing,
     least_trial_fraction: float = 0.08  # down to this
+    negligible_gain: float = 1e-3  # as a fraction of the greatest recent spread of the merits,
+    spread_fading: float = 0.95  # which fades by this factor in each generation
     trial_attempts: int = 32
     trial_pairs: int = 5
     repeated_gain: float = 1.2  # that a change must show twice running
