@@ -18,11 +18,6 @@ class WeightSettings:
     mutate_rate: float = 0.8
     replace_rate: float = 0.1
 
-    @property
-    def is_free(self) -> bool:
-        """Whether these weights may move, and take either sign."""
-        return bool(self.mutate_rate and self.mutate_power and self.min_value < 0 < self.max_value)
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -48,3 +43,11 @@ class Settings:
     spare_hidden: int = 16
     step_adaptation: float = 1.0
     link_sharing: bool = True
+
+    @property
+    def has_free_weights(self) -> bool:
+        """Whether weights and biases may move, and take either sign."""
+        return all(
+            each.mutate_rate and each.mutate_power and each.min_value < 0 < each.max_value
+            for each in (self.weight, self.bias)
+        )

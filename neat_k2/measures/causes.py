@@ -62,9 +62,8 @@ def _is_guided(config: Config | None) -> bool:
     if config is None or not is_k2_config(config.genome_config):
         return False
     variation = config.genome_config.variation  # type: ignore[attr-defined]
-    is_free = variation.settings.weight.is_free and variation.settings.bias.is_free
     asked = getattr(config.reproduction_config, "recombination", None) == "guided"
-    return asked and bool(is_free or variation.has_designs)
+    return asked and bool(variation.settings.has_free_weights or variation.has_designs)
 
 
 def broken_fitness(story: Story) -> Finding | None:

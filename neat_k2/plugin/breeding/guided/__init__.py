@@ -50,12 +50,11 @@ class Guided(Strategy):
         if not has_plain_genomes(config):
             return False
         settings = settings_of(config)
-        substrate, families = settings.substrate, settings.variation.settings
+        substrate = settings.substrate
         return (
             substrate.pin_level == 1
             and substrate.num_inputs * substrate.num_outputs <= MOST_WEIGHTS
-            and families.weight.is_free
-            and families.bias.is_free
+            and settings.variation.settings.has_free_weights
             and all(
                 is_k2(genome)
                 and genome.genes.k == substrate.k
