@@ -101,10 +101,14 @@ class RunRows:
             self.setup = self._setups()[-1][1]
             return changed
 
-    def check(self) -> None:
-        """Raise RunFileError if any of the run's rows is damaged, however large the run is."""
+    def check(self, *, quickly: bool = False) -> None:
+        """Raise RunFileError if any of the run's rows is damaged, however large the run is.
+
+        `quickly` leaves out the tables that are too large to be checked when they are read.
+        """
         for table in ROUND_TABLES:
-            self._verify(table)
+            if not quickly or self._is_quick_to_check(table):
+                self._verify(table)
 
     @property
     def genome_count(self) -> int:
@@ -179,7 +183,7 @@ class RunRows:
         """Rows of a table that belong to this run, or to its parents from before it branched."""
         if ROUND_TABLES[table] > self._version:
             return []
-        if self._checked and (table not in _LARGE_TABLES or self.genome_count <= CHECKED_GENOMES):
+        if self._checked and self._is_quick_to_check(table):
             self._verify(table)
         chain = ", ".join(f"({run:d}, {last:d})" for run, last in self._links)
         return self._query(
@@ -187,6 +191,9 @@ class RunRows:
             f" CROSS JOIN {table} t{join} WHERE t.run = link AND +t.step <= last_step AND {where}",
             *values,
         )
+
+    def _is_quick_to_check(self, table: str) -> bool:
+        return table not in _LARGE_TABLES or self.genome_count <= CHECKED_GENOMES
 
     def _verify(self, table: str) -> None:
         def verify(database: sqlite3.Connection) -> None:

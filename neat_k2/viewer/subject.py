@@ -61,7 +61,7 @@ class Subjects:
             subject = kept
         met = subject.identity["file"], subject.run.id
         if met not in self._checked:
-            subject.run.check()
+            subject.run.check(quickly=True)
             self._checked.add(met)
         return subject
 
